@@ -1,0 +1,1 @@
+"""Captioning and proposal networks. Tensors in, tensors out, no files."""

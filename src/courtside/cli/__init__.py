@@ -1,0 +1,27 @@
+"""The `courtside` command. Commands import what they need when called, so that jobs start fast."""
+
+import logging
+import sys
+
+import typer
+
+from courtside.cli import detector
+from courtside.errors import CourtsideError
+
+app = typer.Typer(
+    help="Basketball video in, timed play-by-play out.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command("train-detector")(detector.train)
+app.command("check-detector")(detector.check)
+
+
+def main() -> None:
+    logging.basicConfig(format="%(levelname)s: %(message)s")
+    logging.getLogger("courtside").setLevel(logging.INFO)
+    try:
+        app(prog_name="courtside")
+    except CourtsideError as error:
+        sys.exit(f"Error: {error}")

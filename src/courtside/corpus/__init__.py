@@ -1,0 +1,1 @@
+"""Finding videos, and reading annotations, splits and vocabularies."""

@@ -1,0 +1,1 @@
+"""Seeing the game: arrays in, records out."""

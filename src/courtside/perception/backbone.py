@@ -1,0 +1,28 @@
+"""The frozen ResNet-18 behind the court detector, the region features and the clip features."""
+
+from pathlib import Path
+
+import timm
+import torch
+from safetensors.torch import load_file
+from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+from torch import Tensor, nn
+
+
+class Backbone(nn.Module):
+    CHANNELS = (64, 128, 256, 512)
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, weights: Path) -> None:
+        super().__init__()
+        self.resnet = timm.create_model("resnet18", features_only=True, out_indices=(1, 2, 3, 4))
+        state = load_file(weights)
+        self.resnet.load_state_dict({k: v for k, v in state.items() if not k.startswith("fc.")})
+        self.register_buffer("mean", 255 * torch.tensor(IMAGENET_DEFAULT_MEAN))
+        self.register_buffer("std", 255 * torch.tensor(IMAGENET_DEFAULT_STD))
+        self.requires_grad_(False).eval()
+
+    def forward(self, pictures: Tensor) -> list[Tensor]:
+        """(batch, height, width, 3) RGB bytes -> maps at strides 4, 8, 16 and 32."""
+        return self.resnet(((pictures.float() - self.mean) / self.std).permute(0, 3, 1, 2))

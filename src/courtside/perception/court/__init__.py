@@ -1,0 +1,1 @@
+"""The court detector: a small head on a frozen ResNet-18."""

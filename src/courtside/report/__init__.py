@@ -1,0 +1,1 @@
+"""What people look at: subtitles, overlays and the closing summary."""

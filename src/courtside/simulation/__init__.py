@@ -1,0 +1,1 @@
+"""Simulated plays with known truth, for the demo and the tests."""

@@ -1,0 +1,1 @@
+"""Fitting models: the shared loop, checkpoints and each model's task."""

@@ -1,0 +1,1 @@
+"""Fitting the court detector's head to labelled boxes."""

@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    """The `data` folder of real footage, labels and reference scores, which cannot be shipped."""
+    root = os.environ.get("COURTSIDE_TEST_DATA")
+    if not root or not (Path(root) / "data").is_dir():
+        pytest.skip("COURTSIDE_TEST_DATA does not name a folder with real test data")
+    return (Path(root) / "data").resolve()
