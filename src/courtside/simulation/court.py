@@ -1,0 +1,65 @@
+"""The court, in metres: x runs along it from the centre, y away from the camera, z up.
+
+A place on the floor is the complex number x + iy. `side` is 1 for the right basket, else -1.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+HALF_LENGTH = 14.325
+HALF_WIDTH = 7.62
+RIM_X = 12.725
+RIM_HEIGHT = 3.05
+RIM_RADIUS = 0.23
+NET_LENGTH = 0.45
+BOARD_X = 13.105
+FREE_THROW_X = 8.535
+LANE_HALF_WIDTH = 2.44
+CIRCLE_RADIUS = 1.83
+THREE_POINT_RADIUS = 7.24
+CORNER_Y = 6.71
+BALL_RADIUS = 0.125
+GRAVITY = 9.81
+
+
+def lift(place: ArrayLike, height: ArrayLike) -> np.ndarray:
+    """(...) places on the floor and heights -> (..., 3) points."""
+    x, y, z = np.broadcast_arrays(np.real(place), np.imag(place), height)
+    return np.stack([x, y, z], -1)
+
+
+def spot(side: int, distance: float, degrees: float) -> complex:
+    """The place at a distance from a basket. 0 degrees is straight out and 90 the far corner."""
+    angle = np.radians(degrees)
+    return complex(side * (RIM_X - distance * np.cos(angle)), distance * np.sin(angle))
+
+
+def bearing(side: int, place: complex) -> tuple[float, float]:
+    """The distance and degrees that `spot` turns into this place."""
+    offset = complex(RIM_X - side * place.real, place.imag)
+    return abs(offset), float(np.angle(offset, deg=True))
+
+
+def lane(side: int) -> np.ndarray:
+    """The four corners of the painted area."""
+    x = side * np.array([HALF_LENGTH, FREE_THROW_X, FREE_THROW_X, HALF_LENGTH])
+    return x + 1j * LANE_HALF_WIDTH * np.array([1, 1, -1, -1])
+
+
+def circle(centre: complex, radius: float, degrees: float = 180) -> np.ndarray:
+    """Places on an arc that reaches `degrees` to either side of the positive x axis."""
+    return centre + radius * np.exp(1j * np.radians(np.linspace(-degrees, degrees, 65)))
+
+
+def markings() -> list[np.ndarray]:
+    """Every line of the court, as a path of places."""
+    far, near = 1j * HALF_WIDTH, -1j * HALF_WIDTH
+    arc = circle(-RIM_X, THREE_POINT_RADIUS, np.degrees(np.arcsin(CORNER_Y / THREE_POINT_RADIUS)))
+    left = [
+        np.array([near, near - HALF_LENGTH, far - HALF_LENGTH, far]),
+        np.r_[-HALF_LENGTH - 1j * CORNER_Y, arc, -HALF_LENGTH + 1j * CORNER_Y],
+        lane(-1),
+        circle(-FREE_THROW_X, CIRCLE_RADIUS),
+        circle(-RIM_X, 1.22, 90),
+    ]
+    return [np.array([near, far]), circle(0, CIRCLE_RADIUS), *left, *(-line for line in left)]

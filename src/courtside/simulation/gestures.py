@@ -1,0 +1,59 @@
+"""What arms and knees do about the ball: reaching, dribbling, guarding and crouching."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from courtside.cache.labels import NONE
+from courtside.simulation.ball import BallPath
+from courtside.simulation.movement import PEOPLE, TEAM, Movement, opponent
+from courtside.simulation.script import SHOTS, Action
+
+LEFT, RIGHT = 0, 1
+
+
+class Gestures(NamedTuple):
+    """Weights from 0 to 1, each (times, people)."""
+
+    reach: np.ndarray
+    """With a last axis for the left and right hand: how far it goes for the ball."""
+    dribble: np.ndarray
+    """The right hand is on top of the ball instead of beside it."""
+    guard: np.ndarray
+    crouch: np.ndarray
+
+
+def gesture(movement: Movement, ball: BallPath, time: np.ndarray) -> Gestures:
+    def during(start: float, end: float, ease: float = 0.25) -> np.ndarray:
+        """1 from start to end, easing in before and out after."""
+        ramp = np.clip(1 + np.minimum(time - start, end - time) / ease, 0, 1)
+        return ramp * ramp * (3 - 2 * ramp)
+
+    def blend_in(weights: np.ndarray, more: np.ndarray) -> None:
+        np.maximum(weights.T, more, out=weights.T)
+
+    reach = np.zeros((len(time), PEOPLE, 2))
+    dribble, crouch = np.zeros((2, len(time), PEOPLE))
+    ends = [leg.start for leg in ball.legs[1:]] + [np.inf]
+    for leg, end in zip(ball.legs, ends, strict=True):
+        if leg.holder != NONE:
+            blend_in(reach[:, leg.holder], during(leg.start, end, ease=0.35))
+
+    attacking = TEAM[movement.parts[0].actor]
+    guard = np.tile(1.0 * (1 - attacking == TEAM), (len(time), 1))
+    for beat, actor, _ in movement.parts:
+        if beat.action is Action.DRIBBLE:
+            dribble[:, actor] += during(beat.start + 0.15, beat.end - 0.15, ease=0.15)
+        elif beat.action in SHOTS:
+            blend_in(reach[:, actor], during(beat.contact, beat.contact + 0.35, ease=0.35))
+            contest = during(beat.contact - 0.05, beat.contact + 0.15, ease=0.3)
+            blend_in(reach[:, opponent(actor), LEFT], contest)
+        elif beat.action is Action.REBOUND:
+            blend_in(reach[:, actor], during(beat.contact - 0.2, beat.contact, ease=0.3))
+            if beat.by_defence:
+                guard *= 1 - during(beat.start, np.inf)[:, None]
+        if beat.action in (*SHOTS, Action.REBOUND):
+            for moment in (beat.contact - 0.45, beat.contact + 0.45):
+                blend_in(crouch[:, actor], during(moment, moment, ease=0.22))
+    reach[..., LEFT] *= 1 - dribble
+    return Gestures(reach, dribble, guard, np.maximum(crouch, 0.7 * np.maximum(guard, dribble)))

@@ -1,0 +1,241 @@
+"""Who plays each beat of a script, and where everybody runs."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from courtside.cache.labels import NONE, PLAYERS, Kind
+from courtside.simulation import court
+from courtside.simulation.script import SHOTS, TICK, Action, Beat, Script
+
+TEAM_SIZE = PLAYERS // 2
+TEAM = np.array([0] * TEAM_SIZE + [1] * TEAM_SIZE + [NONE] * 2)
+ROLE = np.where(TEAM == NONE, Kind.REFEREE, Kind.PLAYER)
+PEOPLE = len(TEAM)
+
+_JOG, _RUN, _SPRINT = 1.8, 3.6, 5.8
+_EAGERNESS = 2.6
+"""Speed wanted per metre left to go, in 1/s."""
+_REACTION = 0.22
+"""Seconds in which a player's velocity follows the one that they want."""
+_TURN_RATE = 8.0
+_ELBOW_ROOM = 1.0
+_STRIDE_RATE = (1.0, 0.17)
+"""Strides per second at rest, and more per m/s."""
+
+
+class Part(NamedTuple):
+    """A beat with the people who play it."""
+
+    beat: Beat
+    actor: int
+    receiver: int = NONE
+
+
+class Stance(NamedTuple):
+    """Where people are at some times. Each field is (times, people); complex ones are x + iy."""
+
+    place: np.ndarray
+    velocity: np.ndarray
+    facing: np.ndarray
+    stride: np.ndarray
+    """The phase of the legs, in radians."""
+
+
+@dataclass(frozen=True)
+class Movement:
+    script: Script
+    parts: tuple[Part, ...]
+    heights: np.ndarray
+    """(people,) metres."""
+    path: CubicSpline
+    """Time -> (3, people): the place, the angle faced and the phase of the legs."""
+
+    def at(self, time: np.ndarray) -> Stance:
+        place, angle, stride = self.path(time).swapaxes(0, 1)
+        return Stance(place, self.path(time, 1)[:, 0], np.exp(1j * angle.real), stride.real)
+
+    def jumps(self, time: np.ndarray) -> np.ndarray:
+        """(times, people): how far each is off the floor. A jump peaks as the ball is played."""
+        heights = np.zeros((len(time), PEOPLE))
+        for beat, actor, _ in self.parts:
+            if beat.action in (*SHOTS, Action.REBOUND):
+                peak = 0.4 if beat.action is Action.JUMP_SHOT else 0.6
+                arc = peak - court.GRAVITY / 2 * (time - beat.contact) ** 2
+                heights[:, actor] = np.maximum(heights[:, actor], arc)
+        return heights
+
+
+def opponent(player: int) -> int:
+    """The player who guards, or is guarded by, this one."""
+    return (player + TEAM_SIZE) % PLAYERS
+
+
+def move(script: Script, rng: np.random.Generator) -> Movement:
+    """Play a script tick by tick, so that the result does not depend on any frame rate."""
+    floor = _Floor(script.side, rng)
+    parts = []
+    for beat, following in zip(script.beats, (*script.beats[1:], None), strict=True):
+        parts.append(floor.cast(beat, following))
+        floor.run(parts[-1], until=beat.end if following else script.duration)
+    ticks = np.arange(len(floor.history)) * TICK
+    heights = np.where(ROLE == Kind.PLAYER, 1.98, 1.84) + rng.uniform(-0.1, 0.1, PEOPLE)
+    return Movement(script, tuple(parts), heights, CubicSpline(ticks, np.array(floor.history)))
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return vector / (np.abs(vector) + 1e-9)
+
+
+class _Floor:
+    """Twelve people who steer toward targets and keep out of each other's way."""
+
+    def __init__(self, side: int, rng: np.random.Generator) -> None:
+        self.side, self.rng = side, rng
+        self.attackers = np.flatnonzero(rng.integers(2) == TEAM)
+        self.defenders = (self.attackers + TEAM_SIZE) % PLAYERS
+        self.basket = complex(side * court.RIM_X)
+        self.slack = rng.uniform(1.5, 2.4, TEAM_SIZE) * np.exp(1j * rng.uniform(-0.4, 0.4, 5))
+
+        degrees = np.array([-72, -36, 0, 36, 72]) + rng.uniform(-9, 9, TEAM_SIZE)
+        distances = rng.uniform(6.2, 7.9, TEAM_SIZE) - 0.8 * (np.abs(degrees) > 55)
+        post, handler = rng.choice([0, 4]), rng.integers(1, 4)
+        distances[post] = rng.uniform(3.2, 5.5)
+        self.holder = int(self.attackers[handler])
+        self.rebounder = NONE
+
+        self.place = np.zeros(PEOPLE, complex)
+        self.place[self.attackers] = [
+            court.spot(side, *bearing) for bearing in zip(distances, degrees, strict=True)
+        ]
+        self.place[PLAYERS:] = (
+            complex(side * (court.HALF_LENGTH + 0.5), rng.choice([-1, 1]) * rng.uniform(3, 5)),
+            complex(side * rng.uniform(3, 6), court.HALF_WIDTH - 0.4),
+        )
+        self.place[self.defenders] = self._guarding()
+        self.home = self.place.copy()
+        self.target = self.place.copy()
+        self.top_speed = np.full(PEOPLE, _JOG)
+        self.velocity = np.zeros(PEOPLE, complex)
+        self.angle = np.angle(self._watching(self.holder))
+        self.stride = rng.uniform(0, 2 * np.pi, PEOPLE)
+        self.history = [np.array([self.place, self.angle, self.stride])]
+
+    def cast(self, beat: Beat, following: Beat | None) -> Part:
+        """Choose who plays a beat, and give everybody somewhere to go."""
+        upcoming = following.action if following else None
+        actor = self.rebounder if beat.action is Action.REBOUND else self.holder
+        receiver = NONE
+        if beat.action is Action.REBOUND and beat.by_defence:
+            self.attackers, self.defenders = self.defenders, self.attackers
+            self.basket = -self.basket
+            self.home = self.place - self.side * self.rng.uniform(6, 11, PEOPLE)
+        self.target = self.home + self.rng.normal(0, 0.8, (PEOPLE, 2)) @ [1, 1j]
+        self.top_speed[:] = _RUN if beat.by_defence and beat.action is not Action.REBOUND else _JOG
+        self.top_speed[self.defenders] = _RUN
+        self.target[actor] = self.place[actor]
+
+        if beat.action is Action.DRIBBLE:
+            self._send(actor, *self._dribble_goal(actor, beat, upcoming))
+        elif beat.action is Action.PASS:
+            receiver = self._choose_receiver(actor, upcoming)
+            if upcoming is Action.LAYUP:
+                self._send(receiver, self._toward_basket(receiver, 2.0), _SPRINT)
+        elif beat.action is Action.LAYUP:
+            self._send(actor, self._toward_basket(actor, 1.0), _SPRINT)
+        if following and following.action is Action.REBOUND:
+            team = self.defenders if following.by_defence else self.attackers
+            team = team[team != actor]
+            self.rebounder = int(team[np.abs(self.place[team] - self.basket).argmin()])
+            self._send(self.rebounder, self._toward_basket(self.rebounder, 1.9), _SPRINT)
+        self.holder = actor if receiver == NONE else receiver
+        return Part(beat, actor, receiver)
+
+    def run(self, part: Part, until: float) -> None:
+        beat, actor, receiver = part
+        while (len(self.history) - 0.5) * TICK < until:
+            thrown = receiver != NONE and len(self.history) * TICK > beat.contact
+            target = self.target.copy()
+            target[self.defenders] = self._guarding()
+            if beat.action in SHOTS and self.rebounder != NONE:
+                target[self.rebounder] = self.target[self.rebounder]
+            self._steer(target, steady=actor)
+
+            look = self._watching(receiver if thrown else actor)
+            if beat.action is Action.REBOUND:
+                look[actor] = self.side * court.RIM_X - self.place[actor]
+            look = np.where(np.abs(self.velocity) > 1.2 * _JOG, self.velocity, look)
+            if beat.action in SHOTS:
+                look[actor] = self.basket - self.place[actor]
+            elif beat.action is Action.PASS:
+                look[actor] = self.place[receiver] - self.place[actor]
+                look[receiver] = -look[actor]
+            elif beat.action is Action.DRIBBLE:
+                look[actor] = _unit(look[actor]) + 2 * self.velocity[actor]
+            turn = np.angle(look * np.exp(-1j * self.angle))
+            self.angle += np.clip(0.6 * turn, -_TURN_RATE * TICK, _TURN_RATE * TICK)
+            rate = _STRIDE_RATE[0] + _STRIDE_RATE[1] * np.abs(self.velocity)
+            self.stride += 2 * np.pi * rate * TICK
+            self.history.append(np.array([self.place, self.angle, self.stride]))
+
+    def _steer(self, target: np.ndarray, steady: int) -> None:
+        """One tick. Others make way for `steady`, or a drive would never reach the basket."""
+        inside = court.HALF_WIDTH - 0.4
+        target.imag = np.clip(target.imag, -inside, inside)
+        way = target - self.place
+        wanted = _unit(way) * np.minimum(_EAGERNESS * np.abs(way), self.top_speed)
+        apart = self.place[:, None] - self.place
+        push = (_unit(apart) * np.maximum(1 - np.abs(apart) / _ELBOW_ROOM, 0)).sum(1)
+        push[steady] = 0
+        self.velocity += (wanted + 2 * _RUN * push - self.velocity) * TICK / _REACTION
+        self.place += self.velocity * TICK
+
+    def _send(self, player: int, target: complex, speed: float) -> None:
+        self.home[player] = self.target[player] = target
+        self.top_speed[player] = speed
+
+    def _guarding(self) -> np.ndarray:
+        """The defenders' places: between their opponents and the basket, and close to the ball."""
+        marked = self.place[self.attackers]
+        slack = np.where(self.attackers == self.holder, 1.35 * _unit(self.slack), self.slack)
+        return marked + _unit(self.basket - marked) * slack
+
+    def _watching(self, holder: int) -> np.ndarray:
+        look = self.place[holder] - self.place
+        look[self.defenders] = _unit(look[self.defenders]) + 1.5 * _unit(
+            self.place[self.attackers] - self.place[self.defenders]
+        )
+        look[holder] = self.basket - self.place[holder]
+        return look
+
+    def _toward_basket(self, player: int, distance: float) -> complex:
+        _, degrees = court.bearing(self.side, self.place[player])
+        return court.spot(self.side, distance, np.clip(degrees, -55, 55))
+
+    def _dribble_goal(
+        self, player: int, beat: Beat, upcoming: Action | None
+    ) -> tuple[complex, float]:
+        if beat.by_defence:
+            return self.place[player] - 12 * self.side, _RUN
+        distance, degrees = court.bearing(self.side, self.place[player])
+        pace = 1.2 / (beat.end - beat.start)
+        if upcoming is Action.LAYUP or (
+            upcoming is not Action.JUMP_SHOT and distance > 6 and self.rng.random() < 0.3
+        ):
+            return self._toward_basket(player, 2.3), max(_JOG, pace * (distance - 2.3))
+        turn = self.rng.uniform(22, 34) * (-1 if degrees > self.rng.uniform(-25, 25) else 1)
+        goal = court.spot(self.side, self.rng.uniform(5.8, 7.9), np.clip(degrees + turn, -60, 60))
+        return goal, min(pace * abs(goal - self.place[player]), _RUN)
+
+    def _choose_receiver(self, passer: int, upcoming: Action | None) -> int:
+        mates = self.attackers[self.attackers != passer]
+        from_basket = np.abs(self.place[mates] - self.basket)
+        cost = np.abs(np.abs(self.place[mates] - self.place[passer]) - 5.5)
+        cost += self.rng.uniform(0, 2.5, len(mates))
+        if upcoming is Action.LAYUP:
+            cost += 3 * from_basket
+        elif upcoming is Action.JUMP_SHOT:
+            cost += 10 * (from_basket < 4.5)
+        return int(mates[cost.argmin()])

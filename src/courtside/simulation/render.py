@@ -1,0 +1,48 @@
+"""Pictures of a simulated play."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from operator import itemgetter
+
+import cv2
+import numpy as np
+
+from courtside.simulation.court import RIM_RADIUS
+from courtside.simulation.drawing.arena import Arena, scoreboard
+from courtside.simulation.drawing.equipment import Ball, Basket
+from courtside.simulation.drawing.figures import Figures
+from courtside.simulation.plays import Play
+
+SCOREBOARD_CORNER = (0.33, 0.03)
+_SOFTNESS = 0.7
+"""The blur of the lens, in pixels."""
+
+
+def render(
+    play: Play, width: int = 960, height: int = 540, *, frames: Iterable[int] | None = None
+) -> Iterator[np.ndarray]:
+    """(height, width, 3) RGB uint8 pictures, of all frames or of the chosen ones."""
+    if min(width, height) < 16:
+        raise ValueError(f"A picture needs at least 16 pixels each way, not {width} x {height}.")
+    size = np.array([width, height])
+    arena = Arena(play.camera, play.looks, width, height)
+    figures, basket, ball = Figures(play, size), Basket(play, size), Ball(play, size)
+    graphic = scoreboard(play.looks, width, height)
+    left, top = (size * SCOREBOARD_CORNER).astype(int)
+    visible = np.all((play.boxes_xyxy[..., 2:] > 0) & (play.boxes_xyxy[..., :2] < 1), axis=2)
+
+    for frame in range(len(play.time)) if frames is None else frames:
+        picture = arena.background(frame)
+        layers: list[tuple[float, Callable[[np.ndarray, int], None]]] = [
+            (basket.nearness - 2 * RIM_RADIUS, basket.draw_back),
+            (basket.nearness + RIM_RADIUS, basket.draw_front),
+            (ball.nearness[frame], ball.draw),
+        ]
+        for person in np.flatnonzero(visible[frame]).tolist():
+            figures.draw_shadow(picture, frame, person)
+            layers.append((figures.nearness[frame, person], partial(figures.draw, person=person)))
+        for _, draw in sorted(layers, key=itemgetter(0)):
+            draw(picture, frame)
+        picture = cv2.GaussianBlur(picture, (3, 3), _SOFTNESS)
+        picture[top : top + graphic.shape[0], left : left + graphic.shape[1]] = graphic
+        yield picture
