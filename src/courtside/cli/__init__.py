@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from courtside.cli import detector
+from courtside.cli import detector, score
 from courtside.errors import CourtsideError
 
 app = typer.Typer(
@@ -14,6 +14,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command("score")(score.score)
+app.command("compare")(score.compare)
 app.command("train-detector")(detector.train)
 app.command("check-detector")(detector.check)
 

@@ -1,0 +1,149 @@
+"""Lining predictions up with references, video by video, and counting what is missing."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from courtside.corpus.annotations import read_annotations
+from courtside.corpus.coco_captions import is_coco, parse_captions
+from courtside.corpus.events import Event
+from courtside.corpus.keys import match_keys
+from courtside.corpus.predictions import Submission, parse_predictions
+from courtside.errors import CourtsideError
+from courtside.files import read_json
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+_TOLERATED_BACKWARDS = 0.05
+
+
+@dataclass(frozen=True)
+class Video:
+    key: str
+    predicted: Sequence[Event]
+    files: Sequence[Sequence[Event]]
+    """The true events in each reference file; empty where a file lacks the video."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    path: Path
+    references: Sequence[Path]
+    videos: Sequence[Video]
+    """Every video that has references, sorted by key."""
+    ignored: int
+    """Predicted videos that have none."""
+    timed: bool
+    captioned: bool
+
+    def coverage(self, scored: Sequence[Video]) -> dict[str, Any]:
+        missing = [video.key for video in self.videos if not video.predicted]
+        return {
+            "reference_videos": len(self.videos),
+            "predicted_videos": len(self.videos) - len(missing),
+            "scored_videos": len(scored),
+            "ignored_videos": self.ignored,
+            "predicted_events": sum(len(video.predicted) for video in scored),
+            "reference_events": sum(len(true) for video in scored for true in video.files),
+            "missing": missing,
+        }
+
+
+def read_inputs(path: Path, references: Sequence[Path]) -> Inputs:
+    if not references:
+        raise CourtsideError("Scoring needs at least one reference file.")
+    # SODA_c breaks ties between files by their order, which must not be the order of arguments.
+    references = sorted(references, key=lambda file: (file.name, file.resolve()))
+    if len({file.resolve() for file in references}) < len(references):
+        raise CourtsideError("A reference file is named twice, which would change the scores.")
+
+    content = read_json(path)
+    timed = not is_coco(content)
+    submission = parse_predictions(content, path) if timed else _one_caption_each(content, path)
+    files = [_read_references(file, path, timed) for file in references]
+    keys: set[str] = set()
+    for index, reference in enumerate(references):
+        files[index] = _rekey(files[index], keys, reference)
+        keys |= files[index].keys()
+
+    predicted = _rekey(submission.events, keys, path)
+    videos = [
+        Video(key, predicted.get(key, ()), [file.get(key, ()) for file in files])
+        for key in sorted(keys)
+    ]
+    if empty := [video.key for video in videos if not any(video.files)]:
+        if len(empty) == len(videos):
+            raise CourtsideError(f"{references[0]}: no video has any event to score against.")
+        log.warning("Left out, with no true event to score against: %s.", name_some(empty))
+        videos = [video for video in videos if any(video.files)]
+    shared = sum(video.key in predicted for video in videos)
+    if not shared:
+        raise CourtsideError(
+            f"{path}: none of its videos ({name_some(list(predicted))}) is in the references "
+            f"({name_some(sorted(keys))}). Check that both are of the same split."
+        )
+    _check_direction(submission, path)
+    return Inputs(path, references, videos, len(predicted) - shared, timed, submission.captioned)
+
+
+def name_some(keys: Sequence[str], limit: int = 5) -> str:
+    rest = f" and {len(keys) - limit} more" if len(keys) > limit else ""
+    return ", ".join(keys[:limit]) + rest
+
+
+def _rekey(by_key: Mapping[str, T], targets: set[str], path: Path) -> dict[str, T]:
+    try:
+        matched = match_keys(by_key, targets)
+    except CourtsideError as error:
+        raise CourtsideError(f"{path}: {error}") from error
+    return {matched.get(key, key): value for key, value in by_key.items()}
+
+
+def _untimed(content: Any, path: Path) -> dict[str, Sequence[Event]]:
+    captions = parse_captions(content, path)
+    return {key: [Event(0, 0, s) for s in sentences] for key, sentences in captions.items()}
+
+
+def _one_caption_each(content: Any, path: Path) -> Submission:
+    events = _untimed(content, path)
+    for key, captions in events.items():
+        if len(captions) > 1:
+            raise CourtsideError(
+                f"{path}, video {key}: it has {len(captions)} captions. COCO's format takes one "
+                "prediction for each. The predictions come first, then the references."
+            )
+    return Submission(events)
+
+
+def _read_references(path: Path, predictions: Path, timed: bool) -> dict[str, Sequence[Event]]:
+    content = read_json(path)
+    if is_coco(content) == timed:
+        coco, other = (path, predictions) if timed else (predictions, path)
+        raise CourtsideError(
+            f"{coco} is laid out as COCO captions, with no times, but {other} is not. Give both "
+            "in ActivityNet's format or both in COCO's."
+        )
+    if not timed:
+        return _untimed(content, path)
+    return {key: annotation.events for key, annotation in read_annotations(path).items()}
+
+
+def _check_direction(submission: Submission, path: Path) -> None:
+    """Published outputs of language models hold a few backward events. Many mean a wrong layout."""
+    backwards = [
+        f"{path}, video {key}, event {number}: it ends ({event.end:g} s) before it starts "
+        f"({event.start:g} s)."
+        for key, events in submission.events.items()
+        for number, event in enumerate(events, 1)
+        if event.end < event.start
+    ]
+    if not backwards:
+        return
+    total = sum(map(len, submission.events.values()))
+    message = f"{backwards[0]} Events that run backwards: {len(backwards)} of {total}."
+    if len(backwards) > _TOLERATED_BACKWARDS * total:
+        raise CourtsideError(f"{message} Write each timestamp as [start, end].")
+    log.warning("%s They match nothing, as in the official scorers.", message)

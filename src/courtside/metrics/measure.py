@@ -1,0 +1,179 @@
+"""Every score of one set of predictions, as counts per video."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from courtside.corpus.events import Event
+from courtside.errors import CourtsideError
+from courtside.metrics import pairing
+from courtside.metrics.inputs import Inputs, Video, name_some
+from courtside.metrics.meteor import Meteor
+from courtside.metrics.method import Method
+from courtside.metrics.overlap import THRESHOLDS, precision_recall
+from courtside.metrics.pairing import Segment
+from courtside.metrics.proposals import recall_curve
+from courtside.metrics.sentences import METRICS, SentenceScorer
+from courtside.metrics.soda import soda_details, soda_tallies, video_soda
+from courtside.metrics.spice import spice
+from courtside.metrics.tally import Tally
+
+log = logging.getLogger(__name__)
+
+MAX_PREDICTIONS = 1000
+"""The dense protocols read only this many of a video's predictions."""
+
+
+@dataclass
+class Measurement:
+    """Scores of `videos`, gathered by calling `captions` and `timing`."""
+
+    inputs: Inputs
+    videos: Sequence[Video]
+    method: Method
+    explain: bool = False
+    tallies: dict[str, Tally] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+    coverage: dict[str, Any] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.coverage = self.inputs.coverage(self.videos)
+        if (self.method.paragraph or self.method.true_events) and not (
+            self.inputs.timed and self.inputs.captioned
+        ):
+            raise CourtsideError(
+                f"{self.inputs.path}: scoring paragraphs or true events needs both times and "
+                "sentences, in ActivityNet's format."
+            )
+
+    @property
+    def protocol(self) -> int | str:
+        if not self.inputs.timed:
+            return "sentences"
+        if self.method.paragraph:
+            return "paragraph"
+        return "true_events" if self.method.true_events else self.method.protocol
+
+    def captions(self, meteor: Meteor, verbs: frozenset[str]) -> None:
+        events = (e for video in self.videos for e in chain(video.predicted, *video.files))
+        tokens = meteor.tokenize(
+            chain([pairing.OLD_FILLER], (event.sentence for event in events)),
+            ascii_only=self.inputs.timed,
+        )
+        videos = [_tokenized(video, tokens) for video in self.videos]
+        self._warn_of_lost_words(tokens)
+        if isinstance(self.protocol, int):
+            self._dense(videos, self._filler(videos, tokens), meteor, verbs)
+        else:
+            self._one_corpus(videos, meteor, verbs)
+        if self.inputs.timed:
+            figures = np.array([video_soda(v.predicted, v.files, meteor) for v in videos])
+            self.tallies["SODA_c"] = soda_tallies(figures)[self.method.soda]
+            self.details["soda"] = {"form": self.method.soda, **soda_details(figures)}
+
+    def timing(self) -> None:
+        if long := [v.key for v in self.videos if len(v.predicted) > MAX_PREDICTIONS]:
+            log.warning(
+                "The dense protocols read only the first %d predictions of %s.",
+                MAX_PREDICTIONS,
+                name_some(long),
+            )
+        found = [precision_recall(v.predicted[:MAX_PREDICTIONS], v.files) for v in self.videos]
+        self._add_by_threshold(("Precision", "Recall"), np.array(found))
+        if any(event.score is not None for video in self.videos for event in video.predicted):
+            curve = recall_curve(
+                [video.predicted for video in self.videos],
+                [list(chain(*video.files)) for video in self.videos],
+            )
+            self.tallies["AUC"] = curve.auc
+            self.details["recall_curve"] = {
+                "proposals_per_video": curve.proposals_per_video.tolist(),
+                "average_recall": (100 * curve.average_recall).tolist(),
+            }
+
+    def _dense(
+        self, videos: Sequence[Video], filler: str, meteor: Meteor, verbs: frozenset[str]
+    ) -> None:
+        scores, all_corpora = [], []
+        for video in videos:
+            predicted, true = video.predicted[:MAX_PREDICTIONS], list(chain(*video.files))
+            corpora = pairing.dense_segments(predicted, true, self.method.protocol, filler)
+            scorer = SentenceScorer(chain(*corpora), meteor, verbs)
+            by_corpus = {corpus: scorer.scores(corpus) for corpus in set(corpora)}
+            scores.append([by_corpus[corpus] for corpus in corpora])
+            self._explain(video, [s for s in corpora[0] if s.references != (filler,)], scorer)
+            if self.method.spice:
+                all_corpora.append(corpora)
+        self._add_by_threshold(METRICS, np.array(scores).swapaxes(1, 2))
+        if self.method.spice:
+            each = spice(s for corpora in all_corpora for s in chain(*corpora))
+            means = [
+                [sum(each[s] for s in corpus) / max(len(corpus), 1) for corpus in corpora]
+                for corpora in all_corpora
+            ]
+            self._add_by_threshold(("SPICE",), np.array(means)[:, None])
+
+    def _one_corpus(self, videos: Sequence[Video], meteor: Meteor, verbs: frozenset[str]) -> None:
+        segments = [self._segments(video) for video in videos]
+        scorer = SentenceScorer(chain(*segments), meteor, verbs)
+        self.tallies |= scorer.tallies(segments)
+        for video, own in zip(videos, segments, strict=True):
+            self._explain(video, own, scorer)
+        if self.method.spice:
+            each = spice(chain(*segments))
+            rows = [(sum(each[segment] for segment in own), len(own)) for own in segments]
+            self.tallies["SPICE"] = Tally(np.array(rows))
+
+    def _segments(self, video: Video) -> list[Segment]:
+        if self.method.paragraph:
+            return [pairing.paragraph_segment(video.predicted, video.files)]
+        if self.method.true_events:
+            place = f"{self.inputs.path}, video {video.key}"
+            segments, left_over = pairing.true_event_segments(video.predicted, video.files, place)
+            self.coverage["missing_events"] = self.coverage.get("missing_events", 0) + left_over
+            return segments
+        candidate = video.predicted[0].sentence if video.predicted else ""
+        return [Segment(candidate, tuple(event.sentence for event in chain(*video.files)))]
+
+    def _filler(self, videos: Sequence[Video], tokens: Mapping[str, str]) -> str:
+        old = tokens[pairing.OLD_FILLER]
+        word = old.split()[0]
+        if keys := [v.key for v in videos if any(word in e.sentence for e in v.predicted)]:
+            log.warning(
+                '%s: predictions for %s hold "%s". The 2017 and 2018 protocols score unmatched '
+                'predictions against "%s", so it earns points there. Use the 2019 protocol.',
+                *(self.inputs.path, name_some(keys), word, pairing.OLD_FILLER),
+            )
+        return pairing.nonsense_word(list(tokens.values())) if self.protocol == 2019 else old
+
+    def _warn_of_lost_words(self, tokens: Mapping[str, str]) -> None:
+        if lost := [s for s, kept in tokens.items() if not kept and any(map(str.isalpha, s))]:
+            log.warning(
+                "The scorers are made for English and keep no word of %d sentences, such as %r.",
+                len(lost),
+                lost[0],
+            )
+
+    def _add_by_threshold(self, names: Sequence[str], scores: np.ndarray) -> None:
+        """(videos, names, thresholds) scores."""
+        per_tiou = self.details.setdefault("per_tiou", {"thresholds": list(THRESHOLDS)})
+        for name, values in zip(names, scores.swapaxes(0, 1), strict=True):
+            self.tallies[name] = Tally.mean(values.mean(1))
+            per_tiou[name] = (100 * values.mean(0)).tolist()
+
+    def _explain(self, video: Video, segments: Sequence[Segment], scorer: SentenceScorer) -> None:
+        if self.explain:
+            explanations = self.details.setdefault("explanations", [])
+            explanations += [{"video": video.key, **scorer.explain(s)} for s in segments]
+
+
+def _tokenized(video: Video, tokens: Mapping[str, str]) -> Video:
+    predicted, *files = (
+        [Event(e.start, e.end, tokens[e.sentence], e.score) for e in events]
+        for events in (video.predicted, *video.files)
+    )
+    return Video(video.key, predicted, files)
