@@ -17,20 +17,20 @@ from courtside.simulation.court import (
     RIM_X,
     lift,
 )
-from courtside.simulation.movement import Movement, Part
+from courtside.simulation.movement import LEFT, RIGHT, Movement, Part
 from courtside.simulation.script import SHOTS, Action, Outcome
 
 Curve = Callable[[np.ndarray], np.ndarray]
 """(times,) -> (times, 3) points."""
 
 # Where a holder has the ball: ahead, to the left and up, in body heights.
-_CHEST = (0.19, 0.0, 0.62)
-_DRAWN_BACK = (0.15, 0.0, 0.68)
+_CHEST = (0.23, 0.0, 0.62)
+_DRAWN_BACK = (0.19, 0.0, 0.68)
 _PUSHED_OUT = (0.35, 0.0, 0.70)
-_DIPPED = (0.20, 0.0, 0.54)
-_AT_BROW = (0.17, -0.02, 0.93)
+_DIPPED = (0.24, 0.0, 0.56)
+_AT_BROW = (0.19, -0.02, 0.93)
 _OVERHEAD = (0.12, -0.03, 1.15)
-_AT_HIP = (0.19, -0.19, 0.52)
+_AT_HIP = {LEFT: (0.24, 0.17, 0.52), RIGHT: (0.24, -0.17, 0.52)}
 
 _BOUNCE_SECONDS = 0.52
 _NET_SECONDS = 0.25
@@ -129,7 +129,7 @@ def _dribble(movement: Movement, part: Part, time: np.ndarray) -> np.ndarray:
     beat = part.beat
     length = beat.end - beat.start
     out = np.clip(np.minimum(time - beat.start, beat.end - time) / 0.2, 0, 1)
-    offset = np.outer(_CHEST, 1 - out) + np.outer(_AT_HIP, out)
+    offset = np.outer(_CHEST, 1 - out) + np.outer(_AT_HIP[movement.dribbling_hand(part)], out)
     points = _beside(movement, part.actor, time, offset)
     bounces = round(length / _BOUNCE_SECONDS) * (time - beat.start) / length
     points[:, 2] = BALL_RADIUS + (points[:, 2] - BALL_RADIUS) * np.abs(np.cos(np.pi * bounces))

@@ -4,7 +4,7 @@ import numpy as np
 
 from courtside.cache.labels import JOINTS
 from courtside.simulation.court import BALL_RADIUS, lift
-from courtside.simulation.gestures import RIGHT, Gestures
+from courtside.simulation.gestures import Gestures
 from courtside.simulation.movement import Movement
 
 POINTS = (*JOINTS, "head", "neck", "left_hand", "right_hand", "left_toe", "right_toe")
@@ -60,10 +60,10 @@ def pose(movement: Movement, gestures: Gestures, ball: np.ndarray, time: np.ndar
     goal = shoulders + _mix(loose, spread, gestures.guard * (1 - 0.6 * effort))
     across = (ball[:, None, 0] + 1j * ball[:, None, 1] - stance.place) / stance.facing
     centre = lift(across, ball[:, None, 2] - jump) / height[:, None]
-    grip = centre + lift(-0.045 + 1j * _SIDES * BALL_RADIUS / height, -0.03)
+    grip = centre + lift(-0.085 + 1j * _SIDES * BALL_RADIUS / height, -0.05)
     on_top = centre + np.array([-0.045, 0, 0.075])
     on_top[..., 2] = np.maximum(on_top[..., 2], 0.44)
-    grip[RIGHT] = _mix(grip[RIGHT], on_top, gestures.dribble)
+    grip = _mix(grip, on_top, np.moveaxis(gestures.dribble, -1, 0))
     grip = shoulders + _shorten(grip - shoulders, _UPPER_ARM + _FOREARM)
     goal = _mix(goal, grip, np.moveaxis(gestures.reach, -1, 0))
     elbows, wrists = _bend(shoulders, goal, lift(-0.5 + 0.6j * _SIDES, -0.6), _UPPER_ARM, _FOREARM)

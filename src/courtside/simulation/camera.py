@@ -26,6 +26,10 @@ class SteadyCamera:
     zoom: float = 1.0
     """The factor by which the picture grows each second."""
 
+    def __post_init__(self) -> None:
+        if not (np.isfinite(self.pan) and 0 < self.zoom < np.inf):
+            raise ValueError(f"{self} needs a finite pan and a positive zoom (1 for none).")
+
 
 @dataclass(frozen=True)
 class Camera:

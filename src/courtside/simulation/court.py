@@ -18,7 +18,8 @@ LANE_HALF_WIDTH = 2.44
 CIRCLE_RADIUS = 1.83
 THREE_POINT_RADIUS = 7.24
 CORNER_Y = 6.71
-BALL_RADIUS = 0.125
+BALL_RADIUS = 0.135
+"""An eighth over regulation size, as motion blur makes the ball look in a broadcast."""
 GRAVITY = 9.81
 
 

@@ -6,10 +6,8 @@ import numpy as np
 
 from courtside.cache.labels import NONE
 from courtside.simulation.ball import BallPath
-from courtside.simulation.movement import PEOPLE, TEAM, Movement, opponent
+from courtside.simulation.movement import LEFT, PEOPLE, TEAM, Movement, opponent
 from courtside.simulation.script import SHOTS, Action
-
-LEFT, RIGHT = 0, 1
 
 
 class Gestures(NamedTuple):
@@ -18,7 +16,7 @@ class Gestures(NamedTuple):
     reach: np.ndarray
     """With a last axis for the left and right hand: how far it goes for the ball."""
     dribble: np.ndarray
-    """The right hand is on top of the ball instead of beside it."""
+    """Also for each hand: it is on top of the ball instead of beside it."""
     guard: np.ndarray
     crouch: np.ndarray
 
@@ -32,8 +30,8 @@ def gesture(movement: Movement, ball: BallPath, time: np.ndarray) -> Gestures:
     def blend_in(weights: np.ndarray, more: np.ndarray) -> None:
         np.maximum(weights.T, more, out=weights.T)
 
-    reach = np.zeros((len(time), PEOPLE, 2))
-    dribble, crouch = np.zeros((2, len(time), PEOPLE))
+    reach, dribble = np.zeros((2, len(time), PEOPLE, 2))
+    crouch = np.zeros((len(time), PEOPLE))
     ends = [leg.start for leg in ball.legs[1:]] + [np.inf]
     for leg, end in zip(ball.legs, ends, strict=True):
         if leg.holder != NONE:
@@ -41,9 +39,11 @@ def gesture(movement: Movement, ball: BallPath, time: np.ndarray) -> Gestures:
 
     attacking = TEAM[movement.parts[0].actor]
     guard = np.tile(1.0 * (1 - attacking == TEAM), (len(time), 1))
-    for beat, actor, _ in movement.parts:
+    for part in movement.parts:
+        beat, actor, _ = part
         if beat.action is Action.DRIBBLE:
-            dribble[:, actor] += during(beat.start + 0.15, beat.end - 0.15, ease=0.15)
+            hand = movement.dribbling_hand(part)
+            dribble[:, actor, hand] += during(beat.start + 0.15, beat.end - 0.15, ease=0.15)
         elif beat.action in SHOTS:
             blend_in(reach[:, actor], during(beat.contact, beat.contact + 0.35, ease=0.35))
             contest = during(beat.contact - 0.05, beat.contact + 0.15, ease=0.3)
@@ -55,5 +55,6 @@ def gesture(movement: Movement, ball: BallPath, time: np.ndarray) -> Gestures:
         if beat.action in (*SHOTS, Action.REBOUND):
             for moment in (beat.contact - 0.45, beat.contact + 0.45):
                 blend_in(crouch[:, actor], during(moment, moment, ease=0.22))
-    reach[..., LEFT] *= 1 - dribble
-    return Gestures(reach, dribble, guard, np.maximum(crouch, 0.7 * np.maximum(guard, dribble)))
+    reach *= 1 - dribble[..., ::-1]
+    bent = 0.7 * np.maximum(guard, dribble.sum(-1))
+    return Gestures(reach, dribble, guard, np.maximum(crouch, bent))

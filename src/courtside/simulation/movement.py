@@ -14,6 +14,7 @@ TEAM_SIZE = PLAYERS // 2
 TEAM = np.array([0] * TEAM_SIZE + [1] * TEAM_SIZE + [NONE] * 2)
 ROLE = np.where(TEAM == NONE, Kind.REFEREE, Kind.PLAYER)
 PEOPLE = len(TEAM)
+LEFT, RIGHT = 0, 1
 
 _JOG, _RUN, _SPRINT = 1.8, 3.6, 5.8
 _EAGERNESS = 2.6
@@ -22,6 +23,7 @@ _REACTION = 0.22
 """Seconds in which a player's velocity follows the one that they want."""
 _TURN_RATE = 8.0
 _ELBOW_ROOM = 1.0
+_SHORTEST_PASS, _USUAL_PASS = 3.0, 5.5
 _STRIDE_RATE = (1.0, 0.17)
 """Strides per second at rest, and more per m/s."""
 
@@ -67,6 +69,11 @@ class Movement:
                 heights[:, actor] = np.maximum(heights[:, actor], arc)
         return heights
 
+    def dribbling_hand(self, part: Part) -> int:
+        """The hand nearer the camera, so that the dribbler does not hide the ball."""
+        facing = self.at(np.linspace(part.beat.start, part.beat.end, 5)).facing[:, part.actor]
+        return RIGHT if facing.real.sum() > 0 else LEFT
+
 
 def opponent(player: int) -> int:
     """The player who guards, or is guarded by, this one."""
@@ -77,9 +84,10 @@ def move(script: Script, rng: np.random.Generator) -> Movement:
     """Play a script tick by tick, so that the result does not depend on any frame rate."""
     floor = _Floor(script.side, rng)
     parts = []
-    for beat, following in zip(script.beats, (*script.beats[1:], None), strict=True):
-        parts.append(floor.cast(beat, following))
-        floor.run(parts[-1], until=beat.end if following else script.duration)
+    for index, beat in enumerate(script.beats):
+        later = script.beats[index + 1 :]
+        parts.append(floor.cast(beat, later))
+        floor.run(parts[-1], until=beat.end if later else script.duration)
     ticks = np.arange(len(floor.history)) * TICK
     heights = np.where(ROLE == Kind.PLAYER, 1.98, 1.84) + rng.uniform(-0.1, 0.1, PEOPLE)
     return Movement(script, tuple(parts), heights, CubicSpline(ticks, np.array(floor.history)))
@@ -97,7 +105,9 @@ class _Floor:
         self.attackers = np.flatnonzero(rng.integers(2) == TEAM)
         self.defenders = (self.attackers + TEAM_SIZE) % PLAYERS
         self.basket = complex(side * court.RIM_X)
-        self.slack = rng.uniform(1.5, 2.4, TEAM_SIZE) * np.exp(1j * rng.uniform(-0.4, 0.4, 5))
+        self.slack = rng.uniform(1.5, 2.4, TEAM_SIZE) * np.exp(
+            1j * rng.uniform(-0.4, 0.4, TEAM_SIZE)
+        )
 
         degrees = np.array([-72, -36, 0, 36, 72]) + rng.uniform(-9, 9, TEAM_SIZE)
         distances = rng.uniform(6.2, 7.9, TEAM_SIZE) - 0.8 * (np.abs(degrees) > 55)
@@ -111,7 +121,7 @@ class _Floor:
             court.spot(side, *bearing) for bearing in zip(distances, degrees, strict=True)
         ]
         self.place[PLAYERS:] = (
-            complex(side * (court.HALF_LENGTH + 0.5), rng.choice([-1, 1]) * rng.uniform(3, 5)),
+            complex(side * (court.HALF_LENGTH + 0.5), -rng.uniform(2.5, 5)),
             complex(side * rng.uniform(3, 6), court.HALF_WIDTH - 0.4),
         )
         self.place[self.defenders] = self._guarding()
@@ -123,9 +133,11 @@ class _Floor:
         self.stride = rng.uniform(0, 2 * np.pi, PEOPLE)
         self.history = [np.array([self.place, self.angle, self.stride])]
 
-    def cast(self, beat: Beat, following: Beat | None) -> Part:
+    def cast(self, beat: Beat, later: tuple[Beat, ...]) -> Part:
         """Choose who plays a beat, and give everybody somewhere to go."""
-        upcoming = following.action if following else None
+        upcoming = later[0].action if later else None
+        # A pass to a cutter needs a passer who stays away from the basket.
+        keep_out = [b.action for b in later[:2]] == [Action.PASS, Action.LAYUP]
         actor = self.rebounder if beat.action is Action.REBOUND else self.holder
         receiver = NONE
         if beat.action is Action.REBOUND and beat.by_defence:
@@ -138,15 +150,15 @@ class _Floor:
         self.target[actor] = self.place[actor]
 
         if beat.action is Action.DRIBBLE:
-            self._send(actor, *self._dribble_goal(actor, beat, upcoming))
+            self._send(actor, *self._dribble_goal(actor, beat, upcoming, keep_out))
         elif beat.action is Action.PASS:
-            receiver = self._choose_receiver(actor, upcoming)
+            receiver = self._choose_receiver(actor, upcoming, keep_out)
             if upcoming is Action.LAYUP:
-                self._send(receiver, self._toward_basket(receiver, 2.0), _SPRINT)
+                self._send(receiver, self._toward_basket(receiver, 2.5), _SPRINT)
         elif beat.action is Action.LAYUP:
             self._send(actor, self._toward_basket(actor, 1.0), _SPRINT)
-        if following and following.action is Action.REBOUND:
-            team = self.defenders if following.by_defence else self.attackers
+        if upcoming is Action.REBOUND:
+            team = self.defenders if later[0].by_defence else self.attackers
             team = team[team != actor]
             self.rebounder = int(team[np.abs(self.place[team] - self.basket).argmin()])
             self._send(self.rebounder, self._toward_basket(self.rebounder, 1.9), _SPRINT)
@@ -215,27 +227,27 @@ class _Floor:
         return court.spot(self.side, distance, np.clip(degrees, -55, 55))
 
     def _dribble_goal(
-        self, player: int, beat: Beat, upcoming: Action | None
+        self, player: int, beat: Beat, upcoming: Action | None, keep_out: bool
     ) -> tuple[complex, float]:
         if beat.by_defence:
             return self.place[player] - 12 * self.side, _RUN
         distance, degrees = court.bearing(self.side, self.place[player])
         pace = 1.2 / (beat.end - beat.start)
-        if upcoming is Action.LAYUP or (
-            upcoming is not Action.JUMP_SHOT and distance > 6 and self.rng.random() < 0.3
-        ):
+        may_drive = upcoming is not Action.JUMP_SHOT and not keep_out and distance > 6
+        if upcoming is Action.LAYUP or (may_drive and self.rng.random() < 0.3):
             return self._toward_basket(player, 2.3), max(_JOG, pace * (distance - 2.3))
         turn = self.rng.uniform(22, 34) * (-1 if degrees > self.rng.uniform(-25, 25) else 1)
         goal = court.spot(self.side, self.rng.uniform(5.8, 7.9), np.clip(degrees + turn, -60, 60))
         return goal, min(pace * abs(goal - self.place[player]), _RUN)
 
-    def _choose_receiver(self, passer: int, upcoming: Action | None) -> int:
+    def _choose_receiver(self, passer: int, upcoming: Action | None, keep_out: bool) -> int:
         mates = self.attackers[self.attackers != passer]
         from_basket = np.abs(self.place[mates] - self.basket)
-        cost = np.abs(np.abs(self.place[mates] - self.place[passer]) - 5.5)
-        cost += self.rng.uniform(0, 2.5, len(mates))
+        length = np.abs([self.place[mates], self.target[mates]] - self.place[passer]).min(0)
+        cost = np.abs(length - _USUAL_PASS) + self.rng.uniform(0, 2.5, len(mates))
+        cost += 20 * (length < _SHORTEST_PASS)
         if upcoming is Action.LAYUP:
             cost += 3 * from_basket
-        elif upcoming is Action.JUMP_SHOT:
-            cost += 10 * (from_basket < 4.5)
+        elif upcoming is Action.JUMP_SHOT or keep_out:
+            cost += 10 * (from_basket < 5.5)
         return int(mates[cost.argmin()])

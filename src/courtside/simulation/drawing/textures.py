@@ -5,12 +5,13 @@ from functools import cache
 import cv2
 import numpy as np
 
-CROWD_PIXELS_PER_METRE = 46
+CROWD_PIXELS_PER_METRE = 60
 _CLOTHES = (
-    (24, 24, 28), (24, 24, 28), (40, 42, 50), (58, 60, 66), (30, 40, 72), (150, 150, 152),
-    (104, 34, 38), (44, 62, 108), (84, 80, 70),
+    (24, 24, 28), (24, 24, 28), (40, 42, 50), (58, 60, 66), (30, 40, 72), (84, 88, 100),
+    (58, 48, 92), (44, 62, 108), (40, 72, 70),
 )  # fmt: skip
-_FACES = ((150, 112, 94), (128, 92, 74), (88, 60, 46))
+_FACES = ((112, 98, 98), (88, 76, 78), (60, 54, 56))
+"""Under cold light: a detector takes warm, round blobs for the ball."""
 
 
 @cache
@@ -30,9 +31,9 @@ def wood_grain(rows: int, columns: int) -> np.ndarray:
 
 @cache
 def crowd() -> np.ndarray:
-    """Rows of seated spectators, dim and out of focus."""
+    """Rows of seated spectators, in dim light."""
     rng = np.random.default_rng(0)
-    rows, columns, seat, tier = 460, 1100, 25, 23
+    rows, columns, seat, tier = 600, 1100, 25, 23
     picture = np.full((rows, columns, 3), (16, 15, 19), np.uint8)
     for level in range(0, rows + tier, tier):
         for place in range(0, columns + seat, seat):
@@ -47,5 +48,5 @@ def crowd() -> np.ndarray:
             cv2.line(picture, arm[0], arm[1], (0.7 * face).tolist(), 3)
             cv2.circle(picture, (x, y - 2), 5, (0.3 * face).tolist(), -1)
             cv2.ellipse(picture, (x + 1, y + 1), (4, 5), tilt, 0, 360, face.tolist(), -1)
-    mottle = cv2.resize(rng.uniform(0.6, 1.3, (rows // 4, columns // 4)), (columns, rows))
-    return cv2.GaussianBlur((picture * mottle[..., None]).astype(np.uint8), (0, 0), 1.1)
+    mottle = cv2.resize(rng.uniform(0.5, 1.3, (rows // 3, columns // 3)), (columns, rows))
+    return cv2.GaussianBlur((picture * mottle[..., None]).astype(np.uint8), (0, 0), 0.7)
