@@ -121,8 +121,8 @@ class _Floor:
             court.spot(side, *bearing) for bearing in zip(distances, degrees, strict=True)
         ]
         self.place[PLAYERS:] = (
-            complex(side * (court.HALF_LENGTH + 0.5), -rng.uniform(2.5, 5)),
-            complex(side * rng.uniform(3, 6), court.HALF_WIDTH - 0.4),
+            complex(side * (court.HALF_LENGTH + 0.5), rng.uniform(6, 7)),
+            complex(side * rng.uniform(2, 5), court.HALF_WIDTH - 0.4),
         )
         self.place[self.defenders] = self._guarding()
         self.home = self.place.copy()

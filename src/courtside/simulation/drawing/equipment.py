@@ -10,11 +10,11 @@ from courtside.simulation import court
 from courtside.simulation.drawing import pen
 from courtside.simulation.plays import Play
 
-_IRON, _CORD, _FRAME, _GLASS = (214, 72, 34), (205, 205, 205), (226, 228, 232), (150, 165, 175)
+_IRON, _CORD, _FRAME, _GLASS = (214, 72, 34), (220, 220, 220), (226, 228, 232), (150, 165, 175)
 _LEATHER = np.array([186, 88, 48])
 _SPIN_STEPS = 24
 _SPINS_PER_SECOND = 1.3
-_CORDS = 7
+_CORDS = 8
 """Fewer than a real net has: a cord is drawn a whole pixel wide, and more would hide the ball."""
 
 

@@ -16,7 +16,7 @@ _SHADES = ((1.0, 0.66), (0.72, 0.88), (0.36, 1.04))
 _LIGHT = -0.45 - 0.55j
 """Where on a limb the highlight lies, in radii."""
 _CAP = np.exp(1j * np.linspace(-np.pi / 2, np.pi / 2, 5))
-_HAIR, _REFEREE_SHIRT, _TROUSERS, _SOCKS = (30, 24, 22), (158, 158, 162), (22, 22, 26), (225,) * 3
+_HAIR, _REFEREE_SHIRT, _TROUSERS, _SOCKS = (30, 24, 22), (132, 132, 138), (22, 22, 26), (225,) * 3
 
 
 class _Capsule(NamedTuple):
