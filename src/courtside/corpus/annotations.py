@@ -47,7 +47,7 @@ class _Entry(BaseModel):
 def read_annotations(path: Path) -> dict[str, Annotation]:
     """The file as written: scorers need its impossible events too. See `repair` for training."""
     content = read_json(path)
-    if not isinstance(content, dict) or not content:
+    if not isinstance(content, dict):
         raise CourtsideError(
             f"{path}: no annotations found. Expected ActivityNet's layout: "
             '{"video": {"timestamps": [[start, end]], "sentences": ["..."]}}.'

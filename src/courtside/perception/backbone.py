@@ -14,15 +14,15 @@ class Backbone(nn.Module):
     mean: Tensor
     std: Tensor
 
-    def __init__(self, weights: Path) -> None:
+    def __init__(self, weights: Path, layers: tuple[int, ...] = (1, 2, 3, 4)) -> None:
         super().__init__()
-        self.resnet = timm.create_model("resnet18", features_only=True, out_indices=(1, 2, 3, 4))
+        self.resnet = timm.create_model("resnet18", features_only=True, out_indices=layers)
         state = load_file(weights)
-        self.resnet.load_state_dict({k: v for k, v in state.items() if not k.startswith("fc.")})
+        self.resnet.load_state_dict({name: state[name] for name in self.resnet.state_dict()})
         self.register_buffer("mean", 255 * torch.tensor(IMAGENET_DEFAULT_MEAN))
         self.register_buffer("std", 255 * torch.tensor(IMAGENET_DEFAULT_STD))
         self.requires_grad_(False).eval()
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
-        """(batch, height, width, 3) RGB bytes -> maps at strides 4, 8, 16 and 32."""
+        """(batch, height, width, 3) RGB bytes -> each layer's map. Strides: 4, 8, 16, 32."""
         return self.resnet(((pictures.float() - self.mean) / self.std).permute(0, 3, 1, 2))

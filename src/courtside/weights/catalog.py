@@ -98,3 +98,4 @@ BLAZEPOSE = Pretrained(
     "pose_landmark_full.tflite from Google's mediapipe 0.10.21 wheel",
     _download_blazepose,
 )
+PRETRAINED = {"resnet18": RESNET18, "blazepose": BLAZEPOSE}

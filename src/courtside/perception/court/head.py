@@ -4,7 +4,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
@@ -58,7 +58,7 @@ class CourtHead(nn.Module):
             for name, value in self.state_dict().items()
         }
         with atomic(path) as partial:
-            save_file(state, partial, FORMAT | provenance)
+            partial.write_bytes(save(state, FORMAT | provenance))
 
     @classmethod
     def load(cls, path: Path) -> "CourtHead":

@@ -1,0 +1,55 @@
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+configfile: Path(workflow.basedir, "config.yaml")
+
+
+include: "workflow/rules/inputs.smk"
+include: "workflow/rules/jobs.smk"
+include: "workflow/rules/simulate.smk"
+include: "workflow/rules/extract.smk"
+include: "workflow/rules/train.smk"
+include: "workflow/rules/caption.smk"
+include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        all_caches,
+        all_overlays,
+        [PREDICTIONS] if CAN_CAPTION else [],
+        all_scores,
+
+
+rule features:
+    input:
+        all_caches,
+
+
+rule train:
+    input:
+        trained_model,
+
+
+rule captions:
+    input:
+        PREDICTIONS,
+
+
+rule evaluate:
+    input:
+        SCORES,
+        TRUE_EVENT_SCORES,
+
+
+rule overlays:
+    input:
+        all_overlays,
+
+
+onsuccess:
+    print_summary()

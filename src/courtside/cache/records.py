@@ -1,0 +1,103 @@
+"""What each cache holds.
+
+A record is either one sample, or many with time as the first axis of every field. The axes named
+here leave time out. Positions are fractions of the upright picture; motion is per second.
+"""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+
+def column(dtype: DTypeLike, axes: str = "", units: str = "", *, compress: bool = True) -> Any:
+    return field(metadata={"dtype": dtype, "axes": axes, "units": units, "compress": compress})
+
+
+@dataclass(frozen=True)
+class Record:
+    def __getitem__(self, samples: int | slice | np.ndarray) -> Self:
+        return type(self)(*(getattr(self, column.name)[samples] for column in fields(self)))
+
+    def __len__(self) -> int:
+        return len(getattr(self, fields(self)[0].name))
+
+
+@dataclass(frozen=True)
+class Frames(Record):
+    source_frame: np.ndarray = column(np.int64, units="decoded frames from the first")
+    source_time: np.ndarray = column(np.float64, units="s")
+    shot: np.ndarray = column(np.int32, units="camera cuts so far")
+
+
+@dataclass(frozen=True)
+class Detections(Record):
+    boxes: np.ndarray = column(np.float32, "box xyxy", "fraction")
+    kind: np.ndarray = column(np.uint8, "box", "0 empty, 1 player, 2 referee, 3 ball, 4 rim")
+    score: np.ndarray = column(np.float32, "box", "probability")
+    kit: np.ndarray = column(np.float32, "box Lab", "CIELAB")
+
+
+@dataclass(frozen=True)
+class ClassMap(Record):
+    """Stored beside `Detections`. Classes: background, team 0, team 1, ball."""
+
+    class_map: np.ndarray = column(np.uint8, "row column class", "probability x 255")
+
+
+@dataclass(frozen=True)
+class CameraMotion(Record):
+    """The background's velocity at (x, y) is `camera_affine @ (x, y, 1)`."""
+
+    camera: np.ndarray = column(np.float32, "xy", "fraction/s")
+    camera_affine: np.ndarray = column(np.float32, "xy xy1", "fraction/s")
+
+
+@dataclass(frozen=True)
+class FlowField(Record):
+    """Stored beside `CameraMotion`, which is already subtracted from it."""
+
+    field: np.ndarray = column(np.float16, "row column xy", "fraction/s")
+
+
+@dataclass(frozen=True)
+class Entities(Record):
+    boxes: np.ndarray = column(np.float32, "slot xyxy", "fraction")
+    score: np.ndarray = column(np.float32, "slot", "probability")
+    track: np.ndarray = column(np.int32, "slot", "id, -1 if empty")
+    role: np.ndarray = column(np.uint8, "slot", "0 empty, 1 player, 2 referee")
+    team: np.ndarray = column(np.int8, "slot", "-1 none, 0 lighter kit, 1 darker kit")
+    ball: np.ndarray = column(np.float32, "xy", "fraction")
+    ball_seen: np.ndarray = column(bool)
+    ball_filled: np.ndarray = column(bool)
+    rim: np.ndarray = column(np.float32, "xy", "fraction")
+    rim_seen: np.ndarray = column(bool)
+    holder: np.ndarray = column(np.int16, units="slot, -1 if none")
+    attacking: np.ndarray = column(np.int8, units="team, -1 if unknown")
+
+
+@dataclass(frozen=True)
+class Poses(Record):
+    joints: np.ndarray = column(np.float32, "slot joint xyp", "fraction, fraction, probability")
+
+
+@dataclass(frozen=True)
+class Descriptors(Record):
+    skeletons: np.ndarray = column(np.float32, "player joint value", "x y cx cy dx dy bx by p f")
+    slot: np.ndarray = column(np.int16, "player", "slot in entities.h5, -1 if padding")
+    ball_seen: np.ndarray = column(bool)
+
+
+@dataclass(frozen=True)
+class Regions(Record):
+    """Ten players, then their 45 pairs in the order (0, 1), (0, 2) ... (8, 9)."""
+
+    regions: np.ndarray = column(np.float16, "region channel", "activation", compress=False)
+    present: np.ndarray = column(bool, "player")
+    slot: np.ndarray = column(np.int16, "player", "slot in entities.h5, -1 if padding")
+
+
+@dataclass(frozen=True)
+class Clips(Record):
+    features: np.ndarray = column(np.float16, "channel", "activation", compress=False)

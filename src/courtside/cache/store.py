@@ -1,0 +1,166 @@
+"""Records in HDF5 files: written in chunks under another name, and read whole or in chunks."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import Field, asdict, dataclass, field, fields
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+import h5py
+import numpy as np
+
+from courtside import __version__
+from courtside.cache.records import Record
+from courtside.errors import CourtsideError
+from courtside.files import atomic
+
+FORMAT_VERSION = 1
+SAMPLES_IN_MEMORY = 64
+CHUNK_BYTES = 256 * 1024
+
+R = TypeVar("R", bound=Record)
+
+
+@dataclass(frozen=True)
+class Header:
+    """A cache's root attributes."""
+
+    fingerprint: str
+    """Of the video's bytes."""
+    width: int
+    height: int
+    duration: float
+    fps: float
+    status: str = "ok"
+    """`ok`, `partial` or `broken`."""
+    problem: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """All that decides this file besides its inputs."""
+    provenance: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def aspect(self) -> float:
+        return self.width / self.height
+
+
+_AS_JSON = ("settings", "provenance")
+
+
+def _open(path: Path, mode: str) -> h5py.File:
+    # Each file has one writer and is renamed when whole, so locks would only break on NFS.
+    return h5py.File(path, mode, locking=False)
+
+
+class CacheWriter:
+    def __init__(self, file: h5py.File) -> None:
+        self._file = file
+
+    def extend(self, samples: Record) -> None:
+        """Add a record of many samples."""
+        for column in fields(samples):
+            self._add(column, getattr(samples, column.name))
+
+    def stream(self, samples: Iterable[Record | tuple[Record, ...]]) -> None:
+        """Add one sample at a time, each a record or a tuple of records that share the file."""
+        rows = (sample if isinstance(sample, tuple) else (sample,) for sample in samples)
+        while chunk := list(islice(rows, SAMPLES_IN_MEMORY)):
+            for records in zip(*chunk, strict=True):
+                self.extend(stack(records))
+
+    def note(self, **provenance: str) -> None:
+        known = json.loads(self._file.attrs["provenance"])
+        self._file.attrs["provenance"] = json.dumps(known | provenance)
+
+    def _add(self, column: Field, values: np.ndarray) -> None:
+        values = np.asarray(values, column.metadata["dtype"])
+        if not np.isfinite(values).all():
+            raise CourtsideError(
+                f"`{column.name}` came out as NaN or infinite, and was not stored."
+            )
+        if column.name not in self._file:
+            shape = values.shape[1:]
+            per_chunk = CHUNK_BYTES // (values.itemsize * int(np.prod(shape)))
+            compress = column.metadata["compress"]
+            dataset = self._file.create_dataset(
+                column.name,
+                (0, *shape),
+                values.dtype,
+                maxshape=(None, *shape),
+                chunks=(min(max(per_chunk, 1), SAMPLES_IN_MEMORY), *shape),
+                compression="gzip" if compress else None,
+                shuffle=compress,
+            )
+            dataset.attrs["axes"] = f"time {column.metadata['axes']}".strip()
+            dataset.attrs["units"] = column.metadata["units"]
+        dataset = self._file[column.name]
+        start = len(dataset)
+        dataset.resize(start + len(values), axis=0)
+        dataset[start:] = values
+
+
+@contextmanager
+def write_cache(path: Path, header: Header, time: np.ndarray) -> Iterator[CacheWriter]:
+    """The file appears at `path` only once every dataset has one row for each time."""
+    with atomic(path) as partial, _open(partial, "w") as file:
+        attributes = asdict(header) | {"provenance": {"courtside": __version__}}
+        file.attrs["format_version"] = FORMAT_VERSION
+        for name, value in attributes.items():
+            file.attrs[name] = json.dumps(value, sort_keys=True) if name in _AS_JSON else value
+        file.create_dataset("time", data=time, dtype=np.float64).attrs.update(
+            axes="time", units="s"
+        )
+        yield CacheWriter(file)
+        for name, dataset in file.items():
+            if len(dataset) != len(time):
+                raise ValueError(f"{path}: `{name}` has {len(dataset)} rows for {len(time)} times")
+
+
+class Cache:
+    """One cache file, for reading."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._file() as file:
+            version = file.attrs["format_version"]
+            if version > FORMAT_VERSION:
+                raise CourtsideError(
+                    f"{path} has format {version}, and this courtside reads up to "
+                    f"{FORMAT_VERSION}. Upgrade courtside."
+                )
+            values = {f.name: np.asarray(file.attrs[f.name]).item() for f in fields(Header)}
+            self.header = Header(**values | {name: json.loads(values[name]) for name in _AS_JSON})
+            self.time: np.ndarray = file["time"][:]
+
+    def read(self, kind: type[R], samples: slice = slice(None)) -> R:
+        with self._file() as file:
+            return kind(*(file[column.name][samples] for column in fields(kind)))
+
+    def samples(self, kind: type[R]) -> Iterator[R]:
+        for start in range(0, len(self.time), SAMPLES_IN_MEMORY):
+            chunk = self.read(kind, slice(start, start + SAMPLES_IN_MEMORY))
+            yield from (chunk[index] for index in range(len(chunk)))
+
+    def between(self, start: float, end: float) -> slice:
+        """The samples from `start` up to `end`, in seconds."""
+        first, last = np.searchsorted(self.time, [start - 1e-6, end - 1e-6])
+        return slice(int(first), int(last))
+
+    @contextmanager
+    def _file(self) -> Iterator[h5py.File]:
+        try:
+            with _open(self.path, "r") as file:
+                yield file
+        except (OSError, KeyError) as error:
+            raise CourtsideError(
+                f"{self.path} is missing, damaged or not the expected cache ({error}). "
+                "Delete it and run the workflow again."
+            ) from error
+
+
+def stack(samples: Iterable[R]) -> R:
+    """Single samples -> one record with a time axis."""
+    rows = list(samples)
+    kind = type(rows[0])
+    return kind(*(np.stack([getattr(row, column.name) for row in rows]) for column in fields(kind)))

@@ -1,0 +1,90 @@
+"""The basketball narrator of Yu, Cheng, Ni et al., CVPR 2018."""
+
+import torch
+from pydantic import BaseModel
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+from courtside.captioning.action import ActionBranch
+from courtside.captioning.batch import Batch
+from courtside.captioning.daps import Daps, Windows
+from courtside.captioning.decoder import ParagraphDecoder
+from courtside.captioning.relation import RelationBranch
+from courtside.captioning.segments import mean_inside
+from courtside.settings import NarratorSettings
+
+
+class DataShape(BaseModel, frozen=True):
+    """What the training data decides about the network."""
+
+    vocabulary: int
+    region_channels: int
+    clip_channels: int
+    clip_step: float
+    window_steps: int
+    anchors: list[tuple[float, float]]
+
+
+class Narrator(nn.Module):
+    def __init__(self, settings: NarratorSettings, shape: DataShape) -> None:
+        super().__init__()
+        self.settings, self.shape = settings, shape
+        self.action = ActionBranch(settings)
+        self.relation = RelationBranch(shape.region_channels, settings)
+        self.encoder = nn.LSTM(
+            2 * settings.branch_size,
+            settings.encoder_size,
+            num_layers=2,
+            batch_first=True,
+            dropout=settings.dropout,
+            bidirectional=True,
+        )
+        state_size = 2 * settings.encoder_size
+        self.decoder = ParagraphDecoder(
+            shape.vocabulary,
+            state_size,
+            settings.word_size,
+            settings.decoder_size,
+            settings.dropout,
+        )
+        # DAPs reduces its clip features by PCA. Here the reduction is learned with the rest.
+        self.reduce_clips = nn.Sequential(
+            nn.Dropout(settings.dropout), nn.Linear(shape.clip_channels, settings.clip_size)
+        )
+        self.proposals = Daps(
+            settings.clip_size + state_size * (settings.proposal_inputs == "clips+encoder"),
+            settings.proposal_size,
+            Windows(shape.window_steps, shape.clip_step),
+            torch.tensor(shape.anchors),
+        )
+        if settings.init_std:
+            for parameter in self.parameters():
+                nn.init.normal_(parameter, std=settings.init_std)
+
+    def encode(self, batch: Batch) -> Tensor:
+        """-> (batch, time, 2 x encoder size): both branches, fused over the whole video."""
+        branches = [self.action(batch.skeletons), self.relation(batch.regions, batch.present)]
+        packed = pack_padded_sequence(
+            torch.cat(branches, -1), batch.lengths.cpu(), batch_first=True, enforce_sorted=False
+        )
+        return pad_packed_sequence(self.encoder(packed)[0], batch_first=True)[0]
+
+    def proposal_features(self, batch: Batch, states: Tensor) -> Tensor:
+        """-> (batch, clips, channels)."""
+        clips = self.reduce_clips(batch.clips)
+        if self.settings.proposal_inputs == "clips":
+            return clips
+        half = self.shape.clip_step / 2
+        spans = torch.stack([batch.clip_time - half, batch.clip_time + half], -1)
+        return torch.cat([clips, mean_inside(states, batch.time, batch.lengths, spans)], -1)
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        """The losses against the batch's true events. Training minimises their sum."""
+        states = self.encode(batch)
+        events = mean_inside(states, batch.time, batch.lengths, batch.segments)
+        true = [own[words.any(-1)] for own, words in zip(batch.segments, batch.words, strict=True)]
+        features = self.proposal_features(batch, states)
+        return {
+            "words": self.decoder.loss(events, batch.words),
+            "proposals": self.proposals.loss(features, batch.clip_lengths.tolist(), true),
+        }

@@ -1,0 +1,121 @@
+"""Giving annotations their videos, and dividing them into training, validation and test."""
+
+from collections import defaultdict
+from collections.abc import Container, Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from courtside.corpus.annotations import Annotation, read_annotations
+from courtside.corpus.keys import match_keys
+from courtside.errors import CourtsideError
+from courtside.settings import SplitFiles, SplitSettings
+
+SPLITS = ("train", "validation", "test")
+SPELLINGS = {"training": "train", "val": "validation", "valid": "validation", "testing": "test"}
+
+
+def gather_annotations(
+    source: Path | SplitFiles, names: Mapping[str, str]
+) -> dict[str, Annotation]:
+    """Annotations by video id, given each id's file. Those of absent videos keep their own key."""
+    files = {None: source} if isinstance(source, Path) else {s: p for s, p in source if p}
+    gathered: dict[str, Annotation] = {}
+    for file_split, path in files.items():
+        annotations = read_annotations(path)
+        ids = _video_ids(list(annotations), names)
+        for key, annotation in annotations.items():
+            video = ids.get(key, key)
+            split = _split_name(file_split or annotation.split, f"{path}, video {key}")
+            if (earlier := gathered.get(video)) and earlier.split != split:
+                raise CourtsideError(
+                    f"{path}: the video {video} is in both the {earlier.split} and the {split} "
+                    "split, which would flatter its scores. Keep it in one."
+                )
+            if earlier:
+                raise CourtsideError(
+                    f"{path}: {key} annotates {video} a second time. Join the two."
+                )
+            gathered[video] = replace(annotation, split=split)
+    if not gathered.keys() & names.keys():
+        raise CourtsideError(
+            f"No annotation names one of the videos. Annotations have {', '.join(list(gathered)[:3])}; "
+            f"the videos are {', '.join(list(names.values())[:3])}."
+        )
+    return gathered
+
+
+def _video_ids(keys: list[str], names: Mapping[str, str]) -> dict[str, str]:
+    """A key may be a video's id, its path, or its file name where only one video has that."""
+    owners = defaultdict(list)
+    for video, name in names.items():
+        owners[PurePosixPath(name).name].append(video)
+    by_name = {name: videos[0] for name, videos in owners.items() if len(videos) == 1}
+    ids: dict[str, str] = {}
+    for spellings in ({v: v for v in names}, {n: v for v, n in names.items()}, by_name):
+        # Twice, so that a second key for one video is found and refused, not taken for missing.
+        for _ in range(2):
+            left = (key for key in keys if key not in ids)
+            ids |= {key: spellings[target] for key, target in match_keys(left, spellings).items()}
+    return ids
+
+
+def _split_name(written: str | None, place: str) -> str | None:
+    if not written:
+        return None
+    name = SPELLINGS.get(written.strip().lower(), written.strip().lower())
+    if name not in SPLITS:
+        raise CourtsideError(f"{place}: the split `{written}` is none of {', '.join(SPLITS)}.")
+    return name
+
+
+def splittable(
+    annotations: Mapping[str, Annotation], usable: Container[str]
+) -> dict[str, Annotation]:
+    """A missing video stays in a split that is stated for scoring, to count against coverage."""
+    return {
+        video: annotation
+        for video, annotation in annotations.items()
+        if video in usable or annotation.split in ("validation", "test")
+    }
+
+
+def make_splits(
+    annotations: Mapping[str, Annotation], settings: SplitSettings, seed: int
+) -> dict[str, list[str]]:
+    """Splits that the annotations state are kept. Any other is drawn from training, by whole games.
+
+    Data sets that withhold their test labels are scored on their validation videos. Those then
+    serve as the test split, and the checkpoint is chosen on others.
+    """
+    splits: dict[str, list[str]] = {name: [] for name in SPLITS}
+    for video in sorted(annotations):
+        splits[annotations[video].split or "train"].append(video)
+    if not splits["test"]:
+        splits["test"], splits["validation"] = splits["validation"], []
+
+    by_game = defaultdict(list)
+    for video in splits["train"]:
+        game = annotations[video].game
+        by_game[("game", game) if game else ("video", video)].append(video)
+    games = list(by_game.values())
+    np.random.default_rng(seed).shuffle(games)  # type: ignore[arg-type]
+    total = len(splits["train"])
+    for name, share in (("test", settings.test), ("validation", settings.validation)):
+        if not splits[name] and share:
+            splits[name] = _draw(games, max(round(share * total), 1))
+    splits["train"] = sorted(video for game in games for video in game)
+    return splits
+
+
+def _draw(games: list[list[str]], wanted: int) -> list[str]:
+    """Take about `wanted` videos out of `games`, always leaving one game."""
+    drawn: list[str] = []
+    for game in list(games):
+        if len(games) > 1 and len(drawn) + len(game) / 2 <= wanted and len(drawn) < wanted:
+            games.remove(game)
+            drawn += game
+    if not drawn and len(games) > 1:
+        games.remove(drawn := min(games, key=len))
+    return sorted(drawn)

@@ -1,0 +1,42 @@
+"""The paper's four-class map (background, two teams, ball), painted from boxes and kits."""
+
+import numpy as np
+
+from courtside.cache.labels import Kind, MapClass
+from courtside.cache.records import Detections
+from courtside.perception.geometry import cell_centres, centres, coverage, sizes
+from courtside.perception.kits import Teams
+
+LONGEST_SIDE = 128
+"""Of the stored map and flow field, in cells."""
+
+INSIDE_A_BOX = 0.9
+"""The foreground's probability. The rest is the floor between a player's limbs."""
+
+
+def paint_class_map(detections: Detections, teams: Teams, rows: int, columns: int) -> np.ndarray:
+    """One sample's detections -> (rows, columns, 4) probabilities. Referees are background."""
+    chance = np.zeros((rows, columns, len(MapClass)), np.float32)
+    players = detections.kind == Kind.PLAYER
+    if players.any():
+        boxes = detections.boxes[players]
+        down, across = coverage(boxes, rows, columns)
+        inside = down[:, :, None] * across[:, None, :]
+        # Where boxes overlap, a cell mostly belongs to the player on whose axis it lies.
+        x = cell_centres(1, columns)[0, :, 0]
+        off_axis = (x - centres(boxes)[:, :1]) / sizes(boxes)[:, :1]
+        claim = inside * np.exp(-8 * off_axis.clip(-1, 1) ** 2)[:, None, :]
+        second = np.tensordot(teams.chance_of_second(detections.kit[players]), claim, 1)
+        second /= claim.sum(0).clip(1e-9)
+        foreground = INSIDE_A_BOX * inside.max(0)
+        chance[..., MapClass.TEAM_0] = foreground * (1 - second)
+        chance[..., MapClass.TEAM_1] = foreground * second
+
+    ball_scores = detections.score * (detections.kind == Kind.BALL)
+    best = ball_scores.argmax()
+    down, across = coverage(detections.boxes[best, None], rows, columns)
+    ball = ball_scores[best] * np.outer(down, across)
+    chance *= 1 - ball[..., None]
+    chance[..., MapClass.BALL] = ball
+    chance[..., MapClass.BACKGROUND] = 1 - chance.sum(-1)
+    return chance.clip(0, 1)

@@ -1,0 +1,36 @@
+"""Feature maps of pictures from one layer of the frozen backbone."""
+
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from courtside.perception.runtime import load_network
+from courtside.settings import Compute
+from courtside.weights.catalog import RESNET18
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+class FeatureMaps:
+    def __init__(self, layer: int, compute: Compute) -> None:
+        """Layer 3 has 256 channels at stride 16, and layer 4 has 512 at stride 32."""
+        weights = RESNET18.checked()
+
+        def make_module() -> "nn.Module":
+            from courtside.perception.backbone import Backbone
+
+            return Backbone(weights, layers=(layer,))
+
+        self._network = load_network(f"resnet18-layer{layer}-1", make_module, [weights], compute)
+        self._stride = 2 ** (layer + 1)
+
+    def __str__(self) -> str:
+        return f"resnet18, {self._network}"
+
+    def __call__(self, picture: np.ndarray) -> np.ndarray:
+        """(rows, columns, channels). The cells cover the picture exactly."""
+        size = [max(round(side / self._stride), 1) * self._stride for side in picture.shape[1::-1]]
+        [features] = self._network(cv2.resize(picture, size))
+        return features.transpose(1, 2, 0)

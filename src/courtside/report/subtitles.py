@@ -1,0 +1,37 @@
+"""Events as WebVTT and SRT."""
+
+import html
+from collections.abc import Sequence
+from pathlib import Path
+
+from courtside.corpus.events import Event
+from courtside.files import write_text
+
+JOINER = "\u2060"
+"""SRT has no escapes. This invisible character keeps players from taking text for markup."""
+
+
+def write_subtitles(path: Path, events: Sequence[Event]) -> None:
+    """The format follows the ending: `.vtt` or `.srt`."""
+    is_vtt = path.suffix == ".vtt"
+    blocks = ["WEBVTT"] if is_vtt else []
+    for number, event in enumerate(events, 1):
+        text = " ".join(event.sentence.split())
+        times = " --> ".join(_clock(t, "." if is_vtt else ",") for t in (event.start, event.end))
+        blocks.append(
+            f"{number}\n{times}\n{html.escape(text, quote=False) if is_vtt else _inert(text)}"
+        )
+    write_text(path, "".join(f"{block}\n\n" for block in blocks))
+
+
+def _inert(text: str) -> str:
+    return (
+        text.replace("<", f"<{JOINER}").replace("{", f"{{{JOINER}").replace("-->", f"--{JOINER}>")
+    )
+
+
+def _clock(seconds: float, decimal_mark: str) -> str:
+    whole, milliseconds = divmod(round(seconds * 1000), 1000)
+    return (
+        f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{decimal_mark}{milliseconds:03}"
+    )

@@ -1,0 +1,67 @@
+"""What a run prints when it ends: problems, some captions, the scores, and where things are."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from courtside.corpus.annotations import read_annotations
+from courtside.corpus.captions import read_captions
+from courtside.corpus.manifest import VideoRow, read_manifest
+from courtside.files import read_json
+from courtside.metrics.table import format_scores
+
+SHOWN_VIDEOS, SHOWN_EVENTS, SHOWN_NAMES = 3, 6, 10
+PLACES = {
+    "videos.tsv": "every video's status",
+    "features": "caches",
+    "models": "the trained model",
+    "captions": "captions as JSON, WebVTT and SRT",
+    "predictions.json": "all captions in one file",
+    "scores.json": "scores on the test split",
+    "true_events": "sentences and scores for the annotated test events",
+    "overlays": "videos to watch",
+}
+
+
+def summarise(results: Path, current: Collection[Path]) -> str:
+    """Only the `current` files are described, because others may be left from an earlier run."""
+    sections = []
+    if (manifest := results / "videos.tsv") in current:
+        sections.append(_videos(read_manifest(manifest)))
+    if (missing := results / "splits/missing.txt") in current and (
+        keys := missing.read_text("utf-8").splitlines()
+    ):
+        shown = ", ".join(keys[:SHOWN_NAMES])
+        sections.append(
+            f"Annotated, but missing or broken ({len(keys)}, all in {missing}): {shown}"
+        )
+
+    test = results / "splits/test.json"
+    held_out = set(read_annotations(test)) if test in current else set()
+    captions = [p for p in current if p.parent == results / "captions" and p.suffix == ".json"]
+    for path in sorted(captions, key=lambda p: (p.stem not in held_out, p.stem))[:SHOWN_VIDEOS]:
+        sections.append(_captions(path, " (test split)" * (path.stem in held_out)))
+    if (scores := results / "scores.json") in current:
+        sections.append(f"Scores on the test split:\n{format_scores(read_json(scores))}")
+
+    made = {path.relative_to(results).parts[0] for path in current if path.is_relative_to(results)}
+    places = [f"  {name:<18}{what}" for name, what in PLACES.items() if name in made]
+    sections.append("\n".join([f"Results are in {results.absolute()}", *places]))
+    return "\n\n".join(sections)
+
+
+def _videos(rows: list[VideoRow]) -> str:
+    lines = [f"{sum(row.usable for row in rows)} of {len(rows)} videos could be read."]
+    for row in rows:
+        if row.problem:
+            lines.append(
+                f"  {'Used in part' if row.usable else 'Skipped'}: {row.path}: {row.problem}."
+            )
+    return "\n".join(lines)
+
+
+def _captions(path: Path, note: str) -> str:
+    events = read_captions(path).events
+    lines = [f"  {e.start:5.1f} - {e.end:4.1f} s  {e.sentence}" for e in events[:SHOWN_EVENTS]]
+    if len(events) > SHOWN_EVENTS:
+        lines.append(f"  and {len(events) - SHOWN_EVENTS} more")
+    return "\n".join([f"{path.stem}{note}", *(lines or ["  No events."])])

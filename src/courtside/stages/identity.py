@@ -1,0 +1,65 @@
+"""What decides a stage's output besides its input files. When that changes, the stage runs again."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from courtside.cache.store import Header
+from courtside.files import sha256
+from courtside.weights.catalog import SHIPPED_COURT_HEAD
+
+VERSIONS = {
+    "simulate": 1,
+    "decode": 1,
+    "segment": 1,
+    "flow": 1,
+    "track": 1,
+    "pose": 1,
+    "descriptors": 1,
+    "regions": 1,
+    "clips": 1,
+    "splits": 1,
+    "train": 1,
+    "caption": 1,
+    "evaluate": 1,
+    "overlay": 1,
+}
+"""Snakemake does not see changes to imported code. Raise a stage's number when its results change."""
+
+
+def identity(stage: str, **settings: Any) -> dict[str, Any]:
+    """The stage's version and settings as JSON values. A file counts by its content, not its path."""
+    values = {"version": VERSIONS[stage]} | {
+        name: _plain(value) for name, value in settings.items()
+    }
+    if stage == "segment" and not values["settings"]["weights"]:
+        values["settings"]["weights"] = _plain(SHIPPED_COURT_HEAD)
+    return values
+
+
+def derive(header: Header, stage: str, **settings: Any) -> Header:
+    """The header of a stage's cache, from that of one of its inputs."""
+    return replace(header, settings=identity(stage, **settings))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, BaseModel):
+        return {name: _plain(part) for name, part in value}
+    if isinstance(value, tuple):
+        return list(value)
+    if isinstance(value, Path):
+        files = (
+            sorted(path for path in value.iterdir() if path.is_file())
+            if value.is_dir()
+            else [value]
+        )
+        return " ".join(_digest(file, file.stat().st_mtime_ns) for file in files)
+    return value
+
+
+@cache
+def _digest(file: Path, _modified: int) -> str:
+    return sha256(file)

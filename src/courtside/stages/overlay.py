@@ -1,0 +1,45 @@
+"""A video, its caches and its captions -> an MP4 that shows them together."""
+
+from pathlib import Path
+
+from courtside.cache.records import Entities, Poses
+from courtside.cache.store import Cache
+from courtside.corpus.captions import read_captions
+from courtside.report.overlay import draw_overlay
+from courtside.settings import Compute, DescriptorSettings, OverlaySettings
+from courtside.video.reader import SampledVideo
+from courtside.video.writer import write_video
+
+
+def overlay(
+    video: Path,
+    frames: Path,
+    entities: Path,
+    poses: Path,
+    output: Path,
+    captions: Path | None = None,
+    settings: OverlaySettings = OverlaySettings(),
+    min_confidence: float = DescriptorSettings().min_confidence,
+    compute: Compute = Compute(),
+) -> None:
+    """It holds the sampled frames only: exactly what the models saw."""
+    source = SampledVideo(video, frames)
+    events = read_captions(captions).events if captions else []
+
+    def said_at(time: float) -> str:
+        return next(
+            (event.sentence for event in reversed(events) if event.start <= time < event.end), ""
+        )
+
+    samples = zip(
+        source.time,
+        source.pictures(settings.size, compute.threads),
+        Cache(entities).samples(Entities),
+        Cache(poses).samples(Poses),
+        strict=True,
+    )
+    pictures = (
+        draw_overlay(picture, people, skeletons.joints, said_at(time), min_confidence)
+        for time, picture, people, skeletons in samples
+    )
+    write_video(output, pictures, source.header.fps, compute.threads)

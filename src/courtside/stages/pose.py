@@ -1,0 +1,43 @@
+"""Video and players' boxes -> `poses.h5`: 17 joints for each player."""
+
+from pathlib import Path
+
+import numpy as np
+
+from courtside.cache.labels import JOINTS, Kind
+from courtside.cache.records import Entities, Poses
+from courtside.cache.store import Cache, write_cache
+from courtside.perception.backends import load_pose_estimator
+from courtside.settings import Compute, PoseSettings
+from courtside.stages.identity import derive
+from courtside.video.reader import SampledVideo
+
+LARGEST_PICTURE = 1920
+"""Beyond this, a player has more pixels than a pose model takes."""
+
+
+def pose(
+    video: Path,
+    frames: Path,
+    entities: Path,
+    output: Path,
+    settings: PoseSettings = PoseSettings(),
+    compute: Compute = Compute(),
+) -> None:
+    source, estimator = SampledVideo(video, frames), load_pose_estimator(settings, compute)
+
+    def poses(picture: np.ndarray, people: Entities) -> Poses:
+        joints = np.zeros((len(people.role), len(JOINTS), 3))
+        players = people.role == Kind.PLAYER
+        joints[players] = estimator.estimate(picture, people.boxes[players])
+        return Poses(joints)
+
+    longest = min(max(source.header.width, source.header.height), LARGEST_PICTURE)
+    samples = zip(
+        source.pictures(longest, compute.threads), Cache(entities).samples(Entities), strict=True
+    )
+    with write_cache(
+        output, derive(source.header, "pose", settings=settings), source.time
+    ) as cache:
+        cache.stream(poses(*sample) for sample in samples)
+        cache.note(backend=str(estimator))

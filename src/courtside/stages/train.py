@@ -1,0 +1,30 @@
+"""Caches and annotations -> a trained model's folder."""
+
+from pathlib import Path
+
+from courtside.corpus.annotations import read_annotations
+from courtside.settings import Compute, NarratorSettings, TrainingSettings
+from courtside.training.narrator import fit_narrator
+
+
+def train(
+    features: Path,
+    train: Path,
+    validation: Path,
+    folder: Path,
+    network: NarratorSettings = NarratorSettings(),
+    training: TrainingSettings = TrainingSettings(),
+    seed: int = 0,
+    compute: Compute = Compute(),
+) -> None:
+    """`features` holds a folder of caches for each video. An interrupted run resumes."""
+    fit_narrator(
+        features,
+        read_annotations(train),
+        read_annotations(validation),
+        folder,
+        network=network,
+        training=training,
+        compute=compute,
+        seed=seed,
+    )

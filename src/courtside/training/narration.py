@@ -1,0 +1,83 @@
+"""Running a trained narrator over a video of any length: its events, then their sentences."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from courtside.cache.records import Descriptors
+from courtside.captioning.batch import Batch, collate
+from courtside.captioning.narrator import Narrator
+from courtside.captioning.segments import mean_inside, suppress
+from courtside.corpus.events import Event
+from courtside.corpus.vocabulary import Vocabulary
+from courtside.settings import CaptionSettings
+from courtside.training.examples import VideoFeatures, segments_of
+
+SHORTEST_EVENT = 0.4
+MOST_OVERLAP = 0.15
+"""The temporal IoU above which the less confident of two events is dropped."""
+
+
+@torch.inference_mode()
+def propose_events(model: Narrator, video: VideoFeatures) -> list[Event]:
+    """Events that hardly overlap, with confidences and no sentences yet, in time order."""
+    found, confidences = [], []
+    for start, end, origin, batch, states in _encoded_stretches(model, video):
+        segments, scores = model.proposals.propose(model.proposal_features(batch, states)[0])
+        segments = (segments.cpu().double() + origin).clamp(0, video.duration)
+        middle = segments.mean(1)
+        # Neighbouring stretches both propose near their edge, and suppression settles it.
+        own = (start - 1 <= middle) & (middle < end + 1) & (segments.diff()[:, 0] >= SHORTEST_EVENT)
+        segments, scores = segments[own], scores.cpu()[own]
+        kept = suppress(segments, scores, MOST_OVERLAP)
+        found.append(segments[kept])
+        confidences.append(scores[kept])
+    segments, scores = torch.cat(found), torch.cat(confidences)
+    kept = suppress(segments, scores, MOST_OVERLAP)
+    events = [
+        Event(round(start, 3), round(end, 3), "", round(score, 4))
+        for (start, end), score in zip(segments[kept].tolist(), scores[kept].tolist(), strict=True)
+    ]
+    return sorted((event for event in events if _shows_play(video, event)), key=lambda e: e.start)
+
+
+def _shows_play(video: VideoFeatures, event: Event) -> bool:
+    """The narrator has only met basketball, and would describe an empty court as a play too."""
+    seen = video.descriptors.read(Descriptors, video.descriptors.between(event.start, event.end))
+    return bool(seen.ball_seen.any() and np.mean(seen.slot[:, 0] >= 0) >= 0.5)
+
+
+@torch.inference_mode()
+def describe_events(
+    model: Narrator,
+    vocabulary: Vocabulary,
+    video: VideoFeatures,
+    events: Sequence[Event],
+    settings: CaptionSettings,
+) -> list[Event]:
+    """The same events with sentences. As in training, each stretch is one paragraph."""
+    described = []
+    for start, end, origin, batch, states in _encoded_stretches(model, video):
+        own = [e for e in events if start <= (e.start + e.end) / 2 < end]
+        segments = (segments_of(own) - origin).to(states.device)
+        contexts = mean_inside(states, batch.time, batch.lengths, segments[None])[0]
+        sentences = model.decoder.generate(contexts, settings.beam, settings.max_words)
+        described += [
+            replace(e, sentence=vocabulary.decode(s)) for e, s in zip(own, sentences, strict=True)
+        ]
+    return described
+
+
+def _encoded_stretches(
+    model: Narrator, video: VideoFeatures
+) -> Iterator[tuple[float, float, float, Batch, Tensor]]:
+    """Each stretch's start and end, then the start, inputs and states of it and its surroundings."""
+    device = next(model.parameters()).device
+    margin = model.shape.window_steps * video.clip_step
+    for start, end in video.stretches():
+        origin = max(start - margin, 0)
+        batch = collate([video.example(origin, min(end + margin, video.duration))]).to(device)
+        yield start, end, origin, batch, model.encode(batch)

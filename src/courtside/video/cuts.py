@@ -1,0 +1,39 @@
+"""Finding camera cuts: sudden changes of the whole picture that last."""
+
+from collections import deque
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+THUMBNAIL = 48, 28
+FLASH_FRAMES = 2
+"""A change that is undone within this many frames is a photographer's flash."""
+
+NEIGHBOURS = 6
+CONTRAST = 2.0
+"""How far a cut must stand above the changes around it, which are large in a fast pan."""
+
+
+class CutFinder:
+    """Takes a thumbnail of every frame, and keeps only a few numbers for each."""
+
+    def __init__(self) -> None:
+        self._recent: deque[np.ndarray] = deque(maxlen=FLASH_FRAMES + 1)
+        self._step: list[float] = []
+        self._lasting: list[float] = []
+
+    def add(self, thumbnail: np.ndarray) -> None:
+        picture = thumbnail.astype(np.float32) / 255
+        changes = [float(np.abs(picture - earlier).mean()) for earlier in self._recent]
+        self._step.append(changes[-1] if changes else 0.0)
+        self._lasting.append(self._step[-1])
+        # A likeness between any frame before a boundary and any frame after it clears it.
+        for back, change in enumerate(reversed(changes), 1):
+            self._lasting[-back:] = [min(value, change) for value in self._lasting[-back:]]
+        self._recent.append(picture)
+
+    def shots(self, threshold: float) -> np.ndarray:
+        """For each frame, the number of cuts up to it."""
+        windows = sliding_window_view(np.pad(self._step, NEIGHBOURS), 2 * NEIGHBOURS + 1)
+        around = np.percentile(np.delete(windows, NEIGHBOURS, axis=1), 80, axis=1)
+        return np.cumsum(np.array(self._lasting) > np.maximum(threshold, CONTRAST * around))

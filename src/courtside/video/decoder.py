@@ -1,0 +1,83 @@
+"""Decoding a file frame by frame, the same way on every pass."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Self
+
+import av
+from av.stream import Disposition
+
+from courtside.errors import CourtsideError
+
+
+class BrokenVideo(CourtsideError):
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"{path}: {cause}.")
+        self.cause = cause
+
+
+class Decoder:
+    """The frames of a file's main video stream. Damage is skipped and counted."""
+
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        self.damaged_packets = 0
+        self.read_until = 0.0
+        """The end of the latest packet of any stream, on the file's own clock."""
+        try:
+            if path.stat().st_size == 0:
+                raise BrokenVideo(path, "the file is empty")
+            # An absolute path cannot be taken for one of FFmpeg's protocols.
+            self.container = av.open(str(path.absolute()), metadata_errors="replace")
+        except OSError as error:
+            raise BrokenVideo(path, f"the file cannot be read ({error.strerror})") from error
+        except av.FFmpegError as error:
+            cause = "it is not a video, or it was cut off before its index was written"
+            raise BrokenVideo(path, cause) from error
+
+        streams = self.container.streams
+        moving = [s for s in streams.video if not s.disposition & Disposition.attached_pic]
+        if not moving or moving[0].codec_context is None:
+            cause = "it has sound but no video" if streams.audio else "it has no video"
+            self.container.close()
+            raise BrokenVideo(path, "its codec is not supported" if moving else cause)
+        self.stream = moving[0]
+        self.stream.codec_context.thread_count = threads
+        self.pixel_aspect = self.stream.sample_aspect_ratio or Fraction(1)
+        self.frame_length = float(1 / (self.stream.guessed_rate or self.stream.average_rate or 25))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.container.close()
+
+    def __iter__(self) -> Iterator[av.VideoFrame]:
+        for packet in self._packets():
+            try:
+                frames = self.stream.decode(packet)
+            except av.FFmpegError:
+                self.damaged_packets += 1
+            else:
+                self.damaged_packets += any(frame.is_corrupt for frame in frames)
+                yield from frames
+
+    def _packets(self) -> Iterator[av.Packet | None]:
+        try:
+            for packet in self.container.demux():
+                if packet.pts is not None and packet.time_base:
+                    end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
+                    self.read_until = max(self.read_until, end)
+                if packet.size and packet.stream.index == self.stream.index:
+                    yield packet
+        except av.FFmpegError:
+            self.damaged_packets += 1
+        yield None
+
+    def seconds_missing(self) -> float:
+        """How much longer the file says it is than what was found in it. Call after decoding."""
+        promised = (self.container.duration or 0) / av.time_base
+        if self.container.format.name == "avi":
+            # FFmpeg shortens an AVI's duration to fit its size, but keeps the count of frames.
+            promised = self.stream.frames * float(self.stream.time_base or 0)
+        return max(promised - self.read_until, 0)

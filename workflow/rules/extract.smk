@@ -1,0 +1,203 @@
+"""Eight rules for each video, each writing one cache, and the list of videos that can be read."""
+
+CACHES = "frames detections flow entities poses descriptors regions clips".split()
+
+
+def all_caches(wildcards):
+    return [cache(name, video) for video in usable_videos() for name in CACHES]
+
+
+rule fetch_weights:
+    output:
+        "results/weights/{name}.txt",
+    log:
+        "logs/fetch/{name}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        call=call("fetch", "output", name=lambda wildcards: wildcards.name),
+    shell:
+        STAGE
+
+
+rule decode:
+    """Index the sampled frames and the camera cuts."""
+    input:
+        unless_stale("frames", "decode", fps=SETTINGS.fps, settings=SETTINGS.decode),
+        source if SIMULATED else [],
+    output:
+        cache("frames"),
+    log:
+        "logs/decode/{video}.log",
+    conda:
+        ENVIRONMENT
+    threads: SETTINGS.threads
+    params:
+        made_with("decode", fps=SETTINGS.fps, settings=SETTINGS.decode),
+        video_content,
+        call=call("decode", "output", "compute", video=source, fps=SETTINGS.fps, settings=SETTINGS.decode),
+    shell:
+        STAGE
+
+
+rule segment:
+    """Find players, referees, the ball and the rim."""
+    input:
+        unless_stale("detections", "segment", settings=SETTINGS.segment),
+        fetched("resnet18"),
+        frames=cache("frames"),
+    output:
+        cache("detections"),
+    log:
+        "logs/segment/{video}.log",
+    conda:
+        ENVIRONMENT
+    threads: SETTINGS.threads
+    params:
+        made_with("segment", settings=SETTINGS.segment),
+        call=call("segment", "frames", "output", "compute", video=source, settings=SETTINGS.segment),
+    shell:
+        STAGE
+
+
+rule flow:
+    """Measure motion, and take the camera's out of it."""
+    input:
+        unless_stale("flow", "flow", settings=SETTINGS.flow),
+        frames=cache("frames"),
+        detections=cache("detections"),
+    output:
+        cache("flow"),
+    log:
+        "logs/flow/{video}.log",
+    conda:
+        ENVIRONMENT
+    threads: SETTINGS.threads
+    params:
+        made_with("flow", settings=SETTINGS.flow),
+        call=call("flow", "frames", "detections", "output", "compute", video=source, settings=SETTINGS.flow),
+    shell:
+        STAGE
+
+
+rule track:
+    """Follow teams, players, the ball and its holder."""
+    input:
+        unless_stale("entities", "track", settings=SETTINGS.track),
+        frames=cache("frames"),
+        detections=cache("detections"),
+        flow=cache("flow"),
+    output:
+        cache("entities"),
+    log:
+        "logs/track/{video}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        made_with("track", settings=SETTINGS.track),
+        call=call("track", "frames", "detections", "flow", "output", settings=SETTINGS.track),
+    shell:
+        STAGE
+
+
+rule pose:
+    """Find each player's joints."""
+    input:
+        unless_stale("poses", "pose", settings=SETTINGS.pose),
+        fetched("blazepose"),
+        frames=cache("frames"),
+        entities=cache("entities"),
+    output:
+        cache("poses"),
+    log:
+        "logs/pose/{video}.log",
+    conda:
+        ENVIRONMENT
+    threads: SETTINGS.threads
+    params:
+        made_with("pose", settings=SETTINGS.pose),
+        call=call("pose", "frames", "entities", "output", "compute", video=source, settings=SETTINGS.pose),
+    shell:
+        STAGE
+
+
+rule descriptors:
+    """Describe the ten skeletons nearest the ball."""
+    input:
+        unless_stale("descriptors", "descriptors", settings=SETTINGS.descriptors),
+        frames=cache("frames"),
+        detections=cache("detections"),
+        flow=cache("flow"),
+        entities=cache("entities"),
+        poses=cache("poses"),
+    output:
+        cache("descriptors"),
+    log:
+        "logs/descriptors/{video}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        made_with("descriptors", settings=SETTINGS.descriptors),
+        call=call("descriptors", "frames", "detections", "flow", "entities", "poses", "output", settings=SETTINGS.descriptors),
+    shell:
+        STAGE
+
+
+rule regions:
+    """Pool image features over players and pairs of players."""
+    input:
+        unless_stale("regions", "regions", settings=SETTINGS.regions),
+        fetched("resnet18"),
+        frames=cache("frames"),
+        detections=cache("detections"),
+        entities=cache("entities"),
+    output:
+        cache("regions"),
+    log:
+        "logs/regions/{video}.log",
+    conda:
+        ENVIRONMENT
+    threads: SETTINGS.threads
+    params:
+        made_with("regions", settings=SETTINGS.regions),
+        call=call("regions", "frames", "detections", "entities", "output", "compute", video=source, settings=SETTINGS.regions),
+    shell:
+        STAGE
+
+
+rule clips:
+    """Embed short clips, for event proposals."""
+    input:
+        unless_stale("clips", "clips", settings=SETTINGS.clips),
+        fetched("resnet18"),
+        frames=cache("frames"),
+    output:
+        cache("clips"),
+    log:
+        "logs/clips/{video}.log",
+    conda:
+        ENVIRONMENT
+    threads: SETTINGS.threads
+    params:
+        made_with("clips", settings=SETTINGS.clips),
+        call=call("clips", "frames", "output", "compute", video=source, settings=SETTINGS.clips),
+    shell:
+        STAGE
+
+
+checkpoint manifest:
+    input:
+        [cache("frames", video) for video in VIDEOS],
+    output:
+        MANIFEST,
+    log:
+        "logs/manifest.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        lambda wildcards: relative_names(VIDEOS, VIDEO_FOLDER),
+        call=call("manifest", "output", videos=VIDEO_FOLDER, features=FEATURES, only=list(PLAYS)),
+    shell:
+        STAGE

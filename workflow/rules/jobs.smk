@@ -1,0 +1,80 @@
+"""How a rule calls its stage, and when it runs again."""
+
+import json
+
+import courtside
+from courtside.cache.store import Cache
+from courtside.stages.identity import identity
+from courtside.video.fingerprint import fingerprint
+from pydantic_core import to_jsonable_python
+from snakemake.settings.types import DeploymentMethod
+
+ENVIRONMENT = str(Path(workflow.basedir, "envs", "light.yaml"))
+COURTSIDE = [sys.executable, "-m", "courtside"]
+if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+    # The environment brings the dependencies, and courtside comes from where Snakemake found it.
+    home = str(Path(courtside.__file__).parents[1])
+    COURTSIDE = ["python", "-c", f"import sys; sys.path.append({home!r}); import courtside.__main__"]
+
+STAGE = "{COURTSIDE:q} stage {params.call:q} --log {log:q}"
+
+# As old as Snakemake's own records of what it has made.
+RECORDS_BEGIN = Path(".snakemake", "courtside-records-begin")
+if not RECORDS_BEGIN.exists():
+    RECORDS_BEGIN.parent.mkdir(exist_ok=True)
+    RECORDS_BEGIN.touch()
+
+
+def cache(name, video="{video}"):
+    return f"{FEATURES}/{video}/{name}.h5"
+
+
+def fetched(name):
+    return ancient(f"results/weights/{name}.txt")
+
+
+def call(stage, *files, **arguments):
+    """The stage's name and arguments: the named inputs and outputs in `files`, and the rest.
+
+    A value may be a function of the wildcards. Snakemake does not track a parameter that is made
+    from `input`, so paths and devices may change here without any job running again.
+    """
+
+    def make(wildcards, input, output, threads):
+        known = {"output": output[0], **dict(input.items()), **dict(output.items())}
+        known["compute"] = SETTINGS.compute.model_copy(update={"threads": threads})
+        values = {name: known[name] or None for name in files}
+        values |= {k: v(wildcards) if callable(v) else v for k, v in arguments.items()}
+        return [stage, json.dumps(to_jsonable_python(values))]
+
+    return make
+
+
+def made_with(stage, **settings):
+    """The parameter that Snakemake does track: the stage's version and settings."""
+    text = json.dumps(identity(stage, **settings), sort_keys=True)
+    return lambda wildcards: text
+
+
+def video_content(wildcards):
+    return "simulated" if SIMULATED else fingerprint(source(wildcards))
+
+
+def unless_stale(name, stage, **settings):
+    """An input that is newer than a cache from other settings, of which Snakemake has no record.
+
+    That happens when `results/` is moved without `.snakemake/`.
+    """
+    wanted, begin = identity(stage, **settings), RECORDS_BEGIN.stat().st_mtime
+
+    def check(wildcards):
+        path = Path(cache(name, wildcards.video))
+        if path.exists() and path.stat().st_mtime < begin:
+            header = Cache(path).header
+            if header.settings != wanted or (
+                stage == "decode" and video_content(wildcards) not in ("simulated", header.fingerprint)
+            ):
+                return str(RECORDS_BEGIN)
+        return ancient(str(RECORDS_BEGIN))
+
+    return check

@@ -1,0 +1,71 @@
+"""Splitting the annotations, and training a model."""
+
+MODEL = f"results/models/{SETTINGS.model}"
+MODEL_FILES = ["weights.safetensors", "vocabulary.json", "settings.json"]
+
+
+def trained_model(wildcards):
+    return [f"{MODEL}/{name}" for name in MODEL_FILES]
+
+
+def narrator_caches(video):
+    return [cache(name, video) for name in ("descriptors", "regions", "clips")]
+
+
+def annotated_caches(wildcards):
+    return [path for video in usable_videos() if video in ANNOTATED for path in narrator_caches(video)]
+
+
+rule splits:
+    input:
+        annotations if SIMULATED else [],
+        videos=MANIFEST,
+    output:
+        train="results/splits/train.json",
+        validation="results/splits/validation.json",
+        test="results/splits/test.json",
+        missing="results/splits/missing.txt",
+    log:
+        "logs/splits.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        made_with("splits", annotations=SETTINGS.annotations, settings=SETTINGS.splits, seed=SETTINGS.seed),
+        call=call(
+            "splits",
+            *["videos", "train", "validation", "test", "missing"],
+            annotations=annotations,
+            settings=SETTINGS.splits,
+            seed=SETTINGS.seed,
+        ),
+    shell:
+        STAGE
+
+
+rule train_model:
+    """An unfinished run is kept beside the outputs, undeclared, so that Snakemake leaves it there."""
+    input:
+        annotated_caches,
+        train=rules.splits.output.train,
+        validation=rules.splits.output.validation,
+    output:
+        [f"{MODEL}/{name}" for name in [*MODEL_FILES, "curves.csv"]],
+    log:
+        "logs/train.log",
+    conda:
+        ENVIRONMENT
+    threads: SETTINGS.threads
+    params:
+        made_with("train", network=SETTINGS.narrator, training=SETTINGS.training, seed=SETTINGS.seed),
+        call=call(
+            "train",
+            *["train", "validation", "compute"],
+            features=FEATURES,
+            folder=MODEL,
+            network=SETTINGS.narrator,
+            training=SETTINGS.training,
+            seed=SETTINGS.seed,
+        ),
+    shell:
+        STAGE
