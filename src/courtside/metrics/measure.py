@@ -1,7 +1,7 @@
 """Every score of one set of predictions, as counts per video."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -18,7 +18,7 @@ from courtside.metrics.overlap import THRESHOLDS, precision_recall
 from courtside.metrics.pairing import Segment
 from courtside.metrics.proposals import recall_curve
 from courtside.metrics.sentences import METRICS, SentenceScorer
-from courtside.metrics.soda import soda_details, soda_tallies, video_soda
+from courtside.metrics.soda import soda_details, soda_figures, soda_tallies
 from courtside.metrics.spice import spice
 from courtside.metrics.tally import Tally
 
@@ -30,7 +30,7 @@ MAX_PREDICTIONS = 1000
 
 @dataclass
 class Measurement:
-    """Scores of `videos`, gathered by calling `captions` and `timing`."""
+    """Scores of `videos`, gathered by `prepare` and `captions`, and by `timing`."""
 
     inputs: Inputs
     videos: Sequence[Video]
@@ -39,6 +39,8 @@ class Measurement:
     tallies: dict[str, Tally] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
     coverage: dict[str, Any] = field(init=False)
+    _tokenized: Sequence[Video] = field(init=False)
+    _filler: str = field(init=False)
 
     def __post_init__(self) -> None:
         self.coverage = self.inputs.coverage(self.videos)
@@ -58,20 +60,26 @@ class Measurement:
             return "paragraph"
         return "true_events" if self.method.true_events else self.method.protocol
 
-    def captions(self, meteor: Meteor, verbs: frozenset[str]) -> None:
+    def prepare(self, meteor: Meteor) -> None:
+        """Tokenize, and tell METEOR which words to expect."""
         events = (e for video in self.videos for e in chain(video.predicted, *video.files))
         tokens = meteor.tokenize(
             chain([pairing.OLD_FILLER], (event.sentence for event in events)),
             ascii_only=self.inputs.timed,
         )
-        videos = [_tokenized(video, tokens) for video in self.videos]
         self._warn_of_lost_words(tokens)
+        self._tokenized = [_tokenized(video, tokens) for video in self.videos]
+        self._filler = self._choose_filler(self._tokenized, tokens)
+        meteor.expect([self._filler, *tokens.values()])
+
+    def captions(self, meteor: Meteor, verbs: frozenset[str]) -> None:
+        videos = self._tokenized
         if isinstance(self.protocol, int):
-            self._dense(videos, self._filler(videos, tokens), meteor, verbs)
+            self._dense(videos, self._filler, meteor, verbs)
         else:
             self._one_corpus(videos, meteor, verbs)
         if self.inputs.timed:
-            figures = np.array([video_soda(v.predicted, v.files, meteor) for v in videos])
+            figures = np.concatenate([soda_figures(batch, meteor) for batch in _batches(videos)])
             self.tallies["SODA_c"] = soda_tallies(figures)[self.method.soda]
             self.details["soda"] = {"form": self.method.soda, **soda_details(figures)}
 
@@ -99,15 +107,20 @@ class Measurement:
         self, videos: Sequence[Video], filler: str, meteor: Meteor, verbs: frozenset[str]
     ) -> None:
         scores, all_corpora = [], []
-        for video in videos:
-            predicted, true = video.predicted[:MAX_PREDICTIONS], list(chain(*video.files))
-            corpora = pairing.dense_segments(predicted, true, self.method.protocol, filler)
-            scorer = SentenceScorer(chain(*corpora), meteor, verbs)
-            by_corpus = {corpus: scorer.scores(corpus) for corpus in set(corpora)}
-            scores.append([by_corpus[corpus] for corpus in corpora])
-            self._explain(video, [s for s in corpora[0] if s.references != (filler,)], scorer)
+        for batch in _batches(videos):
+            paired = [
+                pairing.dense_segments(
+                    v.predicted[:MAX_PREDICTIONS], [*chain(*v.files)], self.method.protocol, filler
+                )
+                for v in batch
+            ]
+            scorer = SentenceScorer(chain(*chain(*paired)), meteor, verbs)
+            for video, corpora in zip(batch, paired, strict=True):
+                by_corpus = {corpus: scorer.scores(corpus) for corpus in set(corpora)}
+                scores.append([by_corpus[corpus] for corpus in corpora])
+                self._explain(video, [s for s in corpora[0] if s.references != (filler,)], scorer)
             if self.method.spice:
-                all_corpora.append(corpora)
+                all_corpora += paired
         self._add_by_threshold(METRICS, np.array(scores).swapaxes(1, 2))
         if self.method.spice:
             each = spice(s for corpora in all_corpora for s in chain(*corpora))
@@ -139,7 +152,7 @@ class Measurement:
         candidate = video.predicted[0].sentence if video.predicted else ""
         return [Segment(candidate, tuple(event.sentence for event in chain(*video.files)))]
 
-    def _filler(self, videos: Sequence[Video], tokens: Mapping[str, str]) -> str:
+    def _choose_filler(self, videos: Sequence[Video], tokens: Mapping[str, str]) -> str:
         old = tokens[pairing.OLD_FILLER]
         word = old.split()[0]
         if keys := [v.key for v in videos if any(word in e.sentence for e in v.predicted)]:
@@ -169,6 +182,16 @@ class Measurement:
         if self.explain:
             explanations = self.details.setdefault("explanations", [])
             explanations += [{"video": video.key, **scorer.explain(s)} for s in segments]
+
+
+def _batches(videos: Sequence[Video], predictions: int = 200) -> Iterator[Sequence[Video]]:
+    """Groups large enough to make a trip to Java worth while, and small enough to stay in cache."""
+    start = count = 0
+    for end, video in enumerate(videos, 1):
+        count += len(video.predicted)
+        if count >= predictions or end == len(videos):
+            yield videos[start:end]
+            start, count = end, 0
 
 
 def _tokenized(video: Video, tokens: Mapping[str, str]) -> Video:

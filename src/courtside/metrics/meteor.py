@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from pycocoevalcap.tokenizer.ptbtokenizer import PUNCTUATIONS
 
-from courtside.metrics.java.process import JavaProcess, coco_path
+from courtside.metrics.java.process import JavaProcess
 
 Pair = tuple[str, str]
 """A candidate sentence and a reference sentence."""
@@ -93,7 +93,7 @@ class Meteor:
 
     def __init__(self, *, timeout: float = 180, cache_size: int = 300_000) -> None:
         jars = ["meteor/meteor-1.5.jar", "tokenizer/stanford-corenlp-3.4.1.jar"]
-        self.java = JavaProcess("METEOR", [coco_path(jar) for jar in jars], 2, timeout)
+        self.java = JavaProcess("METEOR", jars, 2, timeout)
         self.pairs_scored = 0
         self._cache_size = cache_size
         self._cache: OrderedDict[Pair, Comparison] = OrderedDict()
@@ -128,6 +128,14 @@ class Meteor:
             sentence: " ".join(word for word in words if word not in _PUNCTUATION)
             for sentence, words in zip(distinct, lines, strict=True)
         }
+
+    def expect(self, sentences: Iterable[str]) -> None:
+        """Before the first pair, name the tokenized sentences to come, to load faster.
+
+        Only their words' paraphrases are loaded. Scores do not change: the first pair with any
+        other word loads the whole table.
+        """
+        self.java.call("expect", list(set(sentences)))
 
     def compare(self, pairs: Iterable[Pair]) -> dict[Pair, Comparison]:
         """Score pairs of sentences that `tokenize` has been through."""

@@ -1,7 +1,7 @@
 """Scoring files: what `courtside score`, `courtside compare` and the workflow all call."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -103,13 +103,15 @@ def _measure(
         Measurement(each, [v for v in each.videos if v.key not in left_out], method, explain)
         for each in inputs
     ]
-    with ExitStack() as stack:
-        for measurement in measurements:
-            if measurement.inputs.captioned:
-                meteor = meteor or stack.enter_context(Meteor())
-                measurement.captions(meteor, verbs)
-            if measurement.inputs.timed:
-                measurement.timing()
+    if captioned := [each for each in measurements if each.inputs.captioned]:
+        with nullcontext(meteor) if meteor else Meteor() as running:
+            for measurement in captioned:
+                measurement.prepare(running)
+            for measurement in captioned:
+                measurement.captions(running, verbs)
+    for measurement in measurements:
+        if measurement.inputs.timed:
+            measurement.timing()
     return measurements
 
 

@@ -1,11 +1,12 @@
 """SODA_c (Fujita et al., 2020): how well a video's captions tell its story, once and in order."""
 
-from collections.abc import Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
 from courtside.corpus.events import Event
+from courtside.metrics.inputs import Video
 from courtside.metrics.meteor import Meteor
 from courtside.metrics.overlap import protocol_tiou
 from courtside.metrics.tally import Tally, ratio
@@ -13,41 +14,53 @@ from courtside.metrics.tally import Tally, ratio
 FIGURES = ("f1", "precision", "recall")
 
 
-def best_ordered_sum(gains: np.ndarray) -> float:
+def best_ordered_sum(gains: Sequence[Sequence[float]]) -> float:
     """The largest sum over a one-to-one matching of rows to columns that keeps both orders."""
-    best = np.zeros(gains.shape[1] + 1)
+    best = [0.0] * (len(gains[0]) + 1)
     for row in gains:
-        best[1:] = np.maximum.accumulate(np.maximum(best[1:], best[:-1] + row))
-    return float(best[-1])
+        choices = (max(best[j + 1], best[j] + gain) for j, gain in enumerate(row))
+        best = list(accumulate(choices, max, initial=0.0))
+    return best[-1]
 
 
-def _figures(predicted: Sequence[Event], true: Sequence[Event], meteor: Meteor) -> list[float]:
-    """F1, precision, recall and a count of 1; all 0 where either list is empty."""
-    if not predicted or not true:
-        return [0, 0, 0, 0]
-    predicted, true = (sorted(events, key=lambda e: e.start) for events in (predicted, true))
-    gains = protocol_tiou(predicted, true).T
-    cells = gains.nonzero()
-    # The published scorer hands METEOR the reference as its candidate.
-    pairs = [(true[i].sentence, predicted[j].sentence) for i, j in zip(*cells, strict=True)]
-    compared = meteor.compare(pairs)
-    gains[cells] *= [compared[pair].score for pair in pairs]
-    total = best_ordered_sum(gains)
-    return [2 * total / (len(predicted) + len(true)), total / len(predicted), total / len(true), 1]
+def soda_figures(videos: Sequence[Video], meteor: Meteor) -> np.ndarray:
+    """(videos, 2 + files, 4) figures of tokenized videos: merged, best, then each file alone."""
+    overlaps, pairs = [], []
+    for video in videos:
+        predicted = sorted(video.predicted, key=lambda event: event.start)
+        true = list(chain(*video.files))
+        overlaps.append(protocol_tiou(predicted, true).T)
+        cells = np.argwhere(overlaps[-1]).tolist()
+        # The published scorer hands METEOR the reference as its candidate.
+        pairs.append([(true[i].sentence, predicted[j].sentence) for i, j in cells])
+    compared = meteor.compare(chain(*pairs))
+    for gains, own in zip(overlaps, pairs, strict=True):
+        gains[gains > 0] *= [compared[pair].score for pair in own]
+    return np.array([_forms(g, video.files) for g, video in zip(overlaps, videos, strict=True)])
 
 
-def video_soda(
-    predicted: Sequence[Event], files: Sequence[Sequence[Event]], meteor: Meteor
-) -> np.ndarray:
-    """(2 + files, 4) figures of one video's tokenized events: merged, best, then each file."""
-    each = [_figures(predicted, true, meteor) for true in files]
-    merged = _figures(predicted, list(chain(*files)), meteor) if len(files) > 1 else each[0]
-    best = max(each, key=lambda figures: (figures[0], figures[3]))
-    return np.array([merged, best, *each], dtype=float)
+def _forms(gains: np.ndarray, files: Sequence[Sequence[Event]]) -> list[list[float]]:
+    true, table = list(chain(*files)), gains.tolist()
+
+    def in_time_order(rows: Iterable[int]) -> list[float]:
+        return _figures([table[row] for row in sorted(rows, key=lambda row: true[row].start)])
+
+    rows = [range(*ends) for ends in pairwise(accumulate(map(len, files), initial=0))]
+    # The published figures for the best file follow only if its events stay in the file's order.
+    best = max((_figures(table[own.start : own.stop]) for own in rows), key=lambda f: (f[0], f[3]))
+    return [in_time_order(range(len(true))), best, *map(in_time_order, rows)]
+
+
+def _figures(gains: Sequence[Sequence[float]]) -> list[float]:
+    """F1, precision, recall and a count of 1, from (true, predicted) gains; all 0 with none."""
+    if not gains or not gains[0]:
+        return [0.0] * 4
+    total, true, predicted = best_ordered_sum(gains), len(gains), len(gains[0])
+    return [2 * total / (predicted + true), total / predicted, total / true, 1.0]
 
 
 def soda_tallies(figures: np.ndarray, figure: str = "f1") -> Mapping[str, Tally]:
-    """The three forms, from the (videos, 2 + files, 4) stack of `video_soda`."""
+    """The three forms, from the (videos, 2 + files, 4) result of `soda_figures`."""
     columns = figures[:, :, [FIGURES.index(figure), 3]]
     return {
         "merged": Tally(columns[:, 0]),

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from courtside.errors import CourtsideError
 from courtside.files import write_json
-from courtside.metrics.java.process import JavaProcess, coco_path
+from courtside.metrics.java.process import JavaProcess, coco_folder
 from courtside.metrics.pairing import Segment
 
 _MODELS = ("stanford-corenlp-3.6.0.jar", "stanford-corenlp-3.6.0-models.jar")
 
 
 def require_spice() -> None:
-    folder = coco_path("spice/lib")
+    folder = coco_folder() / "spice" / "lib"
     if missing := [name for name in _MODELS if not (folder / name).is_file()]:
         raise CourtsideError(
             f"SPICE needs Stanford CoreNLP 3.6.0, and {folder} lacks {' and '.join(missing)}. "
@@ -35,7 +35,7 @@ def spice(segments: Iterable[Segment]) -> dict[Segment, float]:
     timeout = 600 + 5 * len(distinct)
     with (
         tempfile.TemporaryDirectory() as folder,
-        closing(JavaProcess("SPICE", [coco_path("spice/spice-1.0.jar")], 8, timeout)) as java,
+        closing(JavaProcess("SPICE", ["spice/spice-1.0.jar"], 8, timeout)) as java,
     ):
         path = Path(folder, "segments.json")
         write_json(path, request)
