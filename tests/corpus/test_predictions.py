@@ -83,7 +83,7 @@ def test_a_malformed_file_is_refused(tmp_path, text, cause):
 
 
 def test_coco_ids_match_as_numbers_or_text(tmp_path):
-    entries = [{"image_id": 7, "caption": "x"}, {"video_id": "7", "caption": "y"}]
+    entries = [{"image_id": 7.0, "caption": "x"}, {"video_id": "7", "caption": "y"}]
     assert parse_captions({"annotations": entries}, tmp_path) == {"7": ["x", "y"]}
 
 

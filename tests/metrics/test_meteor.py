@@ -14,9 +14,11 @@ from pycocoevalcap.rouge.rouge import Rouge
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
 from courtside.errors import CourtsideError
-from courtside.metrics.java.paraphrases import filter_paraphrases
+from courtside.metrics.java.paraphrases import Phrasebook, filter_paraphrases
 from courtside.metrics.meteor import Meteor, corpus_meteor
+from courtside.metrics.pairing import Segment
 from courtside.metrics.scoring import score_files
+from courtside.metrics.sentences import METRICS, SentenceScorer
 
 # Exact, stem, synonym and paraphrase matches; a perfect and an empty candidate; odd tokens.
 CLIPS = [
@@ -58,6 +60,16 @@ def test_the_corpus_formula_gives_javas_score_for_one_pair(meteor, candidate, re
     assert corpus_meteor(comparison.statistics()) == pytest.approx(comparison.score)
 
 
+@given(st.lists(st.tuples(sentences, st.lists(sentences, min_size=1, max_size=3)), min_size=1))
+def test_bleu_and_rouge_equal_pycocoevalcaps(meteor, corpus):
+    segments = [Segment(candidate, tuple(references)) for candidate, references in corpus]
+    scores = SentenceScorer(segments, meteor, frozenset()).scores(segments)
+    ours = {i: [candidate] for i, (candidate, _) in enumerate(corpus)}
+    true = {i: references for i, (_, references) in enumerate(corpus)}
+    assert scores[:4] == pytest.approx(Bleu().compute_score(true, ours)[0])
+    assert scores[METRICS.index("ROUGE_L")] == pytest.approx(Rouge().compute_score(true, ours)[0])
+
+
 @given(st.lists(st.text(), max_size=4))
 def test_no_text_shifts_the_sentences_after_it(meteor, texts):
     for ascii_only in (True, False):
@@ -94,13 +106,15 @@ def test_a_small_table_a_small_cache_and_a_foreign_locale_change_no_score(meteor
 
 def test_the_paraphrase_filter_keeps_known_entries_in_order_across_blocks(tmp_path):
     generator = np.random.default_rng(0)
-    entries = [(f"0.{n}", *generator.choice(["a", "a b", "b c", "ab"], 2)) for n in range(40_000)]
+    entries = [(f"0.{n}", *generator.choice(["a", "a b", "b a", "b c"], 2)) for n in range(40_000)]
 
     def table(rows):
         return "".join(f"{line}\n" for row in rows for line in row).encode()
 
     (tmp_path / "all.gz").write_bytes(gzip.compress(table(entries)))
-    filter_paraphrases(tmp_path / "all.gz", {b"a", b"b"}, tmp_path / "some.gz")
+    phrasebook = Phrasebook()
+    phrasebook.add(["c a b", "c"])
+    filter_paraphrases(tmp_path / "all.gz", phrasebook, tmp_path / "some.gz")
     expected = [entry for entry in entries if {*entry[1:]} <= {"a", "a b"}]
     assert gzip.decompress((tmp_path / "some.gz").read_bytes()) == table(expected)
 

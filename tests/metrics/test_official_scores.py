@@ -2,7 +2,7 @@
 
 import pytest
 
-from courtside.files import read_json
+from courtside.files import read_json, write_json
 from courtside.metrics.method import Method
 from courtside.metrics.scoring import score_files
 
@@ -46,6 +46,16 @@ def test_the_chosen_form_of_soda_is_the_headline(test_data, meteor):
     f1 = {form: figures["f1"] for form, figures in expected["SODA_c"].items()}
     assert best["SODA_c"] == official(f1["multi_reference"])
     assert mean["SODA_c"] == official((f1["references_1"] + f1["references_2"]) / 2)
+
+
+def test_smaller_cuts_average_to_the_official_scores(test_data, meteor, tmp_path):
+    folder = test_data / "scoring/yc2_timechat"
+    videos, cuts = list(read_json(folder / "references_1.json").items()), []
+    for start in range(3):
+        write_json(tmp_path / "cut.json", dict(videos[start::3]))
+        cuts.append(score_files(folder / "predictions.json", tmp_path / "cut.json", meteor=meteor))
+    for name, value in read_json(folder / "expected.json")["2019"].items():
+        assert sum(cut[name] for cut in cuts) / 3 == official(value), name
 
 
 def test_recall_curve_and_its_area_match(test_data):

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from pycocoevalcap.rouge.rouge import Rouge
 
 from courtside.corpus.events import Event
 from courtside.corpus.predictions import write_predictions
@@ -10,6 +11,7 @@ from courtside.errors import CourtsideError
 from courtside.files import read_json
 from courtside.metrics import spice
 from courtside.metrics.method import Method
+from courtside.metrics.pairing import Segment
 from courtside.metrics.scoring import compare_files, score_files
 from courtside.metrics.table import SCORES, format_comparison, format_scores
 from courtside.stages.evaluate import evaluate
@@ -95,7 +97,9 @@ def test_repeating_or_dropping_events_costs_soda_but_not_meteor(score):
         assert [scores["METEOR"], scores["SODA_c"]] == pytest.approx([100, soda])
 
 
-@pytest.mark.parametrize("text", ["|||", "\r", "\r\n", "\u2028", "\0", "<script>", "=SUM(A1) -->"])
+@pytest.mark.parametrize(
+    "text", ["|||", "\r", "\r\n", "\u2028", "\xa0", "\0", "<script>", "=SUM(A1) -->"]
+)
 def test_awkward_text_stays_in_its_own_sentence(score, text):
     play = [(0, 2, f"A man {text} dribbles the ball."), *PLAY[1:]]
     assert score({"a": play, "b": PLAY}, {"a": play, "b": PLAY})["METEOR"] == pytest.approx(100)
@@ -225,6 +229,29 @@ def test_spice_without_its_models_says_how_to_get_them(score, monkeypatch, tmp_p
     monkeypatch.setattr(spice, "coco_folder", lambda: tmp_path)
     with pytest.raises(CourtsideError, match=r"corenlp-3\.6\.0-models\.jar.*get_stanford_models"):
         score({"a": PLAY}, {"a": PLAY}, spice=True)
+
+
+def test_spice_runs_up_to_its_models_or_gives_the_references_100(score, monkeypatch):
+    try:
+        spice.require_spice()
+    except CourtsideError:
+        monkeypatch.setattr(spice, "require_spice", lambda: None)
+        with pytest.raises(CourtsideError, match="NoClassDefFoundError: edu/stanford/nlp"):
+            spice.spice([Segment("a man", ("a man",))])
+    else:
+        assert score({"a": PLAY}, {"a": PLAY}, spice=True)["SPICE"] == pytest.approx(100)
+
+
+@pytest.mark.parametrize("true_events", [False, True])
+def test_spice_is_averaged_like_rouge(score, monkeypatch, true_events):
+    def rouge(segments):
+        return {s: Rouge().calc_score([s.candidate], s.references) for s in segments}
+
+    monkeypatch.setattr("courtside.metrics.scoring.require_spice", lambda: None)
+    monkeypatch.setattr("courtside.metrics.measure.spice", rouge)
+    predicted = {"play0": PLAY, "play1": [(0, 2, "A man runs.")]}
+    scores = score(predicted, TEN, spice=True, true_events=true_events)
+    assert scores["SPICE"] == pytest.approx(scores["ROUGE_L"])
 
 
 def test_the_stage_writes_what_the_function_returns(files, meteor, tmp_path):

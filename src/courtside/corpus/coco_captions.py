@@ -22,6 +22,8 @@ def parse_captions(content: Any, path: Path) -> dict[str, list[str]]:
     captions: dict[str, list[str]] = {}
     for number, entry in enumerate(entries, 1):
         key = entry.get("image_id", entry.get("video_id")) if isinstance(entry, dict) else None
+        if isinstance(key, float) and key.is_integer():
+            key = int(key)  # As data frames write them.
         if not isinstance(key, str | int):
             raise CourtsideError(
                 f'{path}, entry {number}: it has no "image_id". A list is read as COCO captions, '

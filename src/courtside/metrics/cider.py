@@ -14,26 +14,27 @@ from pycocoevalcap.cider.cider_scorer import precook
 from courtside.metrics.pairing import Segment
 
 _SIGMA = 6.0
-_ngrams = lru_cache(maxsize=256)(precook)
+ngrams = lru_cache(maxsize=1024)(precook)
+"""A sentence's counts of its 1- to 4-grams. They are shared, so do not change them."""
 
 
 def cider(segments: Sequence[Segment]) -> list[float]:
     """Each segment's score, with document frequencies from these segments' references."""
     frequency: Counter[tuple[str, ...]] = Counter()
     for segment in segments:
-        frequency.update(set().union(*map(_ngrams, segment.references)))
+        frequency.update(set().union(*map(ngrams, segment.references)))
     unseen = log(len(segments))
     rarity = [unseen, *(unseen - log(count) for count in range(1, len(segments) + 1))]
 
     @lru_cache(maxsize=256)
     def norms(sentence: str) -> list[float]:
         squares = [0.0] * 4
-        for ngram, count in _ngrams(sentence).items():
+        for ngram, count in ngrams(sentence).items():
             squares[len(ngram) - 1] += (count * rarity[frequency.get(ngram, 0)]) ** 2
         return [sqrt(square) for square in squares]
 
     def similarity(candidate: str, reference: str) -> float:
-        ours, theirs = _ngrams(candidate), _ngrams(reference)
+        ours, theirs = ngrams(candidate), ngrams(reference)
         total = 0.0
         for ngram, count in theirs.items():
             if ngram in ours and (weight := rarity[frequency[ngram]]):

@@ -61,7 +61,7 @@ class Measurement:
         return "true_events" if self.method.true_events else self.method.protocol
 
     def prepare(self, meteor: Meteor) -> None:
-        """Tokenize, and tell METEOR which words to expect."""
+        """Tokenize, and tell METEOR which sentences to expect."""
         events = (e for video in self.videos for e in chain(video.predicted, *video.files))
         tokens = meteor.tokenize(
             chain([pairing.OLD_FILLER], (event.sentence for event in events)),
@@ -71,6 +71,9 @@ class Measurement:
         self._tokenized = [_tokenized(video, tokens) for video in self.videos]
         self._filler = self._choose_filler(self._tokenized, tokens)
         meteor.expect([self._filler, *tokens.values()])
+        if self.method.paragraph:
+            paragraphs = chain(*map(self._segments, self._tokenized))
+            meteor.expect(text for ours, theirs in paragraphs for text in (ours, *theirs))
 
     def captions(self, meteor: Meteor, verbs: frozenset[str]) -> None:
         videos = self._tokenized

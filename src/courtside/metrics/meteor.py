@@ -91,7 +91,7 @@ class Meteor:
     `CourtsideError`.
     """
 
-    def __init__(self, *, timeout: float = 180, cache_size: int = 300_000) -> None:
+    def __init__(self, *, timeout: float = 120, cache_size: int = 300_000) -> None:
         jars = ["meteor/meteor-1.5.jar", "tokenizer/stanford-corenlp-3.4.1.jar"]
         self.java = JavaProcess("METEOR", jars, 2, timeout)
         self.pairs_scored = 0
@@ -132,8 +132,8 @@ class Meteor:
     def expect(self, sentences: Iterable[str]) -> None:
         """Before the first pair, name the tokenized sentences to come, to load faster.
 
-        Only their words' paraphrases are loaded. Scores do not change: the first pair with any
-        other word loads the whole table.
+        Only the paraphrases that they can use are loaded. Scores do not change: the first pair
+        that might use another loads the whole table.
         """
         self.java.call("expect", list(set(sentences)))
 

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from pycocoevalcap.bleu.bleu_scorer import BleuScorer, cook_refs, cook_test
-from pycocoevalcap.rouge.rouge import Rouge
+from pycocoevalcap.bleu.bleu_scorer import BleuScorer, cook_refs
+from pycocoevalcap.rouge.rouge import Rouge, my_lcs
 
-from courtside.metrics.cider import cider
+from courtside.metrics.cider import cider, ngrams
 from courtside.metrics.fce import fce, verb_accuracy
 from courtside.metrics.meteor import STATISTICS, Meteor, corpus_meteor
 from courtside.metrics.pairing import Segment
@@ -34,12 +34,11 @@ class SentenceScorer:
 
     def _count(self, segment: Segment) -> list[float]:
         candidate, references = segment
-        bleu = cook_test(candidate, cook_refs(references), eff="closest")
         comparisons = [self._compared[candidate, reference] for reference in references]
         return [
-            *(bleu["testlen"], bleu["reflen"], *bleu["guess"], *bleu["correct"]),
+            *_bleu_counts(candidate, references),
             *max(comparisons, key=lambda comparison: comparison.score).statistics(),
-            Rouge().calc_score([candidate], references),
+            _rouge(candidate, references),
             max(fce(comparison, self._verbs) for comparison in comparisons),
             0,
             1,
@@ -77,16 +76,40 @@ class SentenceScorer:
         }
 
 
+def _bleu_counts(candidate: str, references: Sequence[str]) -> list[int]:
+    """Both lengths, then the candidate's 1- to 4-grams, then those that a reference has too."""
+    length = len(candidate.split())
+    closest = min((len(r.split()) for r in references), key=lambda n: (abs(n - length), n))
+    ours = ngrams(candidate)
+    theirs = ngrams(references[0]) if len(references) == 1 else cook_refs(references)[1]
+    correct = [0] * 4
+    for ngram in ours.keys() & theirs.keys():
+        correct[len(ngram) - 1] += min(ours[ngram], theirs[ngram])
+    return [length, closest, *(max(0, length - n) for n in range(4)), *correct]
+
+
+def _rouge(candidate: str, references: Sequence[str]) -> float:
+    """pycocoevalcap's ROUGE-L, with its quadratic search run on the shared words alone."""
+    ours, precision, recall = candidate.split(" "), 0.0, 0.0
+    for reference in references:
+        theirs = reference.split(" ")
+        shared = set(ours).intersection(theirs)
+        common = my_lcs([w for w in ours if w in shared], [w for w in theirs if w in shared])
+        precision, recall = max(precision, common / len(ours)), max(recall, common / len(theirs))
+    weight = Rouge().beta ** 2
+    return (1 + weight) * precision * recall / (recall + weight * precision) if recall else 0.0
+
+
 def _finish(counts: np.ndarray) -> list[float]:
     sums = counts.tolist()
-    length, reference_length, *ngrams = sums[_BLEU]
+    length, reference_length, *grams = sums[_BLEU]
     bleu = BleuScorer()
     bleu.ctest = [
         {
             "testlen": length,
             "reflen": [reference_length],
-            "guess": ngrams[:4],
-            "correct": ngrams[4:],
+            "guess": grams[:4],
+            "correct": grams[4:],
         }
     ]
     means = [sums[column] / sums[_COUNT] for column in (_ROUGE, _CIDER, _FCE)]

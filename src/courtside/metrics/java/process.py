@@ -95,7 +95,7 @@ class JavaProcess:
         if self._stalled:
             return (
                 f"{self.name}'s Java process gave no answer in {self.timeout:g} s and was "
-                f"stopped. {advice} On a slow machine, raise the timeout."
+                f"stopped. {advice} Check that no sentence is thousands of words long."
             )
         self._messages.seek(0)
         lines = self._messages.read().decode(errors="replace").strip().splitlines()

@@ -16,7 +16,7 @@ from typing import Any
 
 import jpype
 
-from courtside.metrics.java.paraphrases import filter_paraphrases
+from courtside.metrics.java.paraphrases import Phrasebook, filter_paraphrases
 
 _PLAIN = re.compile("[a-z0-9 ]*")
 
@@ -31,10 +31,6 @@ def _normalize(sentence: str) -> str:
     return normalizer.normalizeLine(sentence, english, True).lower()
 
 
-def _words(sentences: list[str]) -> set[bytes]:
-    return set(" ".join(sentences).encode().split())
-
-
 def _load_meteor(table: Path) -> Any:
     properties = jpype.JClass("java.util.Properties")()
     properties.setProperty("language", "en")
@@ -43,14 +39,22 @@ def _load_meteor(table: Path) -> Any:
     return jpype.JClass("edu.cmu.meteor.scorer.MeteorScorer")(configuration)
 
 
+def _construct(name: str, *arguments: Any) -> Any:
+    """Call a constructor that is not public."""
+    types = [argument.getClass() for argument in arguments]
+    constructor = jpype.JClass(name).class_.getDeclaredConstructor(*types)
+    constructor.setAccessible(True)
+    return constructor.newInstance(jpype.JArray(jpype.JObject)(arguments))
+
+
 class Programs:
     """Each public method takes a list and gives one answer for each item."""
 
     def __init__(self, coco: Path) -> None:
         self._table = coco / "meteor/data/paraphrase-en.gz"
         self._scorer: Any = None
-        # The words whose paraphrases are loaded, or will be. None stands for all.
-        self._vocabulary: set[bytes] | None = set()
+        # The phrases whose paraphrases are loaded, or will be. None stands for all.
+        self._phrasebook: Phrasebook | None = Phrasebook()
 
     def tokenize(self, texts: list[str]) -> list[str]:
         reader = jpype.JClass("java.io.StringReader")
@@ -61,36 +65,35 @@ class Programs:
         return [join(tokenizer(reader(text), words, options).tokenize()) for text in texts]
 
     def expect(self, sentences: list[str]) -> list[None]:
-        if self._scorer is None and self._vocabulary is not None:
-            self._vocabulary |= _words(list(map(_normalize, sentences)))
+        if self._scorer is None and self._phrasebook is not None:
+            self._phrasebook.add(map(_normalize, sentences))
         return [None] * len(sentences)
 
     def meteor(self, pairs: list[list[str]]) -> list[tuple[float, str, str]]:
         sentences = [_normalize(sentence) for pair in pairs for sentence in pair]
-        self._cover(_words(sentences))
+        self._cover(set(sentences))
         results = map(self._scorer.getMeteorStats, sentences[::2], sentences[1::2])
         return [(each.score, each.toString(), each.alignment.toString()) for each in results]
 
-    def _cover(self, words: set[bytes]) -> None:
-        if self._vocabulary is None:
+    def _cover(self, sentences: set[str]) -> None:
+        if self._phrasebook is None:
             return
-        if not words <= self._vocabulary:
-            self._scorer = self._vocabulary = None  # Frees the small table first.
+        if not all(self._phrasebook.allows(sentence.encode()) for sentence in sentences):
+            self._scorer = self._phrasebook = None  # Frees the small table first.
             self._scorer = _load_meteor(self._table)
         elif self._scorer is None:
             with tempfile.TemporaryDirectory() as folder:
                 table = Path(folder, "paraphrases.gz")
-                filter_paraphrases(self._table, self._vocabulary, table)
+                filter_paraphrases(self._table, self._phrasebook, table)
                 self._scorer = _load_meteor(table)
 
     def spice(self, paths: list[str]) -> list[Any]:
         # SPICE's "-out" needs a JavaScript engine that Java no longer has, so read its fields.
-        constructor = jpype.JClass("edu.anu.spice.SpiceScorer").class_.getDeclaredConstructor()
-        constructor.setAccessible(True)
         results = []
         for path in paths:
-            scorer = constructor.newInstance()
-            scorer.scoreBatch(jpype.JClass("edu.anu.spice.SpiceArguments")([path, "-silent"]))
+            arguments = jpype.JArray(jpype.JString)([path, "-silent"])
+            scorer = _construct("edu.anu.spice.SpiceScorer")
+            scorer.scoreBatch(_construct("edu.anu.spice.SpiceArguments", arguments))
             results.append(json.loads(scorer.stats.toJSONString()))
         return results
 
