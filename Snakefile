@@ -8,6 +8,7 @@ configfile: Path(workflow.basedir, "config.yaml")
 
 include: "workflow/rules/inputs.smk"
 include: "workflow/rules/jobs.smk"
+include: "workflow/rules/targets.smk"
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/extract.smk"
 include: "workflow/rules/train.smk"

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,8 +35,15 @@ def write_json(path: Path, content: Any) -> None:
 
 
 def read_json(path: Path) -> Any:
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        # JSON readers keep the last of two equal keys, and would lose the first in silence.
+        if len(content := dict(pairs)) < len(pairs):
+            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+            raise CourtsideError(f'{path}: it has the key "{key}" twice. Join the two entries.')
+        return content
+
     try:
-        return json.loads(path.read_bytes())
+        return json.loads(path.read_bytes(), object_pairs_hook=unique)
     except OSError as error:
         raise CourtsideError(f"{path}: {error.strerror}.") from error
     except json.JSONDecodeError as error:

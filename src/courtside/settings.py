@@ -36,6 +36,12 @@ def _existing(path: Path) -> Path:
     return path
 
 
+def _model_folder(path: Path) -> Path:
+    if not (path / "settings.json").exists():
+        raise ValueError("not a trained model's folder, such as results/models/narrator")
+    return path
+
+
 ExistingPath = Annotated[Path, BeforeValidator(_as_typed), AfterValidator(_existing)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Side = Annotated[int, Field(ge=64, le=4096)]
@@ -206,7 +212,7 @@ class Settings(Compute):
     fps: Annotated[float, Field(ge=1, le=60)] = 10
     model: Literal["narrator"] = "narrator"
     recipe: Literal["compact", "paper"] = "compact"
-    checkpoint: ExistingPath | None = None
+    checkpoint: Annotated[ExistingPath, AfterValidator(_model_folder)] | None = None
     seed: NonNegativeInt = 0
 
     decode: DecodeSettings = DecodeSettings()
@@ -238,7 +244,8 @@ class Settings(Compute):
 
 def load_settings(config: Mapping[str, Any]) -> Settings:
     """Lay `config` over its recipe and validate it, reporting every mistake at once."""
-    values = {key: value for key, value in config.items() if value is not None}
+    # A section with all its lines commented out is null.
+    values = {k: v for k, v in config.items() if v is not None or k not in Settings.model_fields}
     for name, section in RECIPES.get(str(values.get("recipe")), {}).items():
         if isinstance(own := values.get(name, {}), Mapping):
             values[name] = {**section, **own}
@@ -264,7 +271,7 @@ def _explain(problem: Mapping[str, Any]) -> str:
         del parts[1:2]
     name = ".".join(parts)
     if problem["type"] == "extra_forbidden":
-        last = parts[-1].lower()
+        last = name.split(".")[-1].lower()
         # The name alone counts too, so that `epochs` at the top leads to `training.epochs`.
         nearest = max(known, key=lambda k: _alike(name, k) + 2 * _alike(last, k.split(".")[-1]))
         section, _, key = nearest.partition(".")

@@ -1,4 +1,4 @@
-"""Captions, from the trained model or from `checkpoint`."""
+# Captions, from the trained model or from `checkpoint`.
 
 CHECKPOINT = SETTINGS.checkpoint or MODEL
 # A user's checkpoint is tracked by its content, as videos are.

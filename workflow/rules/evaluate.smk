@@ -1,22 +1,7 @@
-"""Scores on the test split: of the whole model, and of its sentences for the annotated events."""
-
-from courtside.corpus.splits import make_splits, splittable
-
-TEST_SPLIT = "results/splits/test.json"
+# Scores on the test split: of the whole model, and of its sentences for the annotated events.
 
 
-def all_scores(wildcards):
-    """One game cannot be split, and is then trained on and captioned but not scored."""
-    if not ANNOTATIONS:
-        return []
-    usable = set(usable_videos())
-    test = make_splits(splittable(ANNOTATED, usable), SETTINGS.splits, SETTINGS.seed)["test"]
-    return [SCORES, TRUE_EVENT_SCORES] if usable.intersection(test) else []
-
-
-def scoring(**options):
-    settings = dict(SETTINGS.evaluate, seed=SETTINGS.seed)
-    return call("evaluate", "predictions", "output", references=[TEST_SPLIT], **settings, **options)
+SCORING = dict(SETTINGS.evaluate, seed=SETTINGS.seed, references=[TEST_SPLIT])
 
 
 rule score:
@@ -31,7 +16,7 @@ rule score:
         ENVIRONMENT
     params:
         made_with("evaluate", settings=SETTINGS.evaluate, seed=SETTINGS.seed),
-        call=scoring(),
+        call=call("evaluate", "predictions", "output", **SCORING),
     shell:
         STAGE
 
@@ -72,4 +57,4 @@ use rule score as score_true_events with:
         "logs/score_true_events.log",
     params:
         made_with("evaluate", settings=SETTINGS.evaluate, seed=SETTINGS.seed),
-        call=scoring(true_events=True),
+        call=call("evaluate", "predictions", "output", true_events=True, **SCORING),

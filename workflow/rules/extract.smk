@@ -1,10 +1,4 @@
-"""Eight rules for each video, each writing one cache, and the list of videos that can be read."""
-
-CACHES = "frames detections flow entities poses descriptors regions clips".split()
-
-
-def all_caches(wildcards):
-    return [cache(name, video) for video in usable_videos() for name in CACHES]
+# Eight rules for each video, each writing one cache, and the list of videos that can be read.
 
 
 rule fetch_weights:
@@ -36,7 +30,9 @@ rule decode:
     params:
         made_with("decode", fps=SETTINGS.fps, settings=SETTINGS.decode),
         video_content,
-        call=call("decode", "output", "compute", video=source, fps=SETTINGS.fps, settings=SETTINGS.decode),
+        call=call(
+            "decode", "output", "compute", video=source, fps=SETTINGS.fps, settings=SETTINGS.decode
+        ),
     shell:
         STAGE
 
@@ -76,7 +72,15 @@ rule flow:
     threads: SETTINGS.threads
     params:
         made_with("flow", settings=SETTINGS.flow),
-        call=call("flow", "frames", "detections", "output", "compute", video=source, settings=SETTINGS.flow),
+        call=call(
+            "flow",
+            "frames",
+            "detections",
+            "output",
+            "compute",
+            video=source,
+            settings=SETTINGS.flow,
+        ),
     shell:
         STAGE
 
@@ -117,7 +121,9 @@ rule pose:
     threads: SETTINGS.threads
     params:
         made_with("pose", settings=SETTINGS.pose),
-        call=call("pose", "frames", "entities", "output", "compute", video=source, settings=SETTINGS.pose),
+        call=call(
+            "pose", "frames", "entities", "output", "compute", video=source, settings=SETTINGS.pose
+        ),
     shell:
         STAGE
 
@@ -139,7 +145,16 @@ rule descriptors:
         ENVIRONMENT
     params:
         made_with("descriptors", settings=SETTINGS.descriptors),
-        call=call("descriptors", "frames", "detections", "flow", "entities", "poses", "output", settings=SETTINGS.descriptors),
+        call=call(
+            "descriptors",
+            "frames",
+            "detections",
+            "flow",
+            "entities",
+            "poses",
+            "output",
+            settings=SETTINGS.descriptors,
+        ),
     shell:
         STAGE
 
@@ -161,7 +176,16 @@ rule regions:
     threads: SETTINGS.threads
     params:
         made_with("regions", settings=SETTINGS.regions),
-        call=call("regions", "frames", "detections", "entities", "output", "compute", video=source, settings=SETTINGS.regions),
+        call=call(
+            "regions",
+            "frames",
+            "detections",
+            "entities",
+            "output",
+            "compute",
+            video=source,
+            settings=SETTINGS.regions,
+        ),
     shell:
         STAGE
 

@@ -1,4 +1,4 @@
-"""The settings, videos and annotations of this run. All are checked before any job starts."""
+# The settings, videos and annotations of this run. All are checked before any job starts.
 
 import sys
 from pathlib import Path
@@ -57,7 +57,9 @@ def source(wildcards):
 
 def usable_videos():
     """Only rules that read all videos ask, so that a single file never waits for the others."""
-    return [row.id for row in read_manifest(Path(checkpoints.manifest.get().output[0])) if row.usable]
+    return [
+        row.id for row in read_manifest(Path(checkpoints.manifest.get().output[0])) if row.usable
+    ]
 
 
 def annotations(wildcards):

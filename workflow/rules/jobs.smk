@@ -1,4 +1,4 @@
-"""How a rule calls its stage, and when it runs again."""
+# How a rule calls its stage, and when it runs again.
 
 import json
 
@@ -14,9 +14,13 @@ COURTSIDE = [sys.executable, "-m", "courtside"]
 if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     # The environment brings the dependencies, and courtside comes from where Snakemake found it.
     home = str(Path(courtside.__file__).parents[1])
-    COURTSIDE = ["python", "-c", f"import sys; sys.path.append({home!r}); import courtside.__main__"]
+    COURTSIDE = [
+        "python",
+        "-c",
+        f"import sys; sys.path.append({home!r}); import courtside.__main__",
+    ]
 
-STAGE = "{COURTSIDE:q} stage {params.call:q} --log {log:q}"
+STAGE = "{params.call:q} --log {log:q}"
 
 # As old as Snakemake's own records of what it has made.
 RECORDS_BEGIN = Path(".snakemake", "courtside-records-begin")
@@ -34,7 +38,7 @@ def fetched(name):
 
 
 def call(stage, *files, **arguments):
-    """The stage's name and arguments: the named inputs and outputs in `files`, and the rest.
+    """The command for a stage. Its arguments are the named inputs and outputs in `files`, and the rest.
 
     A value may be a function of the wildcards. Snakemake does not track a parameter that is made
     from `input`, so paths and devices may change here without any job running again.
@@ -45,7 +49,7 @@ def call(stage, *files, **arguments):
         known["compute"] = SETTINGS.compute.model_copy(update={"threads": threads})
         values = {name: known[name] or None for name in files}
         values |= {k: v(wildcards) if callable(v) else v for k, v in arguments.items()}
-        return [stage, json.dumps(to_jsonable_python(values))]
+        return [*COURTSIDE, "stage", stage, json.dumps(to_jsonable_python(values))]
 
     return make
 
@@ -72,7 +76,8 @@ def unless_stale(name, stage, **settings):
         if path.exists() and path.stat().st_mtime < begin:
             header = Cache(path).header
             if header.settings != wanted or (
-                stage == "decode" and video_content(wildcards) not in ("simulated", header.fingerprint)
+                stage == "decode"
+                and video_content(wildcards) not in ("simulated", header.fingerprint)
             ):
                 return str(RECORDS_BEGIN)
         return ancient(str(RECORDS_BEGIN))

@@ -1,19 +1,4 @@
-"""What people look at."""
-
-
-def all_overlays(wildcards):
-    return expand(rules.overlay.output, video=usable_videos())
-
-
-def print_summary():
-    from courtside.report.summary import summarise
-
-    current = {Path(path) for job in workflow.dag.jobs for path in job.output}
-    print(f"\n{summarise(RESULTS, current)}\n")
-    if not CAN_CAPTION:
-        print("There are no captions: set annotations=FILE to train a model, or checkpoint=FOLDER.")
-    elif ANNOTATIONS and Path(TEST_SPLIT) in current and not all_scores(None):
-        print("There are no scores: no game could be left out for the test split.")
+# What people look at.
 
 
 rule overlay:

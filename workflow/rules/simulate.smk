@@ -1,4 +1,4 @@
-"""Simulated plays: the input when no videos are given."""
+# Simulated plays: the input when no videos are given.
 
 
 rule simulate:

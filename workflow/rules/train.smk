@@ -1,19 +1,4 @@
-"""Splitting the annotations, and training a model."""
-
-MODEL = f"results/models/{SETTINGS.model}"
-MODEL_FILES = ["weights.safetensors", "vocabulary.json", "settings.json"]
-
-
-def trained_model(wildcards):
-    return [f"{MODEL}/{name}" for name in MODEL_FILES]
-
-
-def narrator_caches(video):
-    return [cache(name, video) for name in ("descriptors", "regions", "clips")]
-
-
-def annotated_caches(wildcards):
-    return [path for video in usable_videos() if video in ANNOTATED for path in narrator_caches(video)]
+# Splitting the annotations, and training a model.
 
 
 rule splits:
@@ -31,7 +16,12 @@ rule splits:
     conda:
         ENVIRONMENT
     params:
-        made_with("splits", annotations=SETTINGS.annotations, settings=SETTINGS.splits, seed=SETTINGS.seed),
+        made_with(
+            "splits",
+            annotations=SETTINGS.annotations,
+            settings=SETTINGS.splits,
+            seed=SETTINGS.seed,
+        ),
         call=call(
             "splits",
             *["videos", "train", "validation", "test", "missing"],
@@ -57,7 +47,9 @@ rule train_model:
         ENVIRONMENT
     threads: SETTINGS.threads
     params:
-        made_with("train", network=SETTINGS.narrator, training=SETTINGS.training, seed=SETTINGS.seed),
+        made_with(
+            "train", network=SETTINGS.narrator, training=SETTINGS.training, seed=SETTINGS.seed
+        ),
         call=call(
             "train",
             *["train", "validation", "compute"],

@@ -54,7 +54,7 @@ def relative_joints(skeletons: Tensor) -> Tensor:
 
 
 def ball_motion(skeletons: Tensor) -> Tensor:
-    """(batch, time, 7): the ball's last step, its place beside the nearest player, and that team."""
+    """(batch, time, 7): the ball's last step, its place by the nearest player, and that team."""
     nearest = skeletons[:, :, 0]
     detected = nearest[..., 8:9] > 0
     _, centre, _, ball, _, flag = (nearest.sum(2) / detected.sum(2).clamp(min=1)).split(

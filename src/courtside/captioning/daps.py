@@ -53,7 +53,7 @@ def cluster_anchors(targets: Tensor, count: int, seed: int) -> Tensor:
     """K-means over the training windows' (N, 2) events -> at most `count` anchors, in order."""
     points = targets.double().numpy()
     count = min(count, len(np.unique(points.round(3), axis=0)))
-    return torch.tensor(sorted(kmeans(points, count, iter=5, seed=seed)[0].tolist()))
+    return torch.tensor(sorted(kmeans(points, count, seed=seed)[0].tolist()))
 
 
 class Daps(nn.Module):
@@ -68,7 +68,7 @@ class Daps(nn.Module):
         self.confidence = nn.Linear(size, len(anchors))
 
     def forward(self, features: Tensor, lengths: list[int]) -> tuple[Tensor, Tensor]:
-        """(batch, clips, channels) -> (windows, K, 2) shares and (windows, K) logits, video by video."""
+        """(batch, clips, channels) -> all videos' (windows, K, 2) shares, and their logits."""
         cuts = [
             self.windows.cut(own[:length]) for own, length in zip(features, lengths, strict=True)
         ]
@@ -82,7 +82,8 @@ class Daps(nn.Module):
             for length, own in zip(lengths, events, strict=True)
             for target in self.windows.targets(length, own.cpu())
         ]
-        return matching_loss(*self(features, lengths), self.anchors.cpu(), targets)
+        shares, logits = self(features, lengths)
+        return matching_loss(shares, logits, self.anchors.cpu(), targets)
 
     def propose(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """One video's (clips, channels) -> (proposals, 2) seconds and (proposals,) confidences."""

@@ -25,7 +25,7 @@ class ParagraphDecoder(nn.Module):
         self.next_word = nn.Linear(size, vocabulary)
 
     def forward(self, events: Tensor, words: Tensor) -> Tensor:
-        """(batch, events, size) and the true (batch, events, words) -> logits for each of those words."""
+        """(batch, events, size) and the true (batch, events, words) -> each word's logits."""
         previous = pad(words[..., :-1], (1, 0), value=START)
         last = ((words != PAD).sum(-1) - 1).clamp(min=0)
         rows = torch.arange(len(words), device=words.device)

@@ -17,7 +17,7 @@ class RelationGate(nn.Module):
         self.of_pair = nn.Linear(channels, 1, bias=False)
 
     def forward(self, regions: Tensor, present: Tensor) -> Tensor:
-        """(batch, time, 55, channels) regions and (batch, time, 10) players -> (batch, time, channels)."""
+        """(batch, time, 55, C) regions and (batch, time, 10) players -> (batch, time, C)."""
         i, j = torch.triu_indices(PLAYERS, PLAYERS, 1, device=regions.device)
         both = regions @ torch.cat([self.of_player.weight, self.of_pair.weight]).T
         player, pair = both[..., :PLAYERS, 0], both[..., PLAYERS:, 1]

@@ -10,7 +10,7 @@ from courtside.corpus.vocabulary import END, PAD, START, UNKNOWN
 
 State = tuple[Tensor, ...]
 Step = Callable[[Tensor, State], tuple[Tensor, State]]
-"""(hypotheses,) last words and their (hypotheses, size) states -> next-word logits and new states."""
+"""(hypotheses,) last words and their (hypotheses, size) states -> logits and new states."""
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,8 @@ def gather_annotations(
             gathered[video] = replace(annotation, split=split)
     if not gathered.keys() & names.keys():
         raise CourtsideError(
-            f"No annotation names one of the videos. Annotations have {', '.join(list(gathered)[:3])}; "
+            f"No annotation names one of the videos. "
+            f"Annotations have {', '.join(list(gathered)[:3])}; "
             f"the videos are {', '.join(list(names.values())[:3])}."
         )
     return gathered
@@ -90,8 +91,10 @@ def make_splits(
     serve as the test split, and the checkpoint is chosen on others.
     """
     splits: dict[str, list[str]] = {name: [] for name in SPLITS}
-    for video in sorted(annotations):
-        splits[annotations[video].split or "train"].append(video)
+    ordered = sorted(annotations.items())
+    stated = {own.game: own.split for _, own in ordered if own.game and own.split}
+    for video, own in ordered:
+        splits[own.split or stated.get(own.game or "") or "train"].append(video)
     if not splits["test"]:
         splits["test"], splits["validation"] = splits["validation"], []
 
@@ -100,20 +103,21 @@ def make_splits(
         game = annotations[video].game
         by_game[("game", game) if game else ("video", video)].append(video)
     games = list(by_game.values())
-    np.random.default_rng(seed).shuffle(games)  # type: ignore[arg-type]
+    np.random.default_rng(seed).shuffle(games)
     total = len(splits["train"])
-    for name, share in (("test", settings.test), ("validation", settings.validation)):
-        if not splits[name] and share:
-            splits[name] = _draw(games, max(round(share * total), 1))
+    shares = {"test": settings.test, "validation": settings.validation}
+    unstated = [name for name, share in shares.items() if share and not splits[name]]
+    for number, name in enumerate(unstated):
+        splits[name] = _draw(games, max(round(shares[name] * total), 1), len(unstated) - number)
     splits["train"] = sorted(video for game in games for video in game)
     return splits
 
 
-def _draw(games: list[list[str]], wanted: int) -> list[str]:
-    """Take about `wanted` videos out of `games`, always leaving one game."""
+def _draw(games: list[list[str]], wanted: int, spare: int) -> list[str]:
+    """Take about `wanted` videos out of `games`, leaving `spare` games if any can be spared."""
     drawn: list[str] = []
     for game in list(games):
-        if len(games) > 1 and len(drawn) + len(game) / 2 <= wanted and len(drawn) < wanted:
+        if len(games) > spare and len(drawn) + len(game) / 2 <= wanted and len(drawn) < wanted:
             games.remove(game)
             drawn += game
     if not drawn and len(games) > 1:

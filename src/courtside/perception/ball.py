@@ -10,7 +10,7 @@ from courtside.cache.timeline import hold
 from courtside.perception.camera import camera_velocity
 from courtside.perception.geometry import centres, distance
 
-EVEN_ODDS = 0.15
+EVEN_ODDS = 0.25
 """A candidate with a higher score adds to a path's worth, and one with a lower score takes away."""
 
 BRISK = 1.0

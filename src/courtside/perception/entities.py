@@ -15,8 +15,11 @@ from courtside.settings import TrackSettings
 SLOTS = 16
 """Ten players, three referees and room for mistakes."""
 
-FLICKER, SURE = 0.25, 0.5
-"""A track seen for fewer seconds than FLICKER is dropped, unless its mean score is above SURE."""
+FAINT = 0.42
+"""A track whose mean score is lower is a spectator or a shadow."""
+
+FLICKER, SURE = 0.25, 0.55
+"""A track seen for fewer seconds than FLICKER needs a mean score of SURE."""
 
 
 def follow_shot(
@@ -73,7 +76,7 @@ def _vote(
     def majority(votes: np.ndarray) -> np.ndarray:
         return np.bincount(members, score * votes) > weight / 2
 
-    kept = (count / fps >= FLICKER) | (weight > SURE * count)
+    kept = weight >= count * np.where(count / fps < FLICKER, SURE, FAINT)
     referee = majority(detections.kind[linked] == Kind.REFEREE)
     second = majority(teams.chance_of_second(detections.kit[linked]))
 

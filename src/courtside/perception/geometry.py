@@ -53,7 +53,7 @@ def coverage(boxes_xyxy: np.ndarray, rows: int, columns: int) -> tuple[np.ndarra
 
 
 def box_means(grid: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:
-    """The mean of a (rows, columns, C) grid in each box -> (N, C). Cut cells count by their share."""
+    """The mean of a (rows, columns, C) grid in each box -> (N, C). Cut cells count in part."""
     rows, columns, channels = grid.shape
     down, across = coverage(boxes_xyxy, rows, columns)
     weights = (down[:, :, None] * across[:, None, :]).reshape(-1, rows * columns)

@@ -7,27 +7,34 @@ import numpy as np
 
 from courtside.cache.labels import Kind
 from courtside.cache.records import Detections
+from courtside.perception.geometry import look_up, sizes
 
-TORSO = np.array([0.3, 0.22, 0.7, 0.58])
-"""The part of a player's box that shirt and shorts mostly fill."""
+TORSO = np.mgrid[0.3:0.7:9j, 0.22:0.58:12j].reshape(2, -1).T
+BESIDE = np.mgrid[-0.05:1.05:2j, 0.2:0.7:12j].reshape(2, -1).T
+"""Points in a player's box, as shares of its size: on shirt and shorts, and just outside it."""
+
+UNLIKE_FLOOR = 20.0
+SURE_PLAYER = 0.45
+"""Fainter boxes are often spectators, and have no say in what the two kits are."""
 
 LAB_WEIGHT = np.array([0.8, 1.0, 1.0])
 """Shadows change lightness more than hue."""
 
 
 def kit_colours(picture: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:
-    """(N, 3): the median CIELAB colour of each box's torso."""
-    size = np.tile(picture.shape[1::-1], 2)
+    """(N, 3): the median CIELAB colour of each box's torso, without what looks like the floor."""
     colours = np.zeros((len(boxes_xyxy), 3))
-    for person, box in enumerate(boxes_xyxy * size):
-        torso = np.tile(box[:2], 2) + TORSO * np.tile(box[2:] - box[:2], 2)
-        x0, y0, x1, y1 = torso.astype(int).clip(0, size - 1)
-        patch = cv2.resize(
-            picture[y0 : y1 + 1, x0 : x1 + 1], (12, 16), interpolation=cv2.INTER_NEAREST
-        )
-        lab = cv2.cvtColor(patch, cv2.COLOR_RGB2LAB).reshape(-1, 3)
-        colours[person] = np.median(lab, axis=0) * [100 / 255, 1, 1] - [0, 128, 128]
+    for person, box in enumerate(boxes_xyxy):
+        torso, beside = _lab(picture, box, TORSO), _lab(picture, box, BESIDE)
+        # A crouching player leaves much of the torso's area to whatever is beside the box too.
+        unlike = np.percentile(colour_distance(torso[:, None], beside), 20, axis=1)
+        colours[person] = np.median(torso[unlike >= min(np.median(unlike), UNLIKE_FLOOR)], axis=0)
     return colours
+
+
+def _lab(picture: np.ndarray, box: np.ndarray, places: np.ndarray) -> np.ndarray:
+    rgb = look_up(picture, box[:2] + places * sizes(box))
+    return cv2.cvtColor(rgb[None], cv2.COLOR_RGB2LAB)[0] * [100 / 255, 1, 1] - [0, 128, 128]
 
 
 def colour_distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -42,7 +49,8 @@ class Teams:
     @classmethod
     def fit(cls, detections: Detections) -> "Teams":
         """Two-means over all the players of a video, started from its main axis of colour."""
-        kits = detections.kit[detections.kind == Kind.PLAYER].astype(float)
+        sure = (detections.kind == Kind.PLAYER) & (detections.score >= SURE_PLAYER)
+        kits = detections.kit[sure].astype(float)
         if len(kits) < 2:
             return cls(np.zeros((2, 3)))
         spread = (kits - kits.mean(0)) * LAB_WEIGHT

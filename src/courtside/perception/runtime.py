@@ -114,7 +114,7 @@ def on_torch(module: "nn.Module", compute: Compute) -> Network:
 
         return forward
 
-    return Network(f"torch {device}", half and str(half).removeprefix("torch."), build)
+    return Network(f"torch {device}", str(half).removeprefix("torch.") if half else None, build)
 
 
 def load_network(

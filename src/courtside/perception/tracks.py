@@ -14,8 +14,9 @@ from courtside.perception.kits import colour_distance
 REACH, SPRINT = 0.35, 2.0
 """A player is sought within REACH body heights of the forecast, plus SPRINT for each second."""
 
-OTHER_KIT = 70.0
-"""A change of colour by this much, in CIELAB, rules a match out. It keeps crossing teams apart."""
+OTHER_KIT, KIT_COST = 50.0, 0.6
+"""A change of colour by OTHER_KIT, in CIELAB, costs KIT_COST. That keeps crossing teams apart,
+but cannot rule a match out, because a half-hidden player shows another's kit."""
 
 
 @dataclass
@@ -37,7 +38,8 @@ class _Track:
         reach = self.height * (REACH + SPRINT * self.unseen)
         moved = distance(centres(boxes_xyxy), self.position, aspect) / reach
         grown = np.log(sizes(boxes_xyxy)[:, 1] / self.height)
-        return moved**2 + grown**2 + (colour_distance(kits, self.kit) / OTHER_KIT) ** 2
+        changed = (colour_distance(kits, self.kit) / OTHER_KIT).clip(max=1)
+        return moved**2 + grown**2 + KIT_COST * changed**2
 
     def correct(self, box: np.ndarray, kit: np.ndarray) -> None:
         self.velocity = self.velocity + 0.4 * (centres(box) - self.position) / self.unseen

@@ -1,4 +1,4 @@
-"""What decides a stage's output besides its input files. When that changes, the stage runs again."""
+"""What decides a stage's output besides its input files. When it changes, the stage reruns."""
 
 from dataclasses import replace
 from functools import cache
@@ -27,12 +27,12 @@ VERSIONS = {
     "evaluate": 1,
     "overlay": 1,
 }
-"""Snakemake does not see changes to imported code. Raise a stage's number when its results change."""
+"""Snakemake does not see imported code. Raise a stage's number when its results change."""
 
 
 def identity(stage: str, **settings: Any) -> dict[str, Any]:
-    """The stage's version and settings as JSON values. A file counts by its content, not its path."""
-    values = {"version": VERSIONS[stage]} | {
+    """The stage's version and settings as JSON values. A file counts by content, not by path."""
+    values: dict[str, Any] = {"version": VERSIONS[stage]} | {
         name: _plain(value) for name, value in settings.items()
     }
     if stage == "segment" and not values["settings"]["weights"]:

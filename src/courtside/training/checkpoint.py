@@ -1,4 +1,4 @@
-"""A trained model on disk: a folder of weights, vocabulary, settings and curves. It holds no code."""
+"""A trained model on disk: weights, vocabulary, settings and curves, with no code."""
 
 import csv
 from dataclasses import dataclass
@@ -41,11 +41,13 @@ class Checkpoint:
             if value != self.layout[name]:
                 raise CourtsideError(
                     f"The model was trained with {name} = {self.layout[name]:g}, but the caches in "
-                    f"{video.clips.path.parent} have {value:g}. Set {name} to {self.layout[name]:g}."
+                    f"{video.clips.path.parent} have {value:g}. Set {name} to match."
                 )
 
     def save(self, folder: Path) -> None:
-        state = {name: value.to("cpu", copy=True) for name, value in self.model.state_dict().items()}
+        state = {
+            name: value.to("cpu", copy=True) for name, value in self.model.state_dict().items()
+        }
         with atomic(folder / WEIGHTS) as partial:
             partial.write_bytes(save(state))
         write_json(folder / VOCABULARY, self.vocabulary.known)

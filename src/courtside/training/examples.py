@@ -77,7 +77,7 @@ def _floats(values: np.ndarray) -> torch.Tensor:
 
 
 class NarratorExamples(Dataset):
-    """Annotated videos, a stretch at a time. An event belongs to the stretch that holds its middle."""
+    """Annotated videos, a stretch at a time. An event belongs to the one that holds its middle."""
 
     def __init__(
         self,

@@ -74,7 +74,7 @@ def describe_events(
 def _encoded_stretches(
     model: Narrator, video: VideoFeatures
 ) -> Iterator[tuple[float, float, float, Batch, Tensor]]:
-    """Each stretch's start and end, then the start, inputs and states of it and its surroundings."""
+    """Each stretch's start and end, then the start, inputs and states of it with margins."""
     device = next(model.parameters()).device
     margin = model.shape.window_steps * video.clip_step
     for start, end in video.stretches():

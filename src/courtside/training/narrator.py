@@ -37,7 +37,7 @@ def fit_narrator(
     vocabulary = Vocabulary.build(sentences, training.min_word_count)
     if not vocabulary.known:
         raise CourtsideError(
-            f"The {len(train)} training videos have {len(sentences)} sentences and no word to learn. "
+            f"The {len(train)} training videos have {len(sentences)} sentences and no words. "
             "Annotate some, or lower training.min_word_count."
         )
     examples = NarratorExamples(features, train, vocabulary, augment=training.augment)

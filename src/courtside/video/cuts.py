@@ -10,8 +10,8 @@ FLASH_FRAMES = 2
 """A change that is undone within this many frames is a photographer's flash."""
 
 NEIGHBOURS = 6
-CONTRAST = 2.0
-"""How far a cut must stand above the changes around it, which are large in a fast pan."""
+OVER_CALMER, OVER_BUSIER = 2.5, 1.4
+"""How far a cut must stand above the changes on each side of it, which a fast pan makes large."""
 
 
 class CutFinder:
@@ -35,5 +35,9 @@ class CutFinder:
     def shots(self, threshold: float) -> np.ndarray:
         """For each frame, the number of cuts up to it."""
         windows = sliding_window_view(np.pad(self._step, NEIGHBOURS), 2 * NEIGHBOURS + 1)
-        around = np.percentile(np.delete(windows, NEIGHBOURS, axis=1), 80, axis=1)
-        return np.cumsum(np.array(self._lasting) > np.maximum(threshold, CONTRAST * around))
+        sides = np.percentile([windows[:, :NEIGHBOURS], windows[:, -NEIGHBOURS:]], 70, axis=2)
+        usual = np.maximum(OVER_CALMER * sides.min(0), OVER_BUSIER * sides.max(0))
+        is_cut = np.array(self._lasting) > np.maximum(threshold, usual)
+        # At either end, a flash cannot be told from a cut.
+        is_cut[: FLASH_FRAMES + 1] = is_cut[-FLASH_FRAMES:] = False
+        return np.cumsum(is_cut)

@@ -43,6 +43,7 @@ class Decoder:
             raise BrokenVideo(path, "its codec is not supported" if moving else cause)
         self.stream = moving[0]
         self.stream.codec_context.thread_count = threads
+        self.time_base = self.stream.time_base or Fraction(0)
         self.pixel_aspect = self.stream.sample_aspect_ratio or Fraction(1)
         self.frame_length = float(1 / (self.stream.guessed_rate or self.stream.average_rate or 25))
 
@@ -79,5 +80,5 @@ class Decoder:
         promised = (self.container.duration or 0) / av.time_base
         if self.container.format.name == "avi":
             # FFmpeg shortens an AVI's duration to fit its size, but keeps the count of frames.
-            promised = self.stream.frames * float(self.stream.time_base or 0)
+            promised = self.stream.frames * float(self.time_base)
         return max(promised - self.read_until, 0)

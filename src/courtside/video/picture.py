@@ -36,7 +36,7 @@ class PictureMaker:
         turns = _quarter_turns(frame)
         width, height = self.size[::-1] if turns % 2 else self.size
         is_hdr = frame.color_trc in (PQ, HLG)
-        pixels = self._scaler.reformat(
+        pixels: np.ndarray = self._scaler.reformat(
             frame,
             width,
             frame.height if frame.interlaced_frame else height,

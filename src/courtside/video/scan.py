@@ -15,6 +15,8 @@ SPLICE = 1.0
 LONGEST_STILL = 60.0
 """A clock that jumps ahead by more seconds than this is wrong, not waiting."""
 
+LEAST_STEP = 0.001
+
 SHORTFALL = 0.3
 """Whole files may end this many seconds before their stated length."""
 
@@ -38,9 +40,7 @@ def scan_video(path: Path, cut_threshold: float, threads: int = 1) -> Scan:
         for frame in decoder:
             if not stamps:
                 width, height = upright_size(frame, decoder.pixel_aspect)
-            stamps.append(
-                None if frame.pts is None else float(frame.pts * decoder.stream.time_base)
-            )
+            stamps.append(None if frame.pts is None else float(frame.pts * decoder.time_base))
             cuts.add(thumbnail(frame))
         if not stamps:
             raise BrokenVideo(path, "none of its frames can be decoded")
@@ -69,4 +69,7 @@ def playing_times(stamps: list[float | None], frame_length: float) -> np.ndarray
         times.append(expected if stamp is None else stamp + offset)
     # AVI stamps frames in the order stored, while the decoder returns them in the order shown.
     rising = np.sort(times)
+    # Frames that share a stamp are moved apart, so that speeds between them stay finite.
+    steps = LEAST_STEP * np.arange(len(rising))
+    rising = np.maximum.accumulate(rising - steps) + steps
     return rising - rising[0]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 BACKBONE_STRIDE = 32
-FAINTEST_BALL = 0.08
+FAINTEST_BALL = 0.12
 """Faint candidates are kept, because the ball's path can tell them from noise later."""
 
 SAME_PERSON_IOU, SAME_OBJECT_IOU = 0.65, 0.1
@@ -45,7 +45,8 @@ class CourtDetector:
         how = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
         picture = cv2.resize(picture, (width, height), interpolation=how)
         padding = (0, -height % BACKBONE_STRIDE), (0, -width % BACKBONE_STRIDE), (0, 0)
-        found = read_grid(*self._network(np.pad(picture, padding)), self._threshold)
+        heat, offsets = self._network(np.pad(picture, padding))
+        found = read_grid(heat, offsets, self._threshold)
         boxes = (found.boxes_xyxy / [width, height, width, height]).clip(0, 1)
         inside = (boxes[:, 2:] > boxes[:, :2]).all(1)
         return Boxes(boxes[inside], found.kinds[inside], found.scores[inside])

@@ -46,7 +46,7 @@ class CourtHead(nn.Module):
         nn.init.normal_(self.box.weight, std=0.01)
 
     def forward(self, maps: list[Tensor]) -> tuple[Tensor, Tensor]:
-        """Backbone maps -> (batch, 4, rows, columns) logits and (batch, 12, rows, columns) boxes."""
+        """Backbone maps -> (batch, 4, rows, columns) logits, (batch, 12, rows, columns) boxes."""
         s4, s8, s16, s32 = maps
         top = self.at16(self.from16(s16) + interpolate(self.at32(s32), scale_factor=2.0))
         cells = self.at8(self.from8(s8) + self.from4(s4) + interpolate(top, scale_factor=2.0))

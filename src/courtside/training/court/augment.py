@@ -132,9 +132,9 @@ def _paste_ball(crop: Crop, ball: np.ndarray, rng: np.random.Generator) -> None:
     disc = cv2.circle(np.zeros((32, 32), np.uint8), (16, 16), 14, 255, -1, cv2.LINE_AA)
     sprite = np.dstack([ball * rng.uniform(0.8, 1.35) * disc[..., None] / 255, disc / 255])
     turn = cv2.getRotationMatrix2D((16, 16), rng.uniform(-40, 40), diameter / 29)
-    turn[:, 2] += centre - 16
+    turn[:, 2] = turn[:, 2] + centre - 16
     layer = cv2.warpAffine(sprite.astype(np.float32), turn, (CROP_WIDTH, CROP_HEIGHT))
-    streak = rng.integers(1, max(2, diameter // 2), size=2) if rng.random() < 0.5 else [2, 2]
+    streak = rng.integers(1, max(2, int(diameter // 2)), size=2) if rng.random() < 0.5 else [2, 2]
     layer = cv2.blur(layer, (int(streak[0]), int(streak[1])))
     covered = layer[..., 3] > 0
     blend = crop.pixels[covered] * (1 - layer[covered][:, 3:]) + layer[covered][:, :3]

@@ -1,0 +1,86 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from courtside.corpus.annotations import Annotation
+from courtside.corpus.splits import gather_annotations, make_splits
+from courtside.errors import CourtsideError
+from courtside.settings import SplitFiles, SplitSettings
+
+
+def write(path, splits):
+    entries = {key: {"timestamps": [], "sentences": [], "split": s} for key, s in splits.items()}
+    path.write_text(json.dumps(entries))
+    return path
+
+
+@given(st.lists(st.integers(0, 7), min_size=1, max_size=40), st.integers(0, 99))
+def test_drawn_splits_cover_all_videos_and_keep_each_game_together(games, seed):
+    annotations = {f"v{n}": Annotation((), game=f"g{game}") for n, game in enumerate(games)}
+    splits = make_splits(annotations, SplitSettings(), seed)
+    assert sorted(video for part in splits.values() for video in part) == sorted(annotations)
+    by_split = [{annotations[video].game for video in part} for part in splits.values()]
+    assert sum(map(len, by_split)) == len(set(games))
+    assert sum(map(bool, splits.values())) == min(len(set(games)), 3)
+    assert splits["train"]
+    assert make_splits(dict(reversed(annotations.items())), SplitSettings(), seed) == splits
+
+
+def test_shares_are_met_and_the_seed_matters():
+    annotations = {f"v{n}": Annotation(()) for n in range(40)}
+    splits = make_splits(annotations, SplitSettings(), 0)
+    assert [len(part) for part in splits.values()] == [26, 6, 8]
+    assert make_splits(annotations, SplitSettings(), 1) != splits
+
+
+def test_stated_splits_are_kept(tmp_path):
+    path = write(tmp_path / "a.json", {"a": "Training", "b": "val", "c": "test", "d": "train"})
+    annotations = gather_annotations(path, {key: f"{key}.mp4" for key in "abcd"})
+    splits = make_splits(annotations, SplitSettings(), 0)
+    assert splits == {"train": ["a", "d"], "validation": ["b"], "test": ["c"]}
+
+
+def test_validation_that_stands_in_for_test_does_not_choose_the_checkpoint():
+    annotations = {key: Annotation((), split="train") for key in "abcdef"}
+    splits = make_splits(
+        annotations | {"z": Annotation((), split="validation")}, SplitSettings(), 0
+    )
+    assert splits["test"] == ["z"]
+    assert len(splits["validation"]) == 1
+    assert set(splits["validation"]) < set("abcdef")
+
+
+def test_a_game_with_a_stated_test_video_keeps_its_unassigned_videos_out_of_training():
+    annotations = {key: Annotation((), game=key) for key in "abcdef"}
+    annotations |= {"y": Annotation((), game="final"), "z": Annotation((), None, "test", "final")}
+    assert make_splits(annotations, SplitSettings(), 0)["test"] == ["y", "z"]
+
+
+def test_keys_match_ids_file_names_and_paths(tmp_path):
+    names = {
+        "a": "a.mp4",
+        "v_b": "v_b.mkv",
+        "q-1f": "x/Q1 (2).MOV",
+        "r-1": "1/r.ts",
+        "r-2": "2/r.ts",
+    }
+    path = write(tmp_path / "a.json", dict.fromkeys(["v_a", "b", "Q1 (2)", "2/r.ts", "gone"]))
+    assert list(gather_annotations(path, names)) == ["a", "v_b", "q-1f", "r-2", "gone"]
+
+
+def test_a_video_in_training_and_test_is_refused_by_name(tmp_path):
+    files = SplitFiles(
+        train=write(tmp_path / "train.json", {"clip": None}),
+        test=write(tmp_path / "test.json", {"v_clip.mp4": None}),
+    )
+    with pytest.raises(CourtsideError, match="clip is in both the train and the test split"):
+        gather_annotations(files, {"clip": "clip.mp4"})
+
+
+def test_annotations_of_other_videos_and_unknown_splits_are_refused(tmp_path):
+    with pytest.raises(CourtsideError, match="No annotation names one of the videos"):
+        gather_annotations(write(tmp_path / "a.json", {"x": None}), {"a": "a.mp4"})
+    with pytest.raises(CourtsideError, match="video a: the split `tset`"):
+        gather_annotations(write(tmp_path / "a.json", {"a": "tset"}), {"a": "a.mp4"})

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from scenes import GREY, NAVY, WHITE, ball, follow, person
+
+from courtside.cache.labels import NONE, Kind
+from courtside.perception.geometry import centres
+
+
+def test_crossing_players_keep_their_track_and_team_and_the_referee_has_none():
+    samples = []
+    for n in range(21):
+        # While they overlap, the far player's box shows the near one's kit.
+        far = person(0.7 - 0.02 * n, 0.5, WHITE if n == 10 else NAVY)
+        referee = person(0.5, 0.8, GREY, Kind.PLAYER if n % 5 == 0 else Kind.REFEREE)
+        samples.append([person(0.3 + 0.02 * n, 0.52, WHITE), far, referee][:: 1 if n % 2 else -1])
+    entities = follow(samples)
+    for y, team, role in [(0.52, 0, Kind.PLAYER), (0.5, 1, Kind.PLAYER), (0.8, NONE, Kind.REFEREE)]:
+        own = np.isclose(centres(entities.boxes)[..., 1], y)
+        assert own.sum() == 21
+        assert set(entities.team[own]) == {team}
+        assert set(entities.role[own]) == {role}
+        assert len(set(entities.track[own])) == 1
+
+
+def test_a_player_hidden_during_a_fast_pan_is_found_again():
+    samples = [[person(0.95 - 0.08 * n, 0.5, WHITE)] * (n not in (1, 2, 3, 4)) for n in range(10)]
+    assert set(follow(samples, pan=-0.8).track[:, 0]) == {0, NONE}
+
+
+def test_a_faint_box_in_one_sample_is_nobody():
+    samples = [
+        [person(0.2, 0.5, WHITE)] + [person(0.8, 0.2, NAVY, score=0.35)] * (n == 3)
+        for n in range(8)
+    ]
+    assert (follow(samples).role != Kind.EMPTY).sum(1).tolist() == [1] * 8
+
+
+def test_a_ball_hidden_for_ten_samples_is_filled_in_and_flagged_despite_a_decoy():
+    x = 0.1 + 0.02 * np.arange(30)
+    samples = [[ball(x[n], 0.6)] * (not 10 <= n < 20) for n in range(30)]
+    for n in (3, 14, 25):
+        samples[n].append(ball(0.9, 0.1, score=0.8))
+    entities = follow(samples)
+    np.testing.assert_allclose(entities.ball, np.column_stack([x, np.full(30, 0.6)]), atol=1e-6)
+    assert np.flatnonzero(entities.ball_filled).tolist() == list(range(10, 20))
+    assert (entities.ball_seen == ~entities.ball_filled).all()
+
+
+def test_a_ball_lost_for_long_is_held_and_neither_seen_nor_filled():
+    entities = follow([[ball(0.2, 0.5)]] * 8 + [[]] * 20 + [[ball(0.8, 0.5)]] * 8)
+    assert not (entities.ball_seen | entities.ball_filled)[8:28].any()
+    assert entities.ball[:, 0] == pytest.approx([0.2] * 28 + [0.8] * 8)
+
+
+def test_possession_follows_a_steal_but_not_a_pass_that_flies_by():
+    people = [
+        person(0.2, 0.5, WHITE),
+        person(0.4, 0.5, NAVY),
+        person(0.6, 0.5, WHITE),
+        person(0.8, 0.5, NAVY),
+    ]
+    x = [0.2] * 5 + [0.27, 0.33, 0.4, 0.47, 0.53] + [0.6] * 5 + [0.67, 0.73] + [0.8] * 5
+    entities = follow([[*people, ball(place, 0.5)] for place in x])
+    assert entities.holder.tolist() == [0] * 5 + [NONE] * 5 + [2] * 5 + [NONE] * 2 + [3] * 5
+    assert entities.attacking.tolist() == [0] * 17 + [1] * 5
+
+
+@pytest.mark.parametrize("samples", [1, 2, 7])
+def test_an_empty_court_has_nobody_and_no_ball(samples):
+    entities = follow([[]] * samples)
+    for values in (entities.boxes, entities.role, entities.ball, entities.ball_seen, entities.rim):
+        assert not values.any()
+    for values in (entities.track, entities.team, entities.holder, entities.attacking):
+        assert (values == NONE).all()

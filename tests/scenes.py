@@ -1,0 +1,34 @@
+"""Records of scenes that are laid out by hand, for testing what comes after the detector."""
+
+import numpy as np
+
+from courtside.cache.labels import Kind
+from courtside.cache.records import Detections
+from courtside.cache.store import stack
+from courtside.perception.entities import follow_shot
+from courtside.perception.kits import Teams
+from courtside.settings import TrackSettings
+
+WHITE, NAVY, GREY = (92, 0, 0), (20, 15, -45), (50, 0, 0)
+
+
+def person(x, y, kit, kind=Kind.PLAYER, score=0.8):
+    return (x - 0.025, y - 0.1, x + 0.025, y + 0.1), kind, score, kit
+
+
+def ball(x, y, score=0.6):
+    return (x - 0.008, y - 0.014, x + 0.008, y + 0.014), Kind.BALL, score, (50, 40, 40)
+
+
+def detections(things):
+    padding = [((0, 0, 0, 0), Kind.EMPTY, 0, (0, 0, 0))] * (27 - len(things))
+    return Detections(*(np.array(column, float) for column in zip(*things, *padding, strict=True)))
+
+
+def follow(samples, pan=0.0):
+    """One shot at ten samples a second, whose background moves sideways at `pan`."""
+    found = stack(map(detections, samples))
+    affine = np.tile([[0, 0, pan], [0, 0, 0]], (len(found), 1, 1))
+    return follow_shot(
+        found, affine, Teams.fit(found), 0, fps=10, aspect=16 / 9, settings=TrackSettings()
+    )

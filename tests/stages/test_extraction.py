@@ -1,0 +1,163 @@
+"""The eight stages, with the real networks, on rendered plays whose truth is known."""
+
+import h5py
+import numpy as np
+import pytest
+from footage import encode, plain
+from scipy.optimize import linear_sum_assignment
+
+from courtside.cache.labels import NONE, Kind
+from courtside.cache.records import (
+    CameraMotion,
+    Clips,
+    Descriptors,
+    Entities,
+    Frames,
+    Poses,
+    Regions,
+)
+from courtside.cache.store import Cache
+from courtside.perception.geometry import box_iou, distance
+from courtside.settings import FlowSettings
+from courtside.simulation.plays import SteadyCamera, simulate_play
+from courtside.simulation.render import render
+from courtside.stages.clips import clips
+from courtside.stages.decode import decode
+from courtside.stages.descriptors import descriptors
+from courtside.stages.flow import flow
+from courtside.stages.pose import pose
+from courtside.stages.regions import regions
+from courtside.stages.segment import segment
+from courtside.stages.track import track
+
+CACHES = ["frames", "detections", "flow", "entities", "poses", "descriptors", "regions", "clips"]
+ASPECT = 16 / 9
+
+
+def extract(video):
+    frames, found, motion, people, joints, described, pooled, embedded = paths = [
+        video.with_name(f"{name}.h5") for name in CACHES
+    ]
+    decode(video, frames)
+    segment(video, frames, found)
+    flow(video, frames, found, motion)
+    track(frames, found, motion, people)
+    pose(video, frames, people, joints)
+    descriptors(frames, found, motion, people, joints, described)
+    regions(video, frames, found, people, pooled)
+    clips(video, frames, embedded)
+    return dict(zip(CACHES, map(Cache, paths), strict=True))
+
+
+@pytest.fixture(scope="module")
+def filmed(tmp_path_factory):
+    play = simulate_play(3, fps=10)
+    return play, extract(encode(tmp_path_factory.mktemp("play") / "a.mp4", render(play), 10))
+
+
+def matches(play, entities):
+    """The (sample, true person, slot) of everyone who was found."""
+    found = []
+    for sample, (true, boxes) in enumerate(zip(play.boxes_xyxy, entities.boxes, strict=True)):
+        iou = box_iou(true.clip(0, 1), boxes)
+        pairs = zip(*linear_sum_assignment(iou, maximize=True), strict=True)
+        found += [(sample, who, slot) for who, slot in pairs if iou[who, slot] >= 0.5]
+    return np.array(found).T
+
+
+def test_players_are_found_with_their_team_and_joints(filmed):
+    play, caches = filmed
+    entities, joints = caches["entities"].read(Entities), caches["poses"].read(Poses).joints
+    sample, who, slot = matches(play, entities)
+    assert len(sample) > 0.85 * play.in_view.sum()
+    assert (entities.team[sample, slot] == play.team[who]).mean() > 0.85
+    found = joints[sample, slot]
+    error = distance(found[..., :2], play.joints[sample, who], ASPECT)[found[..., 2] > 0.2]
+    assert len(error) > 0.5 * found[..., 0].size
+    assert np.median(error) * 540 < 7
+
+
+def test_the_ball_its_holder_and_the_rim_are_found(filmed):
+    play, caches = filmed
+    entities = caches["entities"].read(Entities)
+    assert (distance(entities.ball, play.ball, ASPECT) < play.ball_diameter * ASPECT).mean() > 0.75
+    assert (distance(entities.rim, play.rim, ASPECT) < 0.03).mean() > 0.9
+    sample, who, slot = matches(play, entities)
+    holding = who == play.holder[sample]
+    assert (entities.holder[sample] == slot)[holding].mean() > 0.6
+
+
+def test_descriptors_and_regions_point_at_players(filmed):
+    _, caches = filmed
+    role = caches["entities"].read(Entities).role
+    described, pooled = caches["descriptors"].read(Descriptors), caches["regions"].read(Regions)
+    assert described.skeletons.shape[1:] == (10, 17, 10)
+    assert pooled.regions.shape[1:] == (55, 256)
+    for slot in (described.slot, pooled.slot):
+        assert (slot != NONE).sum(1).mean() > 7
+        assert (np.take_along_axis(role, slot, 1)[slot != NONE] == Kind.PLAYER).all()
+
+
+@pytest.mark.parametrize(("fps", "zoom"), [(10, 1.0), (24, 1.08)])
+def test_a_standing_player_has_no_flow_while_the_camera_pans(tmp_path, fps, zoom):
+    play = simulate_play(1, fps=fps, camera=SteadyCamera(pan=0.15, zoom=zoom), standing=True)
+    video = encode(tmp_path / "a.mp4", render(play, frames=range(fps // 2)), fps)
+    caches = extract(video)
+    skeletons = caches["descriptors"].read(Descriptors).skeletons
+    joints = skeletons[skeletons[..., 8] > 0]
+    assert len(joints) > 300
+    assert np.percentile(np.linalg.norm(joints[:, 4:6], axis=1), 90) < 0.1 * 0.15
+
+    affine = caches["flow"].read(CameraMotion).camera_affine
+    points = np.array([[0.5, 0.5], [0.25, 0.6]])
+    true = (play.camera.follow(points, 0, 1) - points) * fps
+    np.testing.assert_allclose(np.c_[points, [1, 1]] @ affine[0].T, true, atol=0.05 * 0.15)
+
+    paths = [caches[name].path for name in ("frames", "detections", "flow")]
+    flow(video, *paths, FlowSettings(camera="mean"))
+    mean = caches["flow"].read(CameraMotion)
+    assert not mean.camera_affine[..., :2].any()
+    np.testing.assert_allclose(mean.camera[:, 0], -0.15, rtol=0.15)
+
+
+def test_nothing_moves_or_is_followed_across_a_cut(tmp_path):
+    plays = [simulate_play(seed, fps=10, camera=SteadyCamera(), standing=True) for seed in (1, 2)]
+    pictures = [picture for play in plays for picture in render(play, frames=range(5))]
+    caches = extract(encode(tmp_path / "a.mp4", pictures, 10))
+    assert caches["frames"].read(Frames).shot.tolist() == [0] * 5 + [1] * 5
+    assert np.abs(caches["flow"].read(CameraMotion).camera).max() < 0.005
+    assert np.abs(caches["descriptors"].read(Descriptors).skeletons[..., 4:6]).max() < 0.02
+    entities = caches["entities"].read(Entities)
+    assert set(entities.track[:5].flat) & set(entities.track[5:].flat) == {NONE}
+    assert not entities.ball_filled.any()
+
+
+@pytest.mark.parametrize(("frames", "size"), [(1, (64, 48)), (2, (48, 64)), (7, (16, 16))])
+def test_a_moment_of_nothing_gives_valid_empty_caches(tmp_path, frames, size):
+    caches = extract(encode(tmp_path / "a.mp4", [plain(120, *size)] * frames))
+    for cache in caches.values():
+        with h5py.File(cache.path) as file:
+            assert all(
+                len(d) == len(cache.time) > 0 and np.isfinite(d).all() for d in file.values()
+            )
+    entities = caches["entities"].read(Entities)
+    assert not (entities.role.any() or entities.ball_seen.any() or entities.rim_seen.any())
+    assert not caches["descriptors"].read(Descriptors).skeletons.any()
+    assert not caches["regions"].read(Regions).regions.any()
+
+
+def test_players_who_appear_at_one_second_do_so_in_every_cache(tmp_path):
+    [court] = render(simulate_play(1), frames=[0])
+    pictures = [np.zeros_like(court)] * 30 + [court] * 12
+    caches = extract(encode(tmp_path / "a.mp4", pictures, 30000 / 1001))
+    clip = caches["clips"].read(Clips).features.astype(float)[:, :512]
+    shown = {
+        "frames": caches["frames"].read(Frames).shot > 0,
+        "entities": caches["entities"].read(Entities).role.any(1),
+        "poses": caches["poses"].read(Poses).joints.any((1, 2, 3)),
+        "descriptors": caches["descriptors"].read(Descriptors).skeletons.any((1, 2, 3)),
+        "regions": caches["regions"].read(Regions).present.any(1),
+        "clips": np.abs(clip - clip[0]).sum(1) > np.abs(clip - clip[-1]).sum(1),
+    }
+    for name, present in shown.items():
+        assert caches[name].time[present.argmax()] == pytest.approx(1.0, abs=0.1), name

@@ -1,0 +1,68 @@
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+from courtside.errors import CourtsideError
+from courtside.settings import Settings, load_settings, setting_names
+
+CONFIG = (Path(__file__).parents[1] / "config.yaml").read_text()
+
+
+def test_config_yaml_states_every_setting_with_its_default():
+    config = yaml.safe_load(re.sub(r"(?m)^  # (\w+:)", r"  \1", CONFIG))
+    stated = {*config, *(f"{k}.{n}" for k, v in config.items() if isinstance(v, dict) for n in v)}
+    assert stated == {name for name in setting_names() if not name.startswith("annotations.")}
+    assert load_settings(config) == load_settings(yaml.safe_load(CONFIG)) == Settings()
+
+
+def test_config_yaml_states_the_paper_recipe():
+    config = yaml.safe_load(re.sub(r"(?m)^  # (\w+:) .*?  # (.*?)\.( .*)?$", r"  \1 \2", CONFIG))
+    stated, paper = load_settings(config), load_settings({"recipe": "paper"})
+    assert (stated.narrator, stated.training) == (paper.narrator, paper.training)
+
+
+def test_a_setting_wins_over_its_recipe_and_may_arrive_as_text():
+    settings = load_settings({"recipe": "paper", "training": {"epochs": "2"}, "fps": "5"})
+    assert (settings.training.epochs, settings.training.batch_size, settings.fps) == (2, 1, 5)
+
+
+@pytest.mark.parametrize(
+    ("config", "nearest"),
+    [
+        ({"vidoes": "x"}, "videos"),
+        ({"annotation": "x"}, "annotations"),
+        ({"trainig": {"epochs": 1}}, "training"),
+        ({"training": {"learningrate": 1}}, "training.learning_rate"),
+        ({"epochs": 3}, "training.epochs"),
+        ({"training.epochs": 3}, "training.epochs"),
+        ({"pose": {"weight": "x"}}, "pose.weights"),
+        ({"FPS": 3}, "fps"),
+        ({"chekpoint": None}, "checkpoint"),
+        ({"annotations": {"tets": "x"}}, "annotations.test"),
+    ],
+)
+def test_a_misspelt_setting_is_refused_with_the_nearest_name(config, nearest):
+    with pytest.raises(CourtsideError, match=f"^[^\n]*Did you mean `{nearest}`[^\n]*$"):
+        load_settings(config)
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"fps": 0}, "`fps` is 0"),
+        ({"recipe": "big"}, "'compact' or 'paper'"),
+        ({"videos": "no/such/folder"}, "folder does not exist"),
+        ({"videos": 202401}, r"Put \./ before it"),
+        ({"videos": ".", "annotations": "none.json"}, r"`annotations` .*none\.json does not exist"),
+        ({"pose": "blazepose"}, "a section, which holds backend, weights, margin"),
+        ({"pose": {"weights": "gone.tflite"}}, r"gone\.tflite does not exist"),
+        ({"checkpoint": "."}, "not a trained model's folder"),
+        ({"annotations": __file__}, "Add videos="),
+    ],
+)
+def test_a_wrong_value_is_refused_in_one_line(config, message):
+    with pytest.raises(CourtsideError, match=message) as refusal:
+        load_settings(config)
+    assert "\n" not in str(refusal.value)

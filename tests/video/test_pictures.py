@@ -1,0 +1,110 @@
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+from footage import encode, plain, sampled
+
+from courtside.errors import CourtsideError
+from courtside.video.reader import SampledVideo
+from courtside.video.writer import write_video
+
+RED, GREEN, BLUE, GREY = (200, 30, 30), (30, 200, 30), (30, 30, 200), (128, 128, 128)
+
+
+def quarters(width=96, height=64):
+    picture = np.empty((height, width, 3), np.uint8)
+    top, left = height // 2, width // 2
+    picture[:top, :left], picture[:top, left:] = RED, GREEN
+    picture[top:, :left], picture[top:, left:] = BLUE, GREY
+    return picture
+
+
+def assert_shows_quarters(path, width=96, height=64):
+    video = sampled(path)
+    picture = next(video.pictures())
+    assert picture.shape == (video.header.height, video.header.width, 3) == (height, width, 3)
+    corners = picture[[8, 8, -8, -8], [8, -8, 8, -8]]
+    np.testing.assert_allclose(corners, [RED, GREEN, BLUE, GREY], atol=6)
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_rotation_tag_is_obeyed(tmp_path, degrees):
+    stored = np.rot90(quarters(), -degrees // 90)
+    path = encode(
+        tmp_path / "a.mp4", [stored] * 3, prepare=lambda s: s.set_display_rotation(degrees)
+    )
+    assert_shows_quarters(path)
+
+
+def test_narrow_pixels_are_widened(tmp_path):
+    def tag(stream):
+        stream.codec_context.sample_aspect_ratio = Fraction(3, 2)
+
+    assert_shows_quarters(encode(tmp_path / "a.mp4", [quarters(64, 64)] * 3, prepare=tag))
+
+
+def test_odd_sizes_are_kept(tmp_path):
+    path = encode(tmp_path / "a.mkv", [quarters(97, 65)] * 3, pix_fmt="yuv444p")
+    assert_shows_quarters(path, 97, 65)
+
+
+def test_ten_bits_give_the_same_colours(tmp_path):
+    assert_shows_quarters(encode(tmp_path / "a.mp4", [quarters()] * 3, pix_fmt="yuv420p10le"))
+
+
+def test_grey_video_has_three_equal_channels(tmp_path):
+    path = encode(tmp_path / "a.mkv", [plain(90)] * 3, codec="ffv1", pix_fmt="gray")
+    np.testing.assert_allclose(next(sampled(path).pictures()), plain(90), atol=2)
+
+
+def test_interlaced_video_has_no_combing(tmp_path):
+    combed = plain(30, 96, 64)
+    combed[1::2] = 220
+    path = encode(tmp_path / "a.ts", [combed] * 25, options={"x264-params": "interlaced=1:tff=1"})
+    np.testing.assert_allclose(next(sampled(path).pictures()), plain(30, 96, 64), atol=6)
+
+
+@pytest.mark.parametrize(("curve", "white", "middle_grey"), [(18, 0.75, 0.38), (16, 0.58, 0.42)])
+def test_hdr_white_is_white_and_grey_is_grey(tmp_path, curve, white, middle_grey):
+    # The signal levels are those of ITU-R BT.2408.
+    def tag(stream):
+        stream.codec_context.color_trc, stream.codec_context.color_primaries = curve, 9
+
+    picture = np.hstack([plain(round(255 * white)), plain(round(255 * middle_grey))])
+    path = encode(tmp_path / "a.mp4", [picture] * 3, pix_fmt="yuv420p10le", prepare=tag)
+    shown = next(sampled(path).pictures())
+    np.testing.assert_allclose(shown[24, [20, 100]], [[255] * 3, [117] * 3], atol=8)
+
+
+def test_cover_art_before_the_video_is_passed_over(tmp_path):
+    source = encode(tmp_path / "plain.mp4", [quarters()] * 5)
+    with av.open(source) as old, av.open(tmp_path / "a.mp4", "w") as new:
+        cover = new.add_stream("mjpeg", width=32, height=32, pix_fmt="yuvj420p")
+        cover.disposition = av.stream.Disposition.attached_pic.value
+        video = new.add_stream_from_template(old.streams.video[0])
+        new.mux([*cover.encode(av.VideoFrame.from_ndarray(plain(0, 32, 32))), *cover.encode()])
+        for packet in old.demux():
+            if packet.size:
+                packet.stream = video
+                new.mux(packet)
+    with av.open(tmp_path / "a.mp4") as file:
+        assert len(file.streams.video) == 2
+    assert_shows_quarters(tmp_path / "a.mp4")
+
+
+def test_written_video_keeps_its_colours_and_suits_browsers(tmp_path):
+    write_video(tmp_path / "a.mp4", [quarters(97, 65)] * 10, 10)
+    assert_shows_quarters(tmp_path / "a.mp4")
+    with av.open(tmp_path / "a.mp4") as file:
+        codec = file.streams.video[0].codec_context
+        assert (codec.name, codec.pix_fmt, file.duration) == ("h264", "yuv420p", av.time_base)
+    content = (tmp_path / "a.mp4").read_bytes()
+    assert content.index(b"moov") < content.index(b"mdat")
+
+
+def test_an_index_is_refused_for_another_video(tmp_path):
+    sampled(encode(tmp_path / "a.mp4", [quarters()] * 3))
+    other = encode(tmp_path / "b.mp4", [plain(0)] * 3)
+    with pytest.raises(CourtsideError, match=r"b\.mp4 .* not the video"):
+        SampledVideo(other, tmp_path / "a.mp4.features/frames.h5")

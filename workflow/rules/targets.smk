@@ -1,0 +1,50 @@
+# Which files each target stands for, once it is known which videos can be read.
+
+from courtside.corpus.splits import make_splits, splittable
+
+CACHES = "frames detections flow entities poses descriptors regions clips".split()
+MODEL = f"results/models/{SETTINGS.model}"
+MODEL_FILES = ["weights.safetensors", "vocabulary.json", "settings.json"]
+TEST_SPLIT = "results/splits/test.json"
+
+
+def all_caches(wildcards):
+    return [cache(name, video) for video in usable_videos() for name in CACHES]
+
+
+def trained_model(wildcards):
+    return [f"{MODEL}/{name}" for name in MODEL_FILES]
+
+
+def narrator_caches(video):
+    return [cache(name, video) for name in ("descriptors", "regions", "clips")]
+
+
+def annotated_caches(wildcards):
+    return [
+        path for video in usable_videos() if video in ANNOTATED for path in narrator_caches(video)
+    ]
+
+
+def all_scores(wildcards):
+    """One game cannot be split, and is then trained on and captioned but not scored."""
+    if not ANNOTATIONS:
+        return []
+    usable = set(usable_videos())
+    test = make_splits(splittable(ANNOTATED, usable), SETTINGS.splits, SETTINGS.seed)["test"]
+    return [SCORES, TRUE_EVENT_SCORES] if usable.intersection(test) else []
+
+
+def all_overlays(wildcards):
+    return expand(rules.overlay.output, video=usable_videos())
+
+
+def print_summary():
+    from courtside.report.summary import summarise
+
+    current = {Path(path) for job in workflow.dag.jobs for path in job.output}
+    print(f"\n{summarise(RESULTS, current)}\n")
+    if not CAN_CAPTION:
+        print("There are no captions: set annotations=FILE to train a model, or checkpoint=FOLDER.")
+    elif ANNOTATIONS and Path(TEST_SPLIT) in current and not all_scores(None):
+        print("There are no scores: no game could be left out for the test split.")
