@@ -52,7 +52,7 @@ descriptors:
   min_confidence: 0.2 # A joint below this counts as not detected.
 
 regions:
-  size: 640
+  size: 512
 
 clips:
   size: 256
@@ -76,6 +76,7 @@ narrator:
   # dropout: 0.2           # 0.
   # init_std: null         # 0.01. The deviation of initial weights. null: torch's own.
   # relative_inputs: true  # false. Give joints relative to the body and to the ball.
+  # shortcuts: true  # false. Paths round the LSTMs, so that few clips are enough to learn from.
   # proposal_inputs: clips+encoder  # clips. What event proposals are made from.
   # clip_size: 8           # 500. The width that clip features are reduced to.
   # proposal_size: 64      # 256. The LSTM of the proposal network.
@@ -106,5 +107,5 @@ overlay:
   size: 960
 
 simulation:
-  clips: 24 # How many plays to simulate when there are no videos.
+  clips: 20 # How many plays to simulate when there are no videos.
   seed: 0

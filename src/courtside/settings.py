@@ -101,7 +101,7 @@ class DescriptorSettings(Section):
 
 
 class RegionSettings(Section):
-    size: Side = 640
+    size: Side = 512
 
 
 class ClipSettings(Section):
@@ -127,6 +127,7 @@ class NarratorSettings(Section):
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.2
     init_std: PositiveFloat | None = None
     relative_inputs: bool = True
+    shortcuts: bool = True
     proposal_inputs: Literal["clips", "clips+encoder"] = "clips+encoder"
     clip_size: PositiveInt = 8
     proposal_size: PositiveInt = 64
@@ -164,7 +165,7 @@ class OverlaySettings(Section):
 
 
 class SimulationSettings(Section):
-    clips: Annotated[int, Field(ge=1, le=2000)] = 24
+    clips: Annotated[int, Field(ge=1, le=2000)] = 20
     seed: NonNegativeInt = 0
 
 
@@ -187,6 +188,7 @@ RECIPES: dict[str, dict[str, dict[str, Any]]] = {
             "dropout": 0,
             "init_std": 0.01,
             "relative_inputs": False,
+            "shortcuts": False,
             "proposal_inputs": "clips",
             "clip_size": 500,
             "proposal_size": 256,

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from courtside.cache.labels import DESCRIPTOR_VALUES, JOINTS
+from courtside.captioning.shortcut import Shortcut
 from courtside.settings import NarratorSettings
 
 LIMB, SPEED, BALL_STEP = 0.05, 0.15, 0.02
@@ -22,9 +23,9 @@ class ActionBranch(nn.Module):
         self.mlp = nn.Sequential()
         for inputs, outputs in pairwise(sizes):
             self.mlp.extend([nn.Dropout(settings.dropout), nn.Linear(inputs, outputs), nn.ReLU()])
-        self.lstm = nn.LSTM(
-            sizes[-1] + BALL_VALUES * self.relative, settings.branch_size, batch_first=True
-        )
+        width = sizes[-1] + BALL_VALUES * self.relative
+        self.lstm = nn.LSTM(width, settings.branch_size, batch_first=True)
+        self.shortcut = Shortcut(width, settings.branch_size) if settings.shortcuts else None
 
     def forward(self, skeletons: Tensor) -> Tensor:
         """(batch, time, 10, 17, 10) descriptors -> (batch, time, branch size)."""
@@ -35,7 +36,8 @@ class ActionBranch(nn.Module):
             )
         else:
             steps = self.mlp(skeletons.flatten(2))
-        return self.lstm(steps)[0]
+        states = self.lstm(steps)[0]
+        return self.shortcut(steps, states) if self.shortcut else states
 
 
 def relative_joints(skeletons: Tensor) -> Tensor:

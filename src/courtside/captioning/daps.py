@@ -59,22 +59,26 @@ def cluster_anchors(targets: Tensor, count: int, seed: int) -> Tensor:
 class Daps(nn.Module):
     anchors: Tensor
 
-    def __init__(self, channels: int, size: int, windows: Windows, anchors: Tensor) -> None:
+    def __init__(
+        self, channels: int, size: int, windows: Windows, anchors: Tensor, *, every_step: bool
+    ) -> None:
+        """DAPs reads the LSTM's last state. Reading `every_step` needs far fewer videos to learn."""
         super().__init__()
+        self.steps_read = windows.steps if every_step else 1
         self.windows = windows
         self.register_buffer("anchors", anchors, persistent=False)
         self.lstm = nn.LSTM(channels, size, batch_first=True)
-        self.location = nn.Linear(size, 2 * len(anchors))
-        self.confidence = nn.Linear(size, len(anchors))
+        self.location = nn.Linear(self.steps_read * size, 2 * len(anchors))
+        self.confidence = nn.Linear(self.steps_read * size, len(anchors))
 
     def forward(self, features: Tensor, lengths: list[int]) -> tuple[Tensor, Tensor]:
         """(batch, clips, channels) -> all videos' (windows, K, 2) shares, and their logits."""
         cuts = [
             self.windows.cut(own[:length]) for own, length in zip(features, lengths, strict=True)
         ]
-        last = self.lstm(torch.cat(cuts))[0][:, -1]
-        shifts = self.location(last).float().unflatten(1, (-1, 2))
-        return self.anchors + 0.1 * shifts, self.confidence(last).float()
+        states = self.lstm(torch.cat(cuts))[0][:, -self.steps_read :].flatten(1)
+        shifts = self.location(states).float().unflatten(1, (-1, 2))
+        return self.anchors + 0.1 * shifts, self.confidence(states).float()
 
     def loss(self, features: Tensor, lengths: list[int], events: list[Tensor]) -> Tensor:
         targets = [

@@ -11,6 +11,7 @@ from courtside.captioning.daps import Daps, Windows
 from courtside.captioning.decoder import ParagraphDecoder
 from courtside.captioning.relation import RelationBranch
 from courtside.captioning.segments import mean_inside
+from courtside.captioning.shortcut import Shortcut
 from courtside.settings import NarratorSettings
 
 
@@ -40,6 +41,9 @@ class Narrator(nn.Module):
             bidirectional=True,
         )
         state_size = 2 * settings.encoder_size
+        self.shortcut = (
+            Shortcut(2 * settings.branch_size, state_size) if settings.shortcuts else None
+        )
         self.decoder = ParagraphDecoder(
             shape.vocabulary,
             state_size,
@@ -56,6 +60,7 @@ class Narrator(nn.Module):
             settings.proposal_size,
             Windows(shape.window_steps, shape.clip_step),
             torch.tensor(shape.anchors),
+            every_step=settings.shortcuts,
         )
         if settings.init_std:
             for parameter in self.parameters():
@@ -64,10 +69,10 @@ class Narrator(nn.Module):
     def encode(self, batch: Batch) -> Tensor:
         """-> (batch, time, 2 x encoder size): both branches, fused over the whole video."""
         branches = [self.action(batch.skeletons), self.relation(batch.regions, batch.present)]
-        packed = pack_padded_sequence(
-            torch.cat(branches, -1), batch.lengths.cpu(), batch_first=True, enforce_sorted=False
-        )
-        return pad_packed_sequence(self.encoder(packed)[0], batch_first=True)[0]
+        joined, lengths = torch.cat(branches, -1), batch.lengths.cpu()
+        packed = pack_padded_sequence(joined, lengths, batch_first=True, enforce_sorted=False)
+        states = pad_packed_sequence(self.encoder(packed)[0], batch_first=True)[0]
+        return self.shortcut(joined, states) if self.shortcut else states
 
     def proposal_features(self, batch: Batch, states: Tensor) -> Tensor:
         """-> (batch, clips, channels)."""

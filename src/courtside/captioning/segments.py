@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor
-from torchvision.ops import nms
 
 
 def overlap(first: Tensor, second: Tensor) -> Tensor:
@@ -18,9 +17,13 @@ def temporal_iou(first: Tensor, second: Tensor) -> Tensor:
 
 def suppress(segments: Tensor, scores: Tensor, most_iou: float) -> Tensor:
     """Non-maximum suppression: the indices that are kept, the best first."""
-    start, end = segments.float().unbind(1)
-    boxes = torch.stack([start, torch.zeros_like(start), end, torch.ones_like(end)], 1)
-    return nms(boxes, scores.float(), most_iou)
+    # torchvision has this for boxes, but importing it takes longer than captioning a clip.
+    left, kept = scores.argsort(descending=True, stable=True), []
+    while len(left):
+        best, left = left[0], left[1:]
+        kept.append(int(best))
+        left = left[temporal_iou(segments[best, None], segments[left])[0] <= most_iou]
+    return torch.tensor(kept, dtype=torch.long)
 
 
 def mean_inside(states: Tensor, time: Tensor, lengths: Tensor, segments: Tensor) -> Tensor:

@@ -23,6 +23,8 @@ app.command("stage")(stage.stage)
 
 
 def main() -> None:
+    # Summaries name videos and quote sentences, which not every console can show.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     logging.basicConfig(format="%(levelname)s: %(message)s")
     logging.getLogger("courtside").setLevel(logging.INFO)
     try:

@@ -13,7 +13,7 @@ from courtside.perception.geometry import centres, distance
 EVEN_ODDS = 0.25
 """A candidate with a higher score adds to a path's worth, and one with a lower score takes away."""
 
-BRISK = 1.0
+BRISK = 1.4
 """A speed, in picture heights a second, that costs as much as a fair candidate is worth."""
 
 RESTART = 3.0

@@ -7,7 +7,7 @@ from courtside.cache.timeline import hold, runs
 from courtside.perception.ball import BallPath
 from courtside.perception.geometry import centres, distance, sizes
 
-ARM = 0.12
+ARM = 0.08
 """How far outside a player's box the ball may be, as a share of the box's height."""
 
 SHORTEST_HOLD = 0.3

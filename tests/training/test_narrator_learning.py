@@ -1,0 +1,169 @@
+import csv
+import json
+import shutil
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from toy_plays import write_play, write_plays
+
+from courtside.captioning.batch import collate
+from courtside.corpus.annotations import write_annotations
+from courtside.corpus.captions import read_captions
+from courtside.corpus.events import Event
+from courtside.corpus.predictions import write_predictions
+from courtside.errors import CourtsideError
+from courtside.metrics.scoring import score_files
+from courtside.settings import CaptionSettings, load_settings
+from courtside.stages.caption import caption
+from courtside.training.checkpoint import Checkpoint
+from courtside.training.examples import NarratorExamples, VideoFeatures
+from courtside.training.loop import Trainer
+from courtside.training.narration import describe_events
+from courtside.training.narrator import best_threshold, fit_narrator
+
+
+def fit(root, train, validation, name="model", recipe="compact", **training):
+    settings = load_settings({"recipe": recipe, "training": training, "device": "cpu"})
+    options = {"network": settings.narrator, "training": settings.training, "seed": 0}
+    return fit_narrator(root, train, validation, root / name, compute=settings.compute, **options)
+
+
+@pytest.fixture(scope="module")
+def learned(tmp_path_factory):
+    root = tmp_path_factory.mktemp("toys")
+    train = write_plays(root, range(12))
+    fit(root, train, {}, epochs=70, augment=False)
+    return root, train
+
+
+def narrate(root, video):
+    caption(root / video, root / "model", root / f"{video}.json")
+    return read_captions(root / f"{video}.json").events
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+def test_the_narrator_learns_a_small_set_by_heart(learned, beam):
+    root, train = learned
+    trained = Checkpoint.load(root / "model")
+    for video, truth in train.items():
+        blank = [Event(event.start, event.end, "") for event in truth.events]
+        features, settings = VideoFeatures(root / video), CaptionSettings(beam=beam)
+        said = describe_events(trained.model, trained.vocabulary, features, blank, settings)
+        assert tuple(said) == truth.events
+
+
+def test_three_events_give_three_sentences_in_order_the_same_in_every_format(learned):
+    root, train = learned
+    for video, truth in train.items():
+        events = narrate(root, video)
+        assert [event.sentence for event in events] == [event.sentence for event in truth.events]
+        assert [e.start for e in events] == pytest.approx([e.start for e in truth.events], abs=0.35)
+        for ending in (".vtt", ".srt"):
+            lines = (root / f"{video}{ending}").read_text().splitlines()
+            assert [line for line in lines if line.endswith(".")] == [e.sentence for e in events]
+
+
+def test_the_score_of_unseen_videos_falls_when_features_are_shuffled_between_them(learned):
+    root, _ = learned
+    test = write_plays(root, range(100, 112))
+    write_annotations(root / "test.json", test)
+    names, said, scores = list(test), [narrate(root, video) for video in test], []
+    for order in (said, said[1:] + said[:1]):
+        write_predictions(root / "predictions.json", dict(zip(names, order, strict=True)))
+        scores.append(score_files(root / "predictions.json", [root / "test.json"])["SODA_c"])
+    assert scores[0] > 60
+    assert scores[1] < 0.6 * scores[0]
+
+
+def test_a_long_video_is_narrated_to_its_end_with_nothing_doubled(learned):
+    root, _ = learned
+    truth = write_play(root / "long", 200, events=90)
+    assert len(VideoFeatures(root / "long").stretches()) == 3
+    events = narrate(root, "long")
+    covering = [
+        [e for e in events if e.start < (t.start + t.end) / 2 < e.end] for t in truth.events
+    ]
+    assert max(map(len, covering)) == 1
+    right = [
+        bool(c) and c[0].sentence == t.sentence for c, t in zip(covering, truth.events, strict=True)
+    ]
+    assert min(sum(right[:30]), sum(right[30:60]), sum(right[60:])) >= 20
+
+
+def test_a_video_without_a_ball_gets_no_narration(learned):
+    root, _ = learned
+    write_play(root / "no_ball", 0, ball=False)
+    assert narrate(root, "no_ball") == []
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format_version": 99}, "format 99"),
+        ({"network": {"decoder_size": 7}}, "not a whole narrator"),
+        ({"layout": {"fps": 5}}, "trained with fps = 5"),
+    ],
+)
+def test_a_checkpoint_that_does_not_fit_is_refused(learned, tmp_path, change, message):
+    root, _ = learned
+    settings = shutil.copytree(root / "model", tmp_path / "model") / "settings.json"
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | change))
+    with pytest.raises(CourtsideError, match=message):
+        caption(root / "toy0", tmp_path / "model", tmp_path / "toy0.json")
+
+
+def test_a_run_stopped_in_epoch_2_resumes_to_the_same_weights(tmp_path, monkeypatch):
+    train, validation = write_plays(tmp_path, range(8)), write_plays(tmp_path, [8, 9])
+    fit(tmp_path, train, validation, "whole", epochs=3)
+    steps, step = [], Trainer._step
+
+    def stopping_once(trainer, loss):
+        steps.append(1)
+        if len(steps) == 4:
+            raise KeyboardInterrupt
+        step(trainer, loss)
+
+    monkeypatch.setattr(Trainer, "_step", stopping_once)
+    with pytest.raises(KeyboardInterrupt):
+        fit(tmp_path, train, validation, "parts", epochs=3)
+    shutil.copytree(tmp_path / "parts", tmp_path / "other")
+    fit(tmp_path, train, validation, "parts", epochs=3)
+    assert len(steps) == 4 + 2 * 2
+    for name in ("weights.safetensors", "curves.csv", "settings.json"):
+        assert (tmp_path / "parts" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+
+    fit(tmp_path, train, validation, "other", epochs=3, learning_rate=0.01)
+    assert len(steps) == 8 + 3 * 2
+
+
+def test_the_epoch_with_the_lowest_validation_loss_is_kept(tmp_path):
+    train, validation = write_plays(tmp_path, [0]), write_plays(tmp_path, [1, 2, 3])
+    trained = fit(tmp_path, train, validation, epochs=40, schedule="constant", learning_rate=0.02)
+    with (tmp_path / "model/curves.csv").open() as file:
+        losses = [float(row["validation_loss"]) for row in csv.DictReader(file)]
+    assert trained.training["best_epoch"] == losses.index(min(losses)) + 1 < 40
+    examples = NarratorExamples(tmp_path, validation, trained.vocabulary, augment=False)
+    with torch.no_grad():
+        loss = sum(Checkpoint.load(tmp_path / "model").model(collate(list(examples))).values())
+    assert loss.item() == pytest.approx(min(losses), rel=1e-4)
+
+
+def test_the_paper_recipe_trains_and_captions(tmp_path):
+    fit(tmp_path, write_plays(tmp_path, [0]), {}, recipe="paper", epochs=2)
+    with (tmp_path / "model/curves.csv").open() as file:
+        first, second = (float(row["train_loss"]) for row in csv.DictReader(file))
+    assert second < first
+    assert load_file(tmp_path / "model/weights.safetensors")["action.mlp.1.weight"].shape[0] == 2048
+    assert narrate(tmp_path, "toy0")
+
+
+def test_the_threshold_lies_where_f1_is_best():
+    truth = [Event(0, 1, ""), Event(2, 3, "")]
+    proposed = [
+        Event(0, 1, "", 0.9),
+        Event(5, 6, "", 0.7),
+        Event(2, 3, "", 0.6),
+        Event(8, 9, "", 0.2),
+    ]
+    assert best_threshold([proposed], [truth]) == pytest.approx(0.4)

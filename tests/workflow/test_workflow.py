@@ -1,0 +1,223 @@
+"""The workflow as users run it, from a folder of awkward files in a path with spaces."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import pytest
+from footage import encode, plain
+
+from courtside.cache.store import Cache
+from courtside.corpus.manifest import read_manifest
+from courtside.simulation.plays import simulate_play
+from courtside.simulation.render import render
+from courtside.weights.catalog import BLAZEPOSE
+
+SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
+AWKWARD = "-it's {a} 比赛.MOV"
+PER_VIDEO = {"decode", "segment", "flow", "track", "pose", "descriptors", "regions", "clips"}
+AFTER_TRAINING = {
+    "caption",
+    "overlay",
+    "predictions",
+    "score",
+    "caption_true_events",
+    "score_true_events",
+    "all",
+}
+
+
+@dataclass
+class Project:
+    folder: Path
+    printed: str = ""
+
+    def snakemake(self, *arguments, **config):
+        config = {
+            "videos": "my clips",
+            "annotations": "plays.json",
+            "training": "{epochs: 2}",
+        } | config
+        command = [sys.executable, "-m", "snakemake", *arguments, "--cores", "2"]
+        command += ["--snakefile", SNAKEFILE, "--directory", self.folder, "--config"]
+        command += [f"{key}={value}" for key, value in config.items() if value is not None]
+        return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+    def jobs(self, *arguments, **config):
+        """How many jobs of each rule a run starts."""
+        run = self.snakemake(*arguments, **config)
+        assert run.returncode == 0, run.stdout
+        self.printed = run.stdout
+        return Counter(re.findall(r"(?m)^(?:local)?(?:rule|checkpoint) (\w+):$", run.stdout))
+
+    def plan(self, *targets, **config):
+        return self.jobs(*targets, "--dry-run", **config)
+
+    def __truediv__(self, name):
+        return self.folder / name
+
+
+def film(path, seed):
+    play = simulate_play(seed, fps=10)
+    encode(path, render(play, 640, 360, frames=range(8)), 10, container="mov")
+    return {"timestamps": [[0, 0.8]], "sentences": [play.events[0].sentence]}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("a project"))
+    (clips := project / "my clips").mkdir()
+    annotations = {
+        "v_first": film(clips / "first.mp4", 0) | {"split": "train"},
+        AWKWARD: film(clips / AWKWARD, 1) | {"split": "test"},
+        "gone": {"timestamps": [[0, 1]], "sentences": ["He shoots."], "split": "test"},
+    }
+    (project / "plays.json").write_text(json.dumps(annotations))
+    (clips / "notes.mp4").write_text("not a video")
+    project.jobs()
+    return project
+
+
+@pytest.fixture
+def project(built, tmp_path):
+    """A copy to change. Snakemake's records name their folder, so it takes the original's place."""
+    shutil.copytree(built.folder, tmp_path / "kept")
+    yield Project(built.folder)
+    shutil.rmtree(built.folder)
+    shutil.move(tmp_path / "kept", built.folder)
+
+
+def test_a_broken_video_is_named_and_the_others_get_all_their_outputs(built):
+    rows = {row.path: row for row in read_manifest(built / "results/videos.tsv")}
+    assert rows["notes.mp4"].status == "broken"
+    assert "Skipped: notes.mp4: it is not a video" in built.printed
+    good = {rows[name].id for name in ("first.mp4", AWKWARD)}
+    assert set(json.loads((built / "results/predictions.json").read_text())["results"]) == good
+    for video in good:
+        assert len(list((built / f"results/features/{video}").glob("*.h5"))) == 8
+        assert len(list((built / "results/captions").glob(f"{video}.*"))) == 3
+        with av.open(built / f"results/overlays/{video}.mp4") as overlay:
+            assert len(list(overlay.decode(video=0))) == 8
+
+
+def test_scores_cover_the_test_split_and_the_missing_video_is_listed(built):
+    scores = json.loads((built / "results/scores.json").read_text())
+    assert {"Bleu_1", "Bleu_4", "METEOR", "ROUGE_L", "CIDEr"} <= scores.keys()
+    assert "1 of 2 videos" in built.printed
+    assert (built / "results/splits/missing.txt").read_text() == "gone\n"
+    assert f"Results are in {built / 'results'}" in built.printed
+
+
+def test_a_second_run_does_nothing_even_after_touching_and_moving_the_videos(project):
+    assert not project.jobs()
+    (project / "my clips/first.mp4").touch()
+    (project / "my clips").rename(project / "elsewhere")
+    assert not project.jobs(videos="elsewhere", device="cpu", threads=2)
+
+
+def test_a_training_setting_keeps_all_caches(project):
+    jobs = project.plan(training="{epochs: 2, learning_rate: 0.01}")
+    assert set(jobs) == {"train_model", *AFTER_TRAINING}
+
+
+def test_a_pose_setting_redoes_pose_and_what_reads_it(project):
+    assert set(project.plan(pose="{margin: 1.4}")) == {
+        "pose",
+        "descriptors",
+        "train_model",
+        *AFTER_TRAINING,
+    }
+
+
+def test_weights_count_by_their_content_and_not_their_path(project):
+    target = "results/features/first/poses.h5"
+    shutil.copy(BLAZEPOSE.checked(), project / "a.tflite")
+    assert project.jobs(target, pose="{weights: a.tflite}") == {"pose": 1}
+    (project / "a.tflite").rename(project / "b.tflite")
+    assert not project.plan(target, pose="{weights: b.tflite}")
+    (project / "b.tflite").write_text("other weights")
+    failed = project.snakemake(target, pose="{weights: b.tflite}")
+    assert failed.returncode
+    assert "b.tflite is not a BlazePose landmark model" in failed.stdout
+
+
+def test_one_file_builds_only_what_it_needs(project):
+    encode(project / "my clips/new.mp4", [plain(0)] * 3)
+    encode(project / "my clips/unasked.mp4", [plain(9)] * 3)
+    jobs = project.jobs("results/features/new/descriptors.h5")
+    assert jobs == dict.fromkeys(PER_VIDEO - {"regions", "clips"}, 1)
+    assert not (project / "results/features/unasked").exists()
+
+
+def test_a_video_replaced_by_an_older_file_has_only_its_caches_redone(project):
+    os.utime(encode(project / "my clips/first.mp4", [plain(0)] * 3), (0, 0))
+    jobs = project.jobs("features")
+    assert jobs == dict.fromkeys({*PER_VIDEO, "manifest", "features"}, 1)
+    assert len(Cache(project / "results/features/first/poses.h5").time) == 2
+    assert "train_model" in project.plan()
+
+
+def test_a_removed_video_leaves_the_predictions(project):
+    (project / "my clips" / AWKWARD).unlink()
+    assert not PER_VIDEO & set(project.jobs("captions"))
+    assert list(json.loads((project / "results/predictions.json").read_text())["results"]) == [
+        "first"
+    ]
+
+
+def test_a_lost_cache_is_remade_alone(project):
+    (project / "results/features/first/regions.h5").unlink()
+    assert project.plan("features") == {"regions": 1, "features": 1}
+
+
+def test_results_moved_without_snakemakes_records_still_notice_changes(project):
+    shutil.rmtree(project / ".snakemake")
+    assert not project.plan()
+    assert project.plan("features", pose="{margin: 1.4}") == {
+        "pose": 2,
+        "descriptors": 2,
+        "features": 1,
+    }
+    os.utime(encode(project / "my clips/first.mp4", [plain(0)] * 3), (0, 0))
+    assert project.plan("results/features/first/frames.h5") == {"decode": 1}
+
+
+def test_a_checkpoint_captions_without_annotations_or_training(project):
+    shutil.move(project / "results/models/narrator", project / "saved")
+    jobs = project.jobs("results/captions/first.srt", annotations=None, checkpoint="saved")
+    assert jobs == {"caption": 1}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "config", "message"),
+    [
+        ([], {"trainig": "{epochs: 1}"}, "Did you mean `training`?"),
+        ([], {"annotations": "my clips/notes.mp4"}, "notes.mp4, line 1"),
+        (["train"], {"annotations": None}, "needs annotations=FILE"),
+        (["results/features/frist/poses.h5"], {}, "has the id frist"),
+    ],
+)
+def test_a_mistake_is_explained_before_any_job(project, arguments, config, message):
+    run = project.snakemake(*arguments, **config)
+    assert run.returncode
+    assert message in run.stdout
+    assert "Traceback" not in run.stdout
+    assert "jobid" not in run.stdout
+
+
+def test_with_no_videos_plays_are_simulated(tmp_path):
+    project = Project(tmp_path)
+    config = {"videos": None, "annotations": None, "simulation": "{clips: 1}"}
+    project.jobs("results/splits/train.json", **config)
+    [row] = read_manifest(project / "results/videos.tsv")
+    annotation = json.loads((project / "results/splits/train.json").read_text())[row.id]
+    truth = Cache(project / f"results/simulated/truth/{row.id}.h5")
+    assert annotation["duration"] == pytest.approx(truth.header.duration, abs=0.06)
+    assert len(annotation["sentences"]) >= 3
