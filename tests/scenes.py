@@ -1,5 +1,7 @@
 """Records of scenes that are laid out by hand, for testing what comes after the detector."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from courtside.cache.labels import Kind
@@ -23,6 +25,11 @@ def ball(x, y, score=0.6):
 def detections(things):
     padding = [((0, 0, 0, 0), Kind.EMPTY, 0, (0, 0, 0))] * (27 - len(things))
     return Detections(*(np.array(column, float) for column in zip(*things, *padding, strict=True)))
+
+
+def still(things, ball_at):
+    """One sample's entities, with the ball put where it is wanted."""
+    return replace(follow([things] * 4)[0], ball=np.array(ball_at), ball_seen=np.True_)
 
 
 def follow(samples, pan=0.0):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scenes import GREY, NAVY, WHITE, ball, detections, follow, person
+from scenes import GREY, NAVY, WHITE, ball, detections, person, still
 
 from courtside.cache.labels import Kind
 from courtside.perception.class_map import paint_class_map
@@ -32,8 +32,8 @@ def test_the_painted_map_shows_teams_and_ball_and_leaves_referees_out():
     assert chance[50, [5, 20, 40, 60, 80]].argmax(-1).tolist() == [0, 1, 2, 0, 3]
 
 
-def described(things, joints, first_team=0, flow=None):
-    entities = follow([things] * 8)[0]
+def described(things, ball_at, joints, first_team=0, flow=None):
+    entities = still(things, ball_at)
     padded = np.zeros((len(entities.role), 17, 3))
     padded[: len(joints)] = joints
     chance = paint_class_map(detections(things), TEAMS, 100, 100)
@@ -52,7 +52,7 @@ def test_a_descriptor_holds_the_papers_ten_values():
     flow = np.zeros((100, 100, 2))
     flow[45, 30], flow[55, 31] = (0.1, 0.2), (-0.3, 0.4)
     result = described(
-        [person(0.31, 0.5, NAVY), person(0.8, 0.5, WHITE), ball(0.4, 0.3)], joints, 0, flow
+        [person(0.31, 0.5, NAVY), person(0.8, 0.5, WHITE)], (0.4, 0.3), joints, 0, flow
     )
     expected = np.zeros((10, 17, 10))
     expected[0, 0] = 0.305, 0.455, 0.31, 0.505, 0.1, 0.2, 0.4, 0.3, 0.9, -1
@@ -67,7 +67,7 @@ def test_the_ten_nearest_the_ball_are_kept_in_order_and_background_is_dropped(fi
     things = [person(x, 0.5, NAVY if n % 2 else WHITE) for n, x in enumerate(places)]
     joints = [standing_at(x, 0.5) for x in places]
     joints[10] = standing_at(0.9, 0.2)
-    result = described([*things, ball(0.95, 0.3)], joints, first_team)
+    result = described(things, (0.95, 0.3), joints, first_team)
     assert result.slot.tolist() == [11, 9, 8, 7, 6, 5, 4, 3, 2, 1]
     assert result.skeletons[:, 0, 9].tolist() == [
         1 if n % 2 == first_team else -1 for n in result.slot

@@ -47,9 +47,25 @@ def test_a_ball_hidden_for_ten_samples_is_filled_in_and_flagged_despite_a_decoy(
 
 
 def test_a_ball_lost_for_long_is_held_and_neither_seen_nor_filled():
-    entities = follow([[ball(0.2, 0.5)]] * 8 + [[]] * 20 + [[ball(0.8, 0.5)]] * 8)
+    first, second = 0.1 + 0.02 * np.arange(8), 0.7 + 0.02 * np.arange(8)
+    entities = follow(
+        [[ball(x, 0.5)] for x in first] + [[]] * 20 + [[ball(x, 0.5)] for x in second]
+    )
     assert not (entities.ball_seen | entities.ball_filled)[8:28].any()
-    assert entities.ball[:, 0] == pytest.approx([0.2] * 28 + [0.8] * 8)
+    assert entities.ball[:, 0] == pytest.approx([*first, *[first[-1]] * 20, *second])
+
+
+def test_a_head_in_the_crowd_and_a_logo_on_the_screen_lose_to_a_fainter_ball():
+    x = 0.3 + 0.01 * np.arange(30)
+    samples = [
+        [ball(0.9 - 0.02 * n, 0.2, 0.7), ball(0.95, 0.9, 0.7), ball(x[n], 0.6, 0.45)]
+        for n in range(30)
+    ]
+    assert follow(samples, pan=-0.2).ball[:, 0] == pytest.approx(x)
+
+
+def test_a_ball_held_still_for_a_free_throw_is_the_ball():
+    assert follow([[person(0.5, 0.5, WHITE), ball(0.51, 0.45)]] * 30).ball_seen.all()
 
 
 def test_possession_follows_a_steal_but_not_a_pass_that_flies_by():

@@ -1,5 +1,5 @@
 import numpy as np
-from scenes import NAVY, WHITE, ball, follow, person
+from scenes import NAVY, WHITE, person, still
 
 from courtside.report.overlay import BALL, TEAM_COLOURS, draw_overlay
 
@@ -10,7 +10,7 @@ def where(canvas, colour):
 
 
 def test_teams_ball_skeletons_and_caption_are_drawn_where_they_are():
-    entities = follow([[person(0.2, 0.5, WHITE), person(0.7, 0.4, NAVY), ball(0.5, 0.8)]] * 8)[0]
+    entities = still([person(0.2, 0.5, WHITE), person(0.7, 0.4, NAVY)], (0.5, 0.8))
     picture, joints = np.zeros((360, 640, 3), np.uint8), np.zeros((16, 17, 3))
     bare = draw_overlay(picture, entities, joints, "", 0.2)
     places = [where(bare, colour) for colour in (*TEAM_COLOURS, BALL)]

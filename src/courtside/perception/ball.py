@@ -8,6 +8,7 @@ from courtside.cache.labels import Kind
 from courtside.cache.records import Detections
 from courtside.cache.timeline import hold
 from courtside.perception.camera import camera_velocity
+from courtside.perception.decoys import stillness
 from courtside.perception.geometry import centres, distance
 
 EVEN_ODDS = 0.25
@@ -15,6 +16,9 @@ EVEN_ODDS = 0.25
 
 BRISK = 1.4
 """A speed, in picture heights a second, that costs as much as a fair candidate is worth."""
+
+STILL = 2.5
+"""The cost of a candidate that never moves."""
 
 RESTART = 3.0
 """The cost of picking up the ball somewhere else. A lone candidate is never worth it."""
@@ -41,6 +45,7 @@ def find_ball(
     pan = np.array([camera_velocity(affine, np.full(2, 0.5)) for affine in camera_affine]) / fps
     on_panorama = points - (np.cumsum(pan, axis=0) - pan)[samples]
     worth = np.log(detections.score[candidates] / EVEN_ODDS)
+    worth -= STILL * stillness(detections, camera_affine, fps, aspect)[candidates]
 
     position = np.zeros((len(detections), 2))
     seen, known = np.zeros((2, len(detections)), bool)
