@@ -63,6 +63,7 @@ clips:
 splits:
   validation: 0.15
   test: 0.2
+  seed: null # Set it to keep the same splits while `seed` varies. null: `seed`.
 
 # `recipe` sets the next two sections, and a line that you uncomment wins over it. Each line shows
 # the value in `compact`, and then the value in `paper`.
@@ -97,6 +98,7 @@ captions:
   beam: 3 # The width of the beam search. 1 is greedy decoding.
   max_words: 30
   threshold: null # The least confidence of an event. null: as chosen on the validation videos.
+  needs_ball: true # Say nothing about a stretch in which the ball is never seen.
 
 evaluate:
   protocol: 2019 # ActivityNet's dense captioning scorer of 2017, 2018 or 2019.

@@ -6,7 +6,7 @@ from courtside.cache.records import Clips, Descriptors, Regions
 from courtside.cache.store import Header, write_cache
 from courtside.corpus.annotations import Annotation
 from courtside.corpus.events import Event
-from courtside.settings import ClipSettings
+from courtside.settings import ClipSettings, RegionSettings
 from courtside.stages.identity import derive
 
 SENTENCES = [
@@ -34,6 +34,7 @@ def write_play(folder, seed, events=3, *, ball=True):
     header, time = Header(f"toy-{seed}", 640, 360, edges[-1], 10), np.arange(samples) / 10
     with write_cache(folder / "descriptors.h5", header, time) as cache:
         cache.extend(Descriptors(skeletons, slot, np.full(samples, ball)))
+    header = derive(header, "regions", settings=RegionSettings())
     with write_cache(folder / "regions.h5", header, time) as cache:
         cache.extend(Regions(rng.random((samples, 55, 4)), slot >= 0, slot))
     header = derive(header, "clips", settings=ClipSettings())

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -20,6 +21,7 @@ from pydantic import (
 )
 
 from courtside.errors import CourtsideError
+from courtside.files import read_json
 
 
 def _as_typed(value: Any) -> Any:
@@ -113,6 +115,7 @@ class ClipSettings(Section):
 class SplitSettings(Section):
     validation: Annotated[float, Field(ge=0, lt=0.5)] = 0.15
     test: Annotated[float, Field(ge=0, lt=0.5)] = 0.2
+    seed: NonNegativeInt | None = None
 
 
 class NarratorSettings(Section):
@@ -152,6 +155,7 @@ class CaptionSettings(Section):
     beam: Annotated[int, Field(ge=1, le=50)] = 3
     max_words: PositiveInt = 30
     threshold: Share | None = None
+    needs_ball: bool = True
 
 
 class EvaluateSettings(Section):
@@ -237,6 +241,18 @@ class Settings(Compute):
     def _annotations_have_videos(self) -> Self:
         if self.annotations and not self.videos:
             raise ValueError("annotations are set but videos are not. Add videos=FOLDER")
+        return self
+
+    @model_validator(mode="after")
+    def _checkpoint_fits(self) -> Self:
+        if self.checkpoint:
+            for name, trained in (
+                read_json(self.checkpoint / "settings.json").get("layout", {}).items()
+            ):
+                if reduce(getattr, name.split("."), self) != trained:
+                    raise ValueError(
+                        f"the checkpoint needs {name} = {trained:g}, as in its training"
+                    )
         return self
 
     @property

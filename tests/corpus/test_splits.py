@@ -5,9 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from courtside.corpus.annotations import Annotation
+from courtside.corpus.events import Event
 from courtside.corpus.splits import gather_annotations, make_splits
 from courtside.errors import CourtsideError
 from courtside.settings import SplitFiles, SplitSettings
+
+SAID = (Event(0, 1, "He shoots."),)
 
 
 def write(path, splits):
@@ -18,7 +21,7 @@ def write(path, splits):
 
 @given(st.lists(st.integers(0, 7), min_size=1, max_size=40), st.integers(0, 99))
 def test_drawn_splits_cover_all_videos_and_keep_each_game_together(games, seed):
-    annotations = {f"v{n}": Annotation((), game=f"g{game}") for n, game in enumerate(games)}
+    annotations = {f"v{n}": Annotation(SAID, game=f"g{game}") for n, game in enumerate(games)}
     splits = make_splits(annotations, SplitSettings(), seed)
     assert sorted(video for part in splits.values() for video in part) == sorted(annotations)
     by_split = [{annotations[video].game for video in part} for part in splits.values()]
@@ -29,7 +32,7 @@ def test_drawn_splits_cover_all_videos_and_keep_each_game_together(games, seed):
 
 
 def test_shares_are_met_and_the_seed_matters():
-    annotations = {f"v{n}": Annotation(()) for n in range(40)}
+    annotations = {f"v{n}": Annotation(SAID) for n in range(40)}
     splits = make_splits(annotations, SplitSettings(), 0)
     assert [len(part) for part in splits.values()] == [26, 6, 8]
     assert make_splits(annotations, SplitSettings(), 1) != splits
@@ -43,9 +46,9 @@ def test_stated_splits_are_kept(tmp_path):
 
 
 def test_validation_that_stands_in_for_test_does_not_choose_the_checkpoint():
-    annotations = {key: Annotation((), split="train") for key in "abcdef"}
+    annotations = {key: Annotation(SAID, split="train") for key in "abcdef"}
     splits = make_splits(
-        annotations | {"z": Annotation((), split="validation")}, SplitSettings(), 0
+        annotations | {"z": Annotation(SAID, split="validation")}, SplitSettings(), 0
     )
     assert splits["test"] == ["z"]
     assert len(splits["validation"]) == 1
@@ -53,8 +56,11 @@ def test_validation_that_stands_in_for_test_does_not_choose_the_checkpoint():
 
 
 def test_a_game_with_a_stated_test_video_keeps_its_unassigned_videos_out_of_training():
-    annotations = {key: Annotation((), game=key) for key in "abcdef"}
-    annotations |= {"y": Annotation((), game="final"), "z": Annotation((), None, "test", "final")}
+    annotations = {key: Annotation(SAID, game=key) for key in "abcdef"}
+    annotations |= {
+        "y": Annotation(SAID, game="final"),
+        "z": Annotation(SAID, None, "test", "final"),
+    }
     assert make_splits(annotations, SplitSettings(), 0)["test"] == ["y", "z"]
 
 
@@ -84,3 +90,20 @@ def test_annotations_of_other_videos_and_unknown_splits_are_refused(tmp_path):
         gather_annotations(write(tmp_path / "a.json", {"x": None}), {"a": "a.mp4"})
     with pytest.raises(CourtsideError, match="video a: the split `tset`"):
         gather_annotations(write(tmp_path / "a.json", {"a": "tset"}), {"a": "a.mp4"})
+
+
+def test_a_video_with_no_events_is_never_drawn_for_scoring():
+    annotations = {f"quiet{n}": Annotation(()) for n in range(9)} | dict.fromkeys(
+        "abc", Annotation(SAID)
+    )
+    splits = make_splits(annotations, SplitSettings(), 0)
+    assert len(splits["test"]) == len(splits["validation"]) == 1
+    assert {*splits["test"], *splits["validation"]} < set("abc")
+
+
+def test_losing_a_video_moves_at_most_one_other_into_the_test_split():
+    annotations = {f"v{n}": Annotation(SAID) for n in range(40)}
+    before = set(make_splits(annotations, SplitSettings(), 0)["test"])
+    for lost in annotations:
+        rest = {video: own for video, own in annotations.items() if video != lost}
+        assert len(set(make_splits(rest, SplitSettings(), 0)["test"]) - before) <= 1

@@ -8,10 +8,11 @@ from safetensors.torch import load_file
 from toy_plays import write_play, write_plays
 
 from courtside.captioning.batch import collate
-from courtside.corpus.annotations import write_annotations
+from courtside.corpus.annotations import Annotation, write_annotations
 from courtside.corpus.captions import read_captions
 from courtside.corpus.events import Event
 from courtside.corpus.predictions import write_predictions
+from courtside.corpus.vocabulary import Vocabulary
 from courtside.errors import CourtsideError
 from courtside.metrics.scoring import score_files
 from courtside.settings import CaptionSettings, load_settings
@@ -91,10 +92,26 @@ def test_a_long_video_is_narrated_to_its_end_with_nothing_doubled(learned):
     assert min(sum(right[:30]), sum(right[30:60]), sum(right[60:])) >= 20
 
 
-def test_a_video_without_a_ball_gets_no_narration(learned):
+def test_a_video_without_a_ball_gets_no_narration_and_a_warning(learned, caplog):
     root, _ = learned
     write_play(root / "no_ball", 0, ball=False)
     assert narrate(root, "no_ball") == []
+    assert "no_ball: 3 of 3 events are not narrated" in caplog.text
+    caption(root / "no_ball", root / "model", root / "a.json", CaptionSettings(needs_ball=False))
+    assert len(read_captions(root / "a.json").events) == 3
+
+
+def test_a_long_video_is_divided_between_its_events_or_with_a_warning(tmp_path, caplog):
+    truth, vocabulary = write_play(tmp_path / "a", 0, events=90), Vocabulary([])
+    examples = NarratorExamples(tmp_path, {"a": truth}, vocabulary, augment=False)
+    lengths = torch.cat([example.segments.diff()[:, 0] for example in examples]).tolist()
+    assert len(examples) == 3
+    assert lengths == pytest.approx([event.end - event.start for event in truth.events], abs=1e-4)
+    assert not caplog.text
+    NarratorExamples(
+        tmp_path, {"a": Annotation((Event(1, 90, "All."),))}, vocabulary, augment=False
+    )
+    assert "from 1 to 90 s is learned only in part" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -167,3 +184,4 @@ def test_the_threshold_lies_where_f1_is_best():
         Event(8, 9, "", 0.2),
     ]
     assert best_threshold([proposed], [truth]) == pytest.approx(0.4)
+    assert best_threshold([proposed], [[Event(20, 21, "")] * 3]) == pytest.approx(0.4)

@@ -186,13 +186,26 @@ def test_results_moved_without_snakemakes_records_still_notice_changes(project):
         "features": 1,
     }
     os.utime(encode(project / "my clips/first.mp4", [plain(0)] * 3), (0, 0))
-    assert project.plan("results/features/first/frames.h5") == {"decode": 1}
+    os.utime(project / "results/features/first/frames.h5")
+    assert project.jobs("results/features/first/frames.h5") == {"decode": 1}
+    assert not project.plan("results/features/first/frames.h5")
 
 
 def test_a_checkpoint_captions_without_annotations_or_training(project):
     shutil.move(project / "results/models/narrator", project / "saved")
     jobs = project.jobs("results/captions/first.srt", annotations=None, checkpoint="saved")
     assert jobs == {"caption": 1}
+    assert "the checkpoint needs fps = 10" in project.snakemake(checkpoint="saved", fps=5).stdout
+
+
+def test_a_checkpoint_is_not_scored_on_a_video_that_it_was_trained_on(project):
+    shutil.move(project / "results/models/narrator", project / "saved")
+    (project / "plays.json").write_text(
+        (project / "plays.json").read_text().replace("train", "test")
+    )
+    run = project.snakemake("results/splits/test.json", checkpoint="saved")
+    assert run.returncode
+    assert "trained or validated on 1 of the test videos (first)" in run.stdout
 
 
 @pytest.mark.parametrize(

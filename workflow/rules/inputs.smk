@@ -3,7 +3,6 @@
 import sys
 from pathlib import Path
 
-from courtside.corpus.annotations import Annotation
 from courtside.corpus.manifest import read_manifest
 from courtside.corpus.splits import gather_annotations
 from courtside.corpus.videos import ID_PATTERN, find_videos, relative_names
@@ -35,9 +34,9 @@ try:
     else:
         PLAYS, VIDEO_FOLDER, ANNOTATIONS = {}, SETTINGS.videos, SETTINGS.annotations
         VIDEOS = find_videos(VIDEO_FOLDER, skip=RESULTS)
-    ANNOTATED = dict.fromkeys(PLAYS, Annotation(events=()))
+    ANNOTATED = set(PLAYS)
     if SETTINGS.annotations:
-        ANNOTATED = gather_annotations(ANNOTATIONS, relative_names(VIDEOS, VIDEO_FOLDER))
+        ANNOTATED = set(gather_annotations(ANNOTATIONS, relative_names(VIDEOS, VIDEO_FOLDER)))
 except CourtsideError as error:
     refuse(error)
 

@@ -7,6 +7,7 @@ from courtside.cache.store import Cache
 from courtside.stages.identity import identity
 from courtside.video.fingerprint import fingerprint
 from pydantic_core import to_jsonable_python
+from snakemake.io import IOFile
 from snakemake.settings.types import DeploymentMethod
 
 ENVIRONMENT = str(Path(workflow.basedir, "envs", "light.yaml"))
@@ -22,11 +23,11 @@ if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
 
 STAGE = "{params.call:q} --log {log:q}"
 
-# As old as Snakemake's own records of what it has made.
-RECORDS_BEGIN = Path(".snakemake", "courtside-records-begin")
-if not RECORDS_BEGIN.exists():
-    RECORDS_BEGIN.parent.mkdir(exist_ok=True)
-    RECORDS_BEGIN.touch()
+# An input of every cache. It counts only for those that `unless_stale` finds stale.
+MARKER = Path(".snakemake", "courtside-stale")
+if not MARKER.exists():
+    MARKER.parent.mkdir(exist_ok=True)
+    MARKER.touch()
 
 
 def cache(name, video="{video}"):
@@ -69,17 +70,22 @@ def unless_stale(name, stage, **settings):
 
     That happens when `results/` is moved without `.snakemake/`.
     """
-    wanted, begin = identity(stage, **settings), RECORDS_BEGIN.stat().st_mtime
+    wanted = identity(stage, **settings)
 
     def check(wildcards):
         path = Path(cache(name, wildcards.video))
-        if path.exists() and path.stat().st_mtime < begin:
+        if path.exists() and not workflow.persistence.metadata(
+            IOFile(str(path), rules.decode.rule)
+        ):
             header = Cache(path).header
-            if header.settings != wanted or (
+            replaced = (
                 stage == "decode"
-                and video_content(wildcards) not in ("simulated", header.fingerprint)
-            ):
-                return str(RECORDS_BEGIN)
-        return ancient(str(RECORDS_BEGIN))
+                and not SIMULATED
+                and video_content(wildcards) != header.fingerprint
+            )
+            if replaced or header.settings != wanted:
+                MARKER.touch()
+                return str(MARKER)
+        return ancient(str(MARKER))
 
     return check

@@ -1,6 +1,6 @@
 # Which files each target stands for, once it is known which videos can be read.
 
-from courtside.corpus.splits import make_splits, splittable
+from courtside.corpus.annotations import read_annotations
 
 CACHES = "frames detections flow entities poses descriptors regions clips".split()
 MODEL = f"results/models/{SETTINGS.model}"
@@ -30,9 +30,9 @@ def all_scores(wildcards):
     """One game cannot be split, and is then trained on and captioned but not scored."""
     if not ANNOTATIONS:
         return []
-    usable = set(usable_videos())
-    test = make_splits(splittable(ANNOTATED, usable), SETTINGS.splits, SETTINGS.seed)["test"]
-    return [SCORES, TRUE_EVENT_SCORES] if usable.intersection(test) else []
+    test = read_annotations(Path(checkpoints.splits.get().output.test))
+    can_score = any(test[video].events for video in usable_videos() if video in test)
+    return [SCORES, TRUE_EVENT_SCORES] if can_score else []
 
 
 def all_overlays(wildcards):
@@ -46,5 +46,5 @@ def print_summary():
     print(f"\n{summarise(RESULTS, current)}\n")
     if not CAN_CAPTION:
         print("There are no captions: set annotations=FILE to train a model, or checkpoint=FOLDER.")
-    elif ANNOTATIONS and Path(TEST_SPLIT) in current and not all_scores(None):
-        print("There are no scores: no game could be left out for the test split.")
+    elif Path(TEST_SPLIT) in current and not all_scores(None):
+        print("There are no scores: the test split has no readable video with events.")

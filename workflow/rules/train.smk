@@ -1,7 +1,14 @@
 # Splitting the annotations, and training a model.
 
 
-rule splits:
+SPLITTING = {
+    "settings": SETTINGS.splits,
+    "seed": SETTINGS.seed if SETTINGS.splits.seed is None else SETTINGS.splits.seed,
+    "checkpoint": SETTINGS.checkpoint,
+}
+
+
+checkpoint splits:
     input:
         annotations if SIMULATED else [],
         videos=MANIFEST,
@@ -12,22 +19,19 @@ rule splits:
         missing="results/splits/missing.txt",
     log:
         "logs/splits.log",
+    # It can find mistakes, which should not wait for hours of extraction.
+    priority: 1
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        made_with(
-            "splits",
-            annotations=SETTINGS.annotations,
-            settings=SETTINGS.splits,
-            seed=SETTINGS.seed,
-        ),
+        made_with("splits", annotations=SETTINGS.annotations, **SPLITTING),
         call=call(
             "splits",
             *["videos", "train", "validation", "test", "missing"],
             annotations=annotations,
-            settings=SETTINGS.splits,
-            seed=SETTINGS.seed,
+            features=FEATURES,
+            **SPLITTING,
         ),
     shell:
         STAGE

@@ -62,7 +62,7 @@ class Daps(nn.Module):
     def __init__(
         self, channels: int, size: int, windows: Windows, anchors: Tensor, *, every_step: bool
     ) -> None:
-        """DAPs reads the LSTM's last state. Reading `every_step` needs far fewer videos to learn."""
+        """DAPs reads the LSTM's last state. Reading `every_step` learns from far fewer videos."""
         super().__init__()
         self.steps_read = windows.steps if every_step else 1
         self.windows = windows

@@ -1,11 +1,10 @@
 """Giving annotations their videos, and dividing them into training, validation and test."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
-
-import numpy as np
 
 from courtside.corpus.annotations import Annotation, read_annotations
 from courtside.corpus.keys import match_keys
@@ -71,17 +70,6 @@ def _split_name(written: str | None, place: str) -> str | None:
     return name
 
 
-def splittable(
-    annotations: Mapping[str, Annotation], usable: Container[str]
-) -> dict[str, Annotation]:
-    """A missing video stays in a split that is stated for scoring, to count against coverage."""
-    return {
-        video: annotation
-        for video, annotation in annotations.items()
-        if video in usable or annotation.split in ("validation", "test")
-    }
-
-
 def make_splits(
     annotations: Mapping[str, Annotation], settings: SplitSettings, seed: int
 ) -> dict[str, list[str]]:
@@ -102,14 +90,16 @@ def make_splits(
     for video in splits["train"]:
         game = annotations[video].game
         by_game[("game", game) if game else ("video", video)].append(video)
-    games = list(by_game.values())
-    np.random.default_rng(seed).shuffle(games)
+    # Ordered by a hash, so that adding or losing a video hardly changes where the others go.
+    order = sorted(by_game, key=lambda game: hashlib.sha256(repr((seed, game)).encode()).digest())
+    games = [by_game[game] for game in order if any(annotations[v].events for v in by_game[game])]
     total = len(splits["train"])
     shares = {"test": settings.test, "validation": settings.validation}
     unstated = [name for name, share in shares.items() if share and not splits[name]]
     for number, name in enumerate(unstated):
         splits[name] = _draw(games, max(round(shares[name] * total), 1), len(unstated) - number)
-    splits["train"] = sorted(video for game in games for video in game)
+    drawn = {*splits["test"], *splits["validation"]}
+    splits["train"] = [video for video in splits["train"] if video not in drawn]
     return splits
 
 

@@ -20,9 +20,8 @@ def clips(
 ) -> None:
     source, features = SampledVideo(video, frames), FeatureMaps(4, compute)
     fps = source.header.fps
-    length, stride = (
-        max(round(seconds * fps), 1) for seconds in (settings.length, settings.stride)
-    )
+    # It takes two samples to see a change.
+    length, stride = max(round(settings.length * fps), 2), max(round(settings.stride * fps), 1)
     spans = clip_spans(len(source.time), length, stride)
     time = (source.time[spans[:, 0]] + source.time[spans[:, 1] - 1]) / 2
     pictures = source.pictures(settings.size, compute.threads)

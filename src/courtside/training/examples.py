@@ -1,5 +1,6 @@
 """From a video's caches to the narrator's examples."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -20,10 +21,14 @@ from courtside.corpus.annotations import Annotation
 from courtside.corpus.events import Event
 from courtside.corpus.vocabulary import Vocabulary
 
+log = logging.getLogger(__name__)
+
 STRETCH = 30.0
 """Longer videos are read in stretches of about this many seconds, so that memory stays flat."""
 
-STRETCHES_IN_MEMORY = 48
+SAMPLES_IN_MEMORY = 8000
+"""Of each split, kept from epoch to epoch: about 500 MB."""
+
 OTHER_SIDE = [0, *(joint + (1 if joint % 2 else -1) for joint in range(1, len(JOINTS)))]
 """After the nose, COCO's joints come in pairs of left and right."""
 
@@ -46,13 +51,25 @@ class VideoFeatures:
             "fps": self.descriptors.header.fps,
             "clips.length": clips["length"],
             "clips.stride": clips["stride"],
+            "clips.size": clips["size"],
+            "regions.size": self.regions.header.settings["settings"]["size"],
         }
 
-    def stretches(self) -> list[tuple[float, float]]:
-        """Equal parts of the video, each starting on a clip."""
+    def stretches(self, events: Sequence[Event] = ()) -> list[tuple[float, float]]:
+        """Nearly equal parts of the video. Each starts on a clip, between events if it can."""
         parts = max(round(self.duration / STRETCH), 1)
-        edges = np.round(np.arange(parts) * len(self.clips.time) / parts) * self.clip_step
-        return list(pairwise([*edges.tolist(), self.duration]))
+        starts, ends = segments_of(events).numpy().T
+        reach = np.arange(-int(STRETCH / 4 / self.clip_step), int(STRETCH / 4 / self.clip_step) + 1)
+        edges = [0.0]
+        for part in range(1, parts):
+            nearby = (
+                round(part * len(self.clips.time) / parts)
+                + reach[np.abs(reach).argsort(kind="stable")]
+            )
+            times = nearby[:, None] * self.clip_step
+            severed = np.minimum(times - starts, ends - times).clip(0).sum(1)
+            edges.append(float(times[severed.round(3).argmin(), 0]))
+        return list(pairwise([*edges, self.duration]))
 
     def example(self, start: float, end: float) -> Example:
         """The features from `start`, which must be on a clip, to `end`. It has no true events."""
@@ -91,10 +108,13 @@ class NarratorExamples(Dataset):
         self.stretches = [
             (video, start, end, _events_in(annotations[video].events, start, end))
             for video, caches in self.videos.items()
-            for start, end in caches.stretches()
+            for start, end in caches.stretches(annotations[video].events)
         ]
         self._vocabulary, self._augment = vocabulary, augment
-        self._load = lru_cache(STRETCHES_IN_MEMORY)(self._read)
+        samples = [
+            (end - start) * self.videos[v].layout["fps"] for v, start, end, _ in self.stretches
+        ]
+        self._load = lru_cache(int(SAMPLES_IN_MEMORY / max(samples, default=1)))(self._read)
 
     def __len__(self) -> int:
         return len(self.stretches)
@@ -121,11 +141,14 @@ def segments_of(events: Sequence[Event]) -> torch.Tensor:
 
 
 def _events_in(events: Sequence[Event], start: float, end: float) -> list[Event]:
-    return [
-        replace(event, start=max(event.start, start) - start, end=min(event.end, end) - start)
-        for event in events
-        if start <= (event.start + event.end) / 2 < end
-    ]
+    own = [event for event in events if start <= (event.start + event.end) / 2 < end]
+    for event in own:
+        if min(event.end, end) - max(event.start, start) < 0.8 * (event.end - event.start):
+            log.warning(
+                "The event from %g to %g s is learned only in part, because the narrator reads "
+                "about %g s at a time: %s", event.start, event.end, STRETCH, event.sentence,
+            )  # fmt: skip
+    return [replace(e, start=max(e.start, start) - start, end=min(e.end, end) - start) for e in own]
 
 
 def vary(skeletons: torch.Tensor) -> torch.Tensor:

@@ -44,7 +44,8 @@ class Trainer:
         self.model, self.settings = model.to(self.device), settings
         mixed = self.device.type == "cuda" and compute.precision == "auto"
         self.half = half_precision(self.device) if mixed else None
-        self.scaler = torch.GradScaler(self.device.type, enabled=self.half == torch.float16)
+        # Even under bf16, cuDNN runs LSTMs in fp16, whose small gradients vanish unless scaled.
+        self.scaler = torch.GradScaler(self.device.type, enabled=self.half is not None)
         self.optimizer = torch.optim.AdamW(
             model.parameters(), settings.learning_rate, weight_decay=settings.weight_decay
         )

@@ -1,5 +1,6 @@
 """Running a trained narrator over a video of any length: its events, then their sentences."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from courtside.cache.labels import NONE
 from courtside.cache.records import Descriptors
 from courtside.captioning.batch import Batch, collate
 from courtside.captioning.narrator import Narrator
@@ -15,6 +17,8 @@ from courtside.corpus.events import Event
 from courtside.corpus.vocabulary import Vocabulary
 from courtside.settings import CaptionSettings
 from courtside.training.examples import VideoFeatures, segments_of
+
+log = logging.getLogger(__name__)
 
 SHORTEST_EVENT = 0.4
 MOST_OVERLAP = 0.15
@@ -41,13 +45,30 @@ def propose_events(model: Narrator, video: VideoFeatures) -> list[Event]:
         Event(round(start, 3), round(end, 3), "", round(score, 4))
         for (start, end), score in zip(segments[kept].tolist(), scores[kept].tolist(), strict=True)
     ]
-    return sorted((event for event in events if _shows_play(video, event)), key=lambda e: e.start)
+    return sorted(events, key=lambda event: event.start)
 
 
-def _shows_play(video: VideoFeatures, event: Event) -> bool:
+def events_with_play(
+    video: VideoFeatures, events: Sequence[Event], *, needs_ball: bool
+) -> list[Event]:
     """The narrator has only met basketball, and would describe an empty court as a play too."""
-    seen = video.descriptors.read(Descriptors, video.descriptors.between(event.start, event.end))
-    return bool(seen.ball_seen.any() and np.mean(seen.slot[:, 0] >= 0) >= 0.5)
+    kept = []
+    for event in events:
+        seen = video.descriptors.read(
+            Descriptors, video.descriptors.between(event.start, event.end)
+        )
+        with_players = np.count_nonzero(seen.slot[:, 0] != NONE)
+        if with_players >= max(len(seen) / 2, 1) and (seen.ball_seen.any() or not needs_ball):
+            kept.append(event)
+    if len(kept) < len(events):
+        log.warning(
+            "%s: %d of %d events are not narrated, because no players%s are seen in them.",
+            video.clips.path.parent.name,
+            len(events) - len(kept),
+            len(events),
+            " or no ball (captions.needs_ball)" if needs_ball else "",
+        )
+    return kept
 
 
 @torch.inference_mode()

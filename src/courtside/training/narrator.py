@@ -1,6 +1,7 @@
 """Training the narrator: what the data decides, the loop, and the threshold for narrating."""
 
 import hashlib
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -21,6 +22,8 @@ from courtside.training.examples import NarratorExamples, segments_of
 from courtside.training.loop import Data, Resume, Trainer
 from courtside.training.narration import propose_events
 
+log = logging.getLogger(__name__)
+
 
 def fit_narrator(
     features: Path,
@@ -40,6 +43,9 @@ def fit_narrator(
             f"The {len(train)} training videos have {len(sentences)} sentences and no words. "
             "Annotate some, or lower training.min_word_count."
         )
+    if not any(annotation.events for annotation in validation.values()):
+        log.warning("There are no validation events, so the last epoch's weights are kept.")
+        validation = {}
     examples = NarratorExamples(features, train, vocabulary, augment=training.augment)
     held_out = NarratorExamples(features, validation, vocabulary, augment=False)
 
@@ -63,6 +69,7 @@ def fit_narrator(
         "best_epoch": best_epoch,
         "videos": len(train),
         "sentences": len(sentences),
+        "fingerprints": sorted({header.fingerprint for header, _ in caches}),
     }
     layout = next(iter(examples.videos.values())).layout
     checkpoint = Checkpoint(model, vocabulary, layout, threshold, training.model_dump() | record)
@@ -108,6 +115,7 @@ def best_threshold(proposed: Sequence[Sequence[Event]], truth: Sequence[Sequence
         return 0.5
     scores, hits = np.array(sorted(scored, reverse=True)).T
     f1 = 2 * hits.cumsum() / (np.arange(1, len(hits) + 1) + sum(map(len, truth)))
-    last = int(f1.argmax())
+    # With no match at all, the best that can be done is to say as many things as are true.
+    last = int(f1.argmax()) if hits.any() else min(sum(map(len, truth)), len(hits)) - 1
     # Halfway to the next proposal, so that the choice does not hang on one score.
     return round(float(scores[last] + np.append(scores, 0)[last + 1]) / 2, 4)
