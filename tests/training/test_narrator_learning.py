@@ -20,7 +20,7 @@ from courtside.stages.caption import caption
 from courtside.training.checkpoint import Checkpoint
 from courtside.training.examples import NarratorExamples, VideoFeatures
 from courtside.training.loop import Trainer
-from courtside.training.narration import describe_events
+from courtside.training.narration import describe_events, part_neighbours
 from courtside.training.narrator import best_threshold, fit_narrator
 
 
@@ -185,3 +185,13 @@ def test_the_threshold_lies_where_f1_is_best():
     ]
     assert best_threshold([proposed], [truth]) == pytest.approx(0.4)
     assert best_threshold([proposed], [[Event(20, 21, "")] * 3]) == pytest.approx(0.4)
+
+
+def test_overlapping_neighbours_meet_halfway_and_an_event_inside_another_stays():
+    events = [Event(*times, "") for times in [(0, 1.25), (0.75, 2.5), (2, 9), (4, 5)]]
+    assert [(e.start, e.end) for e in part_neighbours(events)] == [
+        (0, 1),
+        (1, 2.25),
+        (2.25, 9),
+        (4, 5),
+    ]

@@ -8,7 +8,12 @@ from courtside.report.subtitles import write_subtitles
 from courtside.settings import CaptionSettings, Compute
 from courtside.training.checkpoint import Checkpoint
 from courtside.training.examples import VideoFeatures
-from courtside.training.narration import describe_events, events_with_play, propose_events
+from courtside.training.narration import (
+    describe_events,
+    events_with_play,
+    part_neighbours,
+    propose_events,
+)
 
 
 def caption(
@@ -24,7 +29,7 @@ def caption(
     model = trained.model.to(torch_device(compute.device))
     threshold = trained.threshold if settings.threshold is None else settings.threshold
     events = [event for event in propose_events(model, video) if (event.score or 0) >= threshold]
-    events = events_with_play(video, events, needs_ball=settings.needs_ball)
+    events = part_neighbours(events_with_play(video, events, needs_ball=settings.needs_ball))
     events = describe_events(model, trained.vocabulary, video, events, settings)
     write_captions(output, Captions(features.name, video.duration, "narrator", events))
     for ending in (".vtt", ".srt"):

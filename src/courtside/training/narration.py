@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -69,6 +70,20 @@ def events_with_play(
             " or no ball (captions.needs_ball)" if needs_ball else "",
         )
     return kept
+
+
+def part_neighbours(events: Sequence[Event]) -> list[Event]:
+    """Events that run into each other meet halfway, so that one subtitle shows at a time."""
+    parted = list(events)
+    for n, (first, second) in enumerate(pairwise(events)):
+        if second.start < first.end < second.end:
+            middle = round((second.start + first.end) / 2, 3)
+            if middle > parted[n].start:
+                parted[n], parted[n + 1] = (
+                    replace(parted[n], end=middle),
+                    replace(second, start=middle),
+                )
+    return parted
 
 
 @torch.inference_mode()
