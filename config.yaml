@@ -109,5 +109,5 @@ overlay:
   size: 960
 
 simulation:
-  clips: 20 # How many plays to simulate when there are no videos.
+  clips: 16 # How many plays to simulate when there are no videos.
   seed: 0

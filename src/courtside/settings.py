@@ -169,7 +169,7 @@ class OverlaySettings(Section):
 
 
 class SimulationSettings(Section):
-    clips: Annotated[int, Field(ge=1, le=2000)] = 20
+    clips: Annotated[int, Field(ge=1, le=2000)] = 16
     seed: NonNegativeInt = 0
 
 
