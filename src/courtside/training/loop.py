@@ -73,13 +73,16 @@ class Trainer:
                     f"The loss became {loss} in epoch {epoch + 1}. Lower training.learning_rate."
                 )
             if loss < self.best["loss"] or not data.validation:
-                weights = {k: v.to("cpu", copy=True) for k, v in self.model.state_dict().items()}
-                self.best = {"loss": loss, "epoch": epoch + 1, "weights": weights}
+                self.best = {"loss": loss, "epoch": epoch + 1}
+                state = self.model.state_dict()
+                self.best["weights"] = {k: v.to("cpu", copy=True) for k, v in state.items()}
             self.curves.append(row)
             self._save(resume)
             losses = {k: f"{v:.3f}" for k, v in row.items() if k.endswith("_loss")}
             progress.set_postfix(losses, refresh=False)
-        self.model.load_state_dict(self.best["weights"])
+        # Together these are three times the model, and saving it needs room too.
+        self.optimizer.state.clear()
+        self.model.load_state_dict(self.best.pop("weights"))
         self.model.eval()
         return self.best["epoch"]
 
@@ -111,13 +114,13 @@ class Trainer:
         return {f"{split}_{name}": total / count for name, total in sums.items()}
 
     def _step(self, loss: torch.Tensor) -> None:
-        self.optimizer.zero_grad()
         self.scaler.scale(loss).backward()
         if self.settings.gradient_clip:
             self.scaler.unscale_(self.optimizer)
             nn.utils.clip_grad_norm_(self.model.parameters(), self.settings.gradient_clip)
         self.scaler.step(self.optimizer)
         self.scaler.update()
+        self.optimizer.zero_grad()
 
     def _parts(self) -> dict[str, Any]:
         return {"model": self.model, "optimizer": self.optimizer, "scaler": self.scaler}
