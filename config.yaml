@@ -28,25 +28,25 @@ decode:
   cut_threshold: 0.08 # The mean change of colour, from 0 to 1, from which a jump is a camera cut.
 
 segment:
-  backend: court # Our own head on a frozen ResNet-18.
-  weights: null # A head from `courtside train-detector`. null: the shipped one.
-  size: 960 # Raise it where players are under a sixth of the picture's height.
-  threshold: 0.3 # The least score of a person or a rim.
+  # backend: court # Our own head on a frozen ResNet-18.
+  # weights: null # A head from `courtside train-detector`. null: the shipped one.
+  # size: 960 # Raise it where players are under a sixth of the picture's height.
+  # threshold: 0.3 # The least score of a person or a rim.
 
 flow:
-  backend: dis # OpenCV's dense inverse search.
-  model: medium # ultrafast, fast or medium.
-  size: 640
-  camera: affine # affine: a robust fit of pan and zoom. mean: the paper's Eq. 5.
+  # backend: dis # OpenCV's dense inverse search.
+  # model: medium # ultrafast, fast or medium.
+  # size: 640
+  # camera: affine # affine: a robust fit of pan and zoom. mean: the paper's Eq. 5.
 
 track:
   player_gap: 0.6 # Seconds for which a hidden player keeps their track.
   ball_gap: 1.2 # The longest gap in the ball's path that is filled, in seconds.
 
 pose:
-  backend: blazepose
-  weights: null # A pose_landmark_*.tflite from MediaPipe. null: the full one, downloaded.
-  margin: 1.3 # The side of the crop, over the longer side of the player's box.
+  # backend: blazepose
+  # weights: null # A pose_landmark_*.tflite from MediaPipe. null: the full one, downloaded.
+  # margin: 1.3 # The side of the crop, over the longer side of the player's box.
 
 descriptors:
   min_confidence: 0.2 # A joint below this counts as not detected.
@@ -55,9 +55,11 @@ regions:
   size: 512
 
 clips:
-  size: 256
-  length: 0.4 # Seconds in each clip.
-  stride: 0.2 # Seconds from one clip to the next.
+  encoder: resnet18 # Or any timm image model by name, or c3d or p3d.
+  weights: null # A checkpoint for the encoder. c3d and p3d need one. null: timm's own, downloaded.
+  size: 256 # For resnet18. Other encoders see the size that they were trained at.
+  # length: 0.4 # Seconds in each clip. With c3d and p3d: 16 samples.
+  # stride: 0.2 # Seconds from one clip to the next. With c3d and p3d: 8 samples.
 
 # Shares of the videos, used for any split that the annotations do not state. Games stay together.
 splits:

@@ -9,7 +9,7 @@ from courtside.cache.records import Detections
 from courtside.cache.store import stack
 from courtside.perception.entities import follow_shot
 from courtside.perception.kits import Teams
-from courtside.settings import TrackSettings
+from courtside.settings.perception import TrackSettings
 
 WHITE, NAVY, GREY = (92, 0, 0), (20, 15, -45), (50, 0, 0)
 

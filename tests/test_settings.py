@@ -5,7 +5,8 @@ import pytest
 import yaml
 
 from courtside.errors import CourtsideError
-from courtside.settings import Settings, load_settings, setting_names
+from courtside.settings.loading import load_settings, setting_names
+from courtside.settings.run import Settings
 
 CONFIG = (Path(__file__).parents[1] / "config.yaml").read_text()
 

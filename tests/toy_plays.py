@@ -6,7 +6,8 @@ from courtside.cache.records import Clips, Descriptors, Regions
 from courtside.cache.store import Header, write_cache
 from courtside.corpus.annotations import Annotation
 from courtside.corpus.events import Event
-from courtside.settings import ClipSettings, RegionSettings
+from courtside.settings.clips import ClipSettings
+from courtside.settings.perception import RegionSettings
 from courtside.stages.identity import derive
 
 SENTENCES = [

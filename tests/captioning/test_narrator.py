@@ -6,7 +6,7 @@ import torch
 from courtside.captioning.batch import Example, collate
 from courtside.captioning.narrator import DataShape, Narrator
 from courtside.corpus.vocabulary import END
-from courtside.settings import load_settings
+from courtside.settings.loading import load_settings
 from courtside.training.examples import vary
 
 SHAPE = DataShape(

@@ -8,7 +8,7 @@ from courtside.corpus.annotations import Annotation
 from courtside.corpus.events import Event
 from courtside.corpus.splits import gather_annotations, make_splits
 from courtside.errors import CourtsideError
-from courtside.settings import SplitFiles, SplitSettings
+from courtside.settings.run import SplitFiles, SplitSettings
 
 SAID = (Event(0, 1, "He shoots."),)
 

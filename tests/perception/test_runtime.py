@@ -8,7 +8,7 @@ from footage import texture
 from courtside.perception.backbone import Backbone
 from courtside.perception.features import FeatureMaps
 from courtside.perception.runtime import Network, on_torch
-from courtside.settings import Compute
+from courtside.settings.section import Compute
 from courtside.weights.catalog import RESNET18
 
 FP32 = Compute(device="cpu", precision="fp32")

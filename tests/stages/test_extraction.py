@@ -18,7 +18,7 @@ from courtside.cache.records import (
 )
 from courtside.cache.store import Cache
 from courtside.perception.geometry import box_iou, distance
-from courtside.settings import FlowSettings
+from courtside.settings.perception import FlowSettings
 from courtside.simulation.plays import SteadyCamera, simulate_play
 from courtside.simulation.render import render
 from courtside.stages.clips import clips

@@ -15,7 +15,8 @@ from courtside.corpus.predictions import write_predictions
 from courtside.corpus.vocabulary import Vocabulary
 from courtside.errors import CourtsideError
 from courtside.metrics.scoring import score_files
-from courtside.settings import CaptionSettings, load_settings
+from courtside.settings.loading import load_settings
+from courtside.settings.models import CaptionSettings
 from courtside.stages.caption import caption
 from courtside.training.checkpoint import Checkpoint
 from courtside.training.examples import NarratorExamples, VideoFeatures

@@ -6,7 +6,8 @@ import torch
 from courtside.devices import torch_device
 from courtside.errors import CourtsideError
 from courtside.perception.backends import load_detector, load_pose_estimator
-from courtside.settings import Compute, PoseSettings, SegmentSettings
+from courtside.settings.perception import PoseSettings, SegmentSettings
+from courtside.settings.section import Compute
 from courtside.weights.catalog import RESNET18, Pretrained
 
 

@@ -1,4 +1,4 @@
-# Eight rules for each video, each writing one cache, and the list of videos that can be read.
+# From a video to its players, ball and motion. Each rule writes one cache.
 
 
 rule fetch_weights:
@@ -186,42 +186,5 @@ rule regions:
             video=source,
             settings=SETTINGS.regions,
         ),
-    shell:
-        STAGE
-
-
-rule clips:
-    """Embed short clips, for event proposals."""
-    input:
-        unless_stale("clips", "clips", settings=SETTINGS.clips),
-        fetched("resnet18"),
-        frames=cache("frames"),
-    output:
-        cache("clips"),
-    log:
-        "logs/clips/{video}.log",
-    conda:
-        ENVIRONMENT
-    threads: SETTINGS.threads
-    params:
-        made_with("clips", settings=SETTINGS.clips),
-        call=call("clips", "frames", "output", "compute", video=source, settings=SETTINGS.clips),
-    shell:
-        STAGE
-
-
-checkpoint manifest:
-    input:
-        [cache("frames", video) for video in VIDEOS],
-    output:
-        MANIFEST,
-    log:
-        "logs/manifest.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        lambda wildcards: relative_names(VIDEOS, VIDEO_FOLDER),
-        call=call("manifest", "output", videos=VIDEO_FOLDER, features=FEATURES, only=list(PLAYS)),
     shell:
         STAGE

@@ -7,7 +7,7 @@ from courtside.corpus.manifest import read_manifest
 from courtside.corpus.splits import gather_annotations
 from courtside.corpus.videos import ID_PATTERN, find_videos, relative_names
 from courtside.errors import CourtsideError
-from courtside.settings import load_settings
+from courtside.settings.loading import load_settings
 
 RESULTS = Path("results")
 FEATURES = "results/features"

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from courtside.cache.labels import DESCRIPTOR_VALUES, JOINTS
 from courtside.captioning.shortcut import Shortcut
-from courtside.settings import NarratorSettings
+from courtside.settings.models import NarratorSettings
 
 LIMB, SPEED, BALL_STEP = 0.05, 0.15, 0.02
 """Typical sizes, in fractions of the picture, of a limb, a second's run and the ball's step."""

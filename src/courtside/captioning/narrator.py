@@ -12,7 +12,7 @@ from courtside.captioning.decoder import ParagraphDecoder
 from courtside.captioning.relation import RelationBranch
 from courtside.captioning.segments import mean_inside
 from courtside.captioning.shortcut import Shortcut
-from courtside.settings import NarratorSettings
+from courtside.settings.models import NarratorSettings
 
 
 class DataShape(BaseModel, frozen=True):

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from courtside.cache.labels import PLAYERS
-from courtside.settings import NarratorSettings
+from courtside.settings.models import NarratorSettings
 
 
 class RelationGate(nn.Module):

@@ -42,7 +42,8 @@ def check(
     from courtside.corpus.boxes import read_boxes, select_groups
     from courtside.metrics.boxes import score_boxes
     from courtside.perception.backends import load_detector
-    from courtside.settings import Compute, SegmentSettings
+    from courtside.settings.perception import SegmentSettings
+    from courtside.settings.section import Compute
 
     pictures = read_boxes(boxes, square_aspect)
     if group:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from courtside.corpus.annotations import Annotation, read_annotations
 from courtside.corpus.keys import match_keys
 from courtside.errors import CourtsideError
-from courtside.settings import SplitFiles, SplitSettings
+from courtside.settings.run import SplitFiles, SplitSettings
 
 SPLITS = ("train", "validation", "test")
 SPELLINGS = {"training": "train", "val": "validation", "valid": "validation", "testing": "test"}

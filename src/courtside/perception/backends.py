@@ -1,7 +1,8 @@
 """From settings to loaded backends. A backend's libraries are imported only when it is chosen."""
 
 from courtside.perception.interfaces import Detector, FlowEstimator, PoseEstimator
-from courtside.settings import Compute, FlowSettings, PoseSettings, SegmentSettings
+from courtside.settings.perception import FlowSettings, PoseSettings, SegmentSettings
+from courtside.settings.section import Compute
 from courtside.weights.catalog import BLAZEPOSE, SHIPPED_COURT_HEAD
 
 

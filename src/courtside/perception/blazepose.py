@@ -9,7 +9,7 @@ from courtside.cache.labels import JOINTS
 from courtside.errors import CourtsideError
 from courtside.perception.geometry import centres, sizes
 from courtside.perception.runtime import on_openvino, openvino
-from courtside.settings import Compute
+from courtside.settings.section import Compute
 
 CROP = 256
 COCO_LANDMARKS = [0, 2, 5, 7, 8, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]

@@ -10,7 +10,7 @@ from courtside.perception.geometry import centres
 from courtside.perception.kits import Teams
 from courtside.perception.possession import attacking_team, find_holders
 from courtside.perception.tracks import link_people
-from courtside.settings import TrackSettings
+from courtside.settings.perception import TrackSettings
 
 SLOTS = 16
 """Ten players, three referees and room for mistakes."""

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from courtside.perception.runtime import load_network
-from courtside.settings import Compute
+from courtside.settings.section import Compute
 from courtside.weights.catalog import RESNET18
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from courtside.files import atomic, sha256
-from courtside.settings import Compute
+from courtside.settings.section import Compute
 from courtside.weights.catalog import cache_folder
 
 if TYPE_CHECKING:

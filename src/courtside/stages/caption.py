@@ -5,7 +5,8 @@ from pathlib import Path
 from courtside.corpus.captions import Captions, write_captions
 from courtside.devices import torch_device
 from courtside.report.subtitles import write_subtitles
-from courtside.settings import CaptionSettings, Compute
+from courtside.settings.models import CaptionSettings
+from courtside.settings.section import Compute
 from courtside.training.checkpoint import Checkpoint
 from courtside.training.examples import VideoFeatures
 from courtside.training.narration import (

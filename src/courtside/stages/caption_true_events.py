@@ -6,7 +6,8 @@ from courtside.corpus.annotations import read_annotations
 from courtside.corpus.manifest import read_manifest
 from courtside.corpus.predictions import write_predictions
 from courtside.devices import torch_device
-from courtside.settings import CaptionSettings, Compute
+from courtside.settings.models import CaptionSettings
+from courtside.settings.section import Compute
 from courtside.training.checkpoint import Checkpoint
 from courtside.training.examples import VideoFeatures
 from courtside.training.narration import describe_events

@@ -6,7 +6,8 @@ from courtside.cache.records import Clips
 from courtside.cache.store import write_cache
 from courtside.perception.clips import clip_features, clip_spans
 from courtside.perception.features import FeatureMaps
-from courtside.settings import ClipSettings, Compute
+from courtside.settings.clips import ClipSettings
+from courtside.settings.section import Compute
 from courtside.stages.identity import derive
 from courtside.video.reader import SampledVideo
 

@@ -8,7 +8,8 @@ import numpy as np
 from courtside.cache.records import Frames
 from courtside.cache.store import Header, write_cache
 from courtside.cache.timeline import sample_frames
-from courtside.settings import Compute, DecodeSettings
+from courtside.settings.perception import DecodeSettings
+from courtside.settings.section import Compute
 from courtside.stages.identity import derive
 from courtside.video.decoder import BrokenVideo
 from courtside.video.fingerprint import fingerprint

@@ -8,7 +8,7 @@ from courtside.cache.records import ClassMap, Entities, FlowField, Frames, Poses
 from courtside.cache.store import Cache, write_cache
 from courtside.cache.timeline import runs
 from courtside.perception.descriptors import describe, first_in_possession
-from courtside.settings import DescriptorSettings
+from courtside.settings.perception import DescriptorSettings
 from courtside.stages.identity import derive
 
 

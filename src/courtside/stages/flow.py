@@ -12,7 +12,8 @@ from courtside.perception import camera
 from courtside.perception.backends import load_flow_estimator
 from courtside.perception.flow import velocities
 from courtside.perception.geometry import cell_centres
-from courtside.settings import Compute, FlowSettings
+from courtside.settings.perception import FlowSettings
+from courtside.settings.section import Compute
 from courtside.stages.identity import derive
 from courtside.video.reader import SampledVideo
 

@@ -6,7 +6,9 @@ from courtside.cache.records import Entities, Poses
 from courtside.cache.store import Cache
 from courtside.corpus.captions import read_captions
 from courtside.report.overlay import draw_overlay
-from courtside.settings import Compute, DescriptorSettings, OverlaySettings
+from courtside.settings.perception import DescriptorSettings
+from courtside.settings.run import OverlaySettings
+from courtside.settings.section import Compute
 from courtside.video.reader import SampledVideo
 from courtside.video.writer import write_video
 

@@ -8,7 +8,8 @@ from courtside.cache.labels import JOINTS, Kind
 from courtside.cache.records import Entities, Poses
 from courtside.cache.store import Cache, write_cache
 from courtside.perception.backends import load_pose_estimator
-from courtside.settings import Compute, PoseSettings
+from courtside.settings.perception import PoseSettings
+from courtside.settings.section import Compute
 from courtside.stages.identity import derive
 from courtside.video.reader import SampledVideo
 

@@ -6,7 +6,8 @@ from courtside.cache.records import ClassMap, Entities
 from courtside.cache.store import Cache, write_cache
 from courtside.perception.features import FeatureMaps
 from courtside.perception.regions import pool_regions
-from courtside.settings import Compute, RegionSettings
+from courtside.settings.perception import RegionSettings
+from courtside.settings.section import Compute
 from courtside.stages.identity import derive
 from courtside.video.reader import SampledVideo
 

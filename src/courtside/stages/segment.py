@@ -11,7 +11,8 @@ from courtside.perception.backends import load_detector
 from courtside.perception.class_map import LONGEST_SIDE, paint_class_map
 from courtside.perception.interfaces import Boxes
 from courtside.perception.kits import Teams, kit_colours
-from courtside.settings import Compute, SegmentSettings
+from courtside.settings.perception import SegmentSettings
+from courtside.settings.section import Compute
 from courtside.stages.identity import derive
 from courtside.video.picture import fit
 from courtside.video.reader import SampledVideo

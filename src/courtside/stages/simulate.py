@@ -7,7 +7,7 @@ import numpy as np
 
 from courtside.cache.records import Record, column
 from courtside.cache.store import Header, write_cache
-from courtside.settings import Compute
+from courtside.settings.section import Compute
 from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
 from courtside.stages.identity import identity

@@ -10,7 +10,7 @@ from courtside.corpus.manifest import read_manifest
 from courtside.corpus.splits import gather_annotations, make_splits
 from courtside.errors import CourtsideError
 from courtside.files import read_json, write_text
-from courtside.settings import SplitFiles, SplitSettings
+from courtside.settings.run import SplitFiles, SplitSettings
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from courtside.cache.store import Cache, write_cache
 from courtside.cache.timeline import runs
 from courtside.perception.entities import follow_shot
 from courtside.perception.kits import Teams
-from courtside.settings import TrackSettings
+from courtside.settings.perception import TrackSettings
 from courtside.stages.identity import derive
 
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from courtside.corpus.annotations import read_annotations
-from courtside.settings import Compute, NarratorSettings, TrainingSettings
+from courtside.settings.models import NarratorSettings, TrainingSettings
+from courtside.settings.section import Compute
 from courtside.training.narrator import fit_narrator
 
 

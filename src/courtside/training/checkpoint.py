@@ -13,7 +13,7 @@ from courtside.captioning.narrator import DataShape, Narrator
 from courtside.corpus.vocabulary import Vocabulary
 from courtside.errors import CourtsideError
 from courtside.files import atomic, read_json, write_json
-from courtside.settings import NarratorSettings
+from courtside.settings.models import NarratorSettings
 from courtside.training.examples import VideoFeatures
 
 FORMAT_VERSION = 1

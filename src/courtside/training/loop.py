@@ -16,7 +16,8 @@ from tqdm import trange
 from courtside.devices import half_precision, torch_device
 from courtside.errors import CourtsideError
 from courtside.files import atomic
-from courtside.settings import Compute, TrainingSettings
+from courtside.settings.models import TrainingSettings
+from courtside.settings.section import Compute
 
 log = logging.getLogger(__name__)
 

@@ -16,7 +16,7 @@ from courtside.captioning.narrator import Narrator
 from courtside.captioning.segments import mean_inside, suppress
 from courtside.corpus.events import Event
 from courtside.corpus.vocabulary import Vocabulary
-from courtside.settings import CaptionSettings
+from courtside.settings.models import CaptionSettings
 from courtside.training.examples import VideoFeatures, segments_of
 
 log = logging.getLogger(__name__)

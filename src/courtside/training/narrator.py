@@ -16,7 +16,8 @@ from courtside.corpus.annotations import Annotation
 from courtside.corpus.events import Event
 from courtside.corpus.vocabulary import Vocabulary
 from courtside.errors import CourtsideError
-from courtside.settings import Compute, NarratorSettings, TrainingSettings
+from courtside.settings.models import NarratorSettings, TrainingSettings
+from courtside.settings.section import Compute
 from courtside.training.checkpoint import Checkpoint, write_curves
 from courtside.training.examples import NarratorExamples, segments_of
 from courtside.training.loop import Data, Resume, Trainer

@@ -10,7 +10,7 @@ from courtside.cache.labels import Kind
 from courtside.perception.court.grid import BOX_SET, STRIDE, TYPICAL_SIZE
 from courtside.perception.interfaces import Boxes
 from courtside.perception.runtime import load_network
-from courtside.settings import Compute
+from courtside.settings.section import Compute
 from courtside.video.picture import fit
 from courtside.weights.catalog import RESNET18
 

@@ -1,0 +1,84 @@
+"""Settings of the captioning models and their training, and each recipe's defaults."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+)
+
+from courtside.settings.section import Section, Share
+
+
+class NarratorSettings(Section):
+    """The network's shape. The defaults are the `compact` recipe."""
+
+    skeletons: Annotated[int, Field(ge=1, le=10)] = 3
+    action_mlp: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] = (128, 64)
+    branch_size: PositiveInt = 48
+    encoder_size: PositiveInt = 48
+    decoder_size: PositiveInt = 96
+    word_size: PositiveInt = 48
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.2
+    init_std: PositiveFloat | None = None
+    relative_inputs: bool = True
+    shortcuts: bool = True
+    proposal_inputs: Literal["clips", "clips+encoder"] = "clips+encoder"
+    clip_size: PositiveInt = 8
+    proposal_size: PositiveInt = 64
+    proposal_window: PositiveFloat | None = None
+    anchors: PositiveInt = 8
+
+
+class TrainingSettings(Section):
+    """The defaults are the `compact` recipe."""
+
+    epochs: PositiveInt = 60
+    batch_size: PositiveInt = 4
+    learning_rate: PositiveFloat = 3e-3
+    schedule: Literal["constant", "cosine"] = "cosine"
+    weight_decay: NonNegativeFloat = 0.01
+    gradient_clip: PositiveFloat | None = 2.0
+    augment: bool = True
+    min_word_count: PositiveInt = 1
+
+
+class CaptionSettings(Section):
+    beam: Annotated[int, Field(ge=1, le=50)] = 3
+    max_words: PositiveInt = 30
+    threshold: Share | None = None
+    needs_ball: bool = True
+
+
+RECIPES: dict[str, dict[str, dict[str, Any]]] = {
+    "compact": {},
+    "paper": {
+        "narrator": {
+            "skeletons": 10,
+            "action_mlp": (2048, 1024, 512),
+            "branch_size": 1024,
+            "encoder_size": 512,
+            "decoder_size": 1024,
+            "word_size": 512,
+            "dropout": 0,
+            "init_std": 0.01,
+            "relative_inputs": False,
+            "shortcuts": False,
+            "proposal_inputs": "clips",
+            "clip_size": 500,
+            "proposal_size": 256,
+            "anchors": 64,
+        },
+        "training": {
+            "epochs": 300,
+            "batch_size": 1,
+            "learning_rate": 1e-3,
+            "schedule": "constant",
+            "weight_decay": 0,
+            "gradient_clip": None,
+            "augment": False,
+        },
+    },
+}

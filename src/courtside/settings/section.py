@@ -1,0 +1,54 @@
+"""What all settings share: their strictness, and the kinds of value."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    model_validator,
+)
+
+
+def _as_typed(value: Any) -> Any:
+    # On the command line, a folder named 2024_01 reaches us as the number 202401.
+    if isinstance(value, int | float):
+        raise ValueError("Snakemake read this name as a number. Put ./ before it")
+    return value
+
+
+def _existing(path: Path) -> Path:
+    path = path.expanduser()
+    if not path.exists():
+        raise ValueError(f"{path.absolute()} does not exist")
+    return path
+
+
+ExistingPath = Annotated[Path, BeforeValidator(_as_typed), AfterValidator(_existing)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Side = Annotated[int, Field(ge=64, le=4096)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_as_text(cls, values: Any) -> Any:
+        # Snakemake hands over nested --config values as text.
+        if isinstance(values, Mapping):
+            return {k: None if v in ("null", "None", "") else v for k, v in values.items()}
+        return values
+
+
+class Compute(Section):
+    """Where and how networks run. Changing it redoes no cache."""
+
+    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
+    precision: Literal["auto", "fp32"] = "auto"
+    threads: PositiveInt = 1
