@@ -30,6 +30,5 @@ lint: $(INSTALLED)
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 pins:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-annotate \
-		--no-emit-package openvino-telemetry --custom-compile-command "make pins" \
-		--output-file envs/requirements.txt
+	uv pip compile pyproject.toml --extra dev --group full --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make pins" --output-file envs/requirements.txt
