@@ -50,5 +50,5 @@ def check(
         pictures, _ = select_groups(pictures, group)
     settings = SegmentSettings(weights=weights)
     detector = load_detector(settings, Compute())
-    found = [detector.detect(picture.read()) for picture in pictures]
+    found = [boxes for picture in pictures for boxes in detector.detect([picture.read()])]
     print(json.dumps(score_boxes(pictures, found, settings.threshold), indent=1))

@@ -1,12 +1,17 @@
 """What a backend must do. Pictures are upright (height, width, 3) RGB bytes.
 
-A backend's `str()` says how it ran, and is stored with its results.
+A backend's `str()` says how it ran, and is stored with its results. It is given up to
+`batch_size` pictures at once, and returns one result for each.
 """
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import islice
+from typing import Protocol, TypeVar
 
 import numpy as np
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -18,15 +23,32 @@ class Boxes:
 
 
 class Detector(Protocol):
-    def detect(self, picture: np.ndarray) -> Boxes:
+    batch_size: int
+
+    def detect(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
         """Players, referees, rims and candidates for the ball, the surest of each first."""
 
 
 class PoseEstimator(Protocol):
-    def estimate(self, picture: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:
-        """(N, 4) boxes -> (N, 17, 3) COCO joints as x, y and confidence, in fractions."""
+    batch_size: int
+
+    def estimate(
+        self, pictures: Sequence[np.ndarray], boxes_xyxy: Sequence[np.ndarray]
+    ) -> list[np.ndarray]:
+        """Each picture's (N, 4) boxes -> (N, 17, 3) COCO joints: x, y (fractions), confidence."""
 
 
 class FlowEstimator(Protocol):
-    def estimate(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """(height, width, 2): how far each pixel of `first` has moved in `second`, in pixels."""
+    batch_size: int
+
+    def estimate(
+        self, firsts: Sequence[np.ndarray], seconds: Sequence[np.ndarray]
+    ) -> list[np.ndarray]:
+        """(height, width, 2): how far each pixel of a first picture has moved, in pixels."""
+
+
+def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """Lists of `size` items, of which the last may be shorter."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch

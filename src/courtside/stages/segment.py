@@ -9,7 +9,7 @@ from courtside.cache.records import ClassMap, Detections
 from courtside.cache.store import stack, write_cache
 from courtside.perception.backends import load_detector
 from courtside.perception.class_map import LONGEST_SIDE, paint_class_map
-from courtside.perception.interfaces import Boxes
+from courtside.perception.interfaces import Boxes, batches
 from courtside.perception.kits import Teams, kit_colours
 from courtside.settings.perception import SegmentSettings
 from courtside.settings.section import Compute
@@ -30,7 +30,11 @@ def segment(
 ) -> None:
     source, detector = SampledVideo(video, frames), load_detector(settings, compute)
     pictures = source.pictures(settings.size, compute.threads)
-    detections = stack(_record(picture, detector.detect(picture)) for picture in pictures)
+    detections = stack(
+        _record(picture, found)
+        for batch in batches(pictures, detector.batch_size)
+        for picture, found in zip(batch, detector.detect(batch), strict=True)
+    )
 
     # The map tells the teams apart, so it can be painted only once all the kits have been seen.
     teams = Teams.fit(detections)

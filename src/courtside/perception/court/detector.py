@@ -1,5 +1,6 @@
 """Reading boxes off the court network's grid."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,8 @@ SAME_PERSON_IOU, SAME_OBJECT_IOU = 0.65, 0.1
 
 
 class CourtDetector:
+    batch_size = 1
+
     def __init__(self, head: Path, size: int, threshold: float, compute: Compute) -> None:
         backbone = RESNET18.checked()
 
@@ -39,7 +42,10 @@ class CourtDetector:
     def __str__(self) -> str:
         return f"court, {self._network}"
 
-    def detect(self, picture: np.ndarray) -> Boxes:
+    def detect(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
+        return [self._detect(picture) for picture in pictures]
+
+    def _detect(self, picture: np.ndarray) -> Boxes:
         width, height = fit(picture.shape[1], len(picture), self._size)
         shrinking = width < picture.shape[1]
         how = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
