@@ -1,5 +1,6 @@
 """Google's BlazePose landmark model, run on one box at a time."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -20,6 +21,8 @@ STRAY = 0.15
 class BlazePose:
     """Always on the CPU: the model is a TensorFlow Lite file, which torch cannot run."""
 
+    batch_size = 1
+
     def __init__(self, weights: Path, margin: float, compute: Compute) -> None:
         ov = openvino()
         try:
@@ -38,7 +41,12 @@ class BlazePose:
     def __str__(self) -> str:
         return f"blazepose, {self._network}"
 
-    def estimate(self, picture: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:
+    def estimate(
+        self, pictures: Sequence[np.ndarray], boxes_xyxy: Sequence[np.ndarray]
+    ) -> list[np.ndarray]:
+        return [self._people(*sample) for sample in zip(pictures, boxes_xyxy, strict=True)]
+
+    def _people(self, picture: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:
         size = np.array(picture.shape[1::-1])
         joints = np.zeros((len(boxes_xyxy), len(JOINTS), 3))
         for person, box in enumerate(boxes_xyxy * np.tile(size, 2)):

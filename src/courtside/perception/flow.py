@@ -1,16 +1,19 @@
 """Optical flow, for each sample of a video."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from courtside.cache.records import Frames
-from courtside.perception.interfaces import FlowEstimator
+from courtside.perception.interfaces import FlowEstimator, batches
 
 
 class DisFlow:
     """Dense inverse search (Kroeger et al. 2016), from OpenCV."""
+
+    batch_size = 1
 
     def __init__(self, preset: str) -> None:
         self._preset = preset
@@ -21,9 +24,25 @@ class DisFlow:
     def __str__(self) -> str:
         return f"dis {self._preset}, opencv {cv2.__version__}"
 
-    def estimate(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (first, second)]
-        return self._dis.calc(*greys, None)  # type: ignore[call-overload]
+    def estimate(
+        self, firsts: Sequence[np.ndarray], seconds: Sequence[np.ndarray]
+    ) -> list[np.ndarray]:
+        return [
+            self._dis.calc(_grey(first), _grey(second), None)  # type: ignore[call-overload]
+            for first, second in zip(firsts, seconds, strict=True)
+        ]
+
+
+def _grey(picture: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+
+
+class _Frame(NamedTuple):
+    picture: np.ndarray
+    samples: int
+    neighbour: np.ndarray | None = None
+    """None in a shot of one frame."""
+    seconds_to_neighbour: float = 0.0
 
 
 def velocities(
@@ -33,6 +52,20 @@ def velocities(
 
     A frame is compared with the next one of its shot; a shot's last frame with the one before it.
     """
+    for batch in batches(_with_neighbours(pictures, index), estimator.batch_size):
+        firsts = [frame.picture for frame in batch if frame.neighbour is not None]
+        seconds = [frame.neighbour for frame in batch if frame.neighbour is not None]
+        shifts = iter(estimator.estimate(firsts, seconds) if firsts else [])
+        for picture, samples, neighbour, interval in batch:
+            if neighbour is None:
+                velocity = np.zeros((*picture.shape[:2], 2), np.float32)
+            else:
+                scale = (np.array(picture.shape[1::-1]) * interval).astype(np.float32)
+                velocity = next(shifts) / scale
+            yield from [(picture, velocity)] * samples
+
+
+def _with_neighbours(pictures: Iterable[np.ndarray], index: Frames) -> Iterator[_Frame]:
     _, firsts, repeats = np.unique(index.source_frame, return_index=True, return_counts=True)
     frames, wanted = index[firsts], set(firsts.tolist())
     distinct = (picture for sample, picture in enumerate(pictures) if sample in wanted)
@@ -40,12 +73,11 @@ def velocities(
     for number, count in enumerate(repeats):
         assert current is not None
         after = next(distinct, None)
-        velocity = np.zeros((*current.shape[:2], 2), np.float32)
         for other, picture in ((number + 1, after), (number - 1, before)):
             if picture is not None and frames.shot[other] == frames.shot[number]:
                 seconds = frames.source_time[other] - frames.source_time[number]
-                scale = (np.array(current.shape[1::-1]) * seconds).astype(np.float32)
-                velocity = estimator.estimate(current, picture) / scale
+                yield _Frame(current, count, picture, seconds)
                 break
-        yield from [(current, velocity)] * count
+        else:
+            yield _Frame(current, count)
         before, current = current, after
