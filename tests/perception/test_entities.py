@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
-from scenes import GREY, NAVY, WHITE, ball, follow, person
+from scenes import GREY, NAVY, WHITE, ball, detections, follow, person
 
 from courtside.cache.labels import NONE, Kind
+from courtside.cache.store import stack
+from courtside.perception.ball import find_ball
 from courtside.perception.geometry import centres
+from courtside.perception.kits import Teams
+from courtside.perception.tracks import link_people
 
 
 def test_crossing_players_keep_their_track_and_team_and_the_referee_has_none():
@@ -88,3 +92,59 @@ def test_an_empty_court_has_nobody_and_no_ball(samples):
         assert not values.any()
     for values in (entities.track, entities.team, entities.holder, entities.attacking):
         assert (values == NONE).all()
+
+
+def test_a_decoy_is_never_the_ball_even_alone_flickering_and_behind_a_passing_player():
+    samples = [
+        [person(0.3 + 0.01 * n, 0.5, WHITE)] + [ball(0.6 - 0.01 * n, 0.5, 0.95)] * (n % 4 != 3)
+        for n in range(30)
+    ]
+    entities = follow(samples, pan=-0.1)
+    assert not (entities.ball_seen | entities.ball_filled).any()
+
+
+def test_a_ball_that_passes_a_faint_mark_is_seen_there():
+    samples = [[ball(0.2 + 0.02 * n, 0.5, 0.9), ball(0.5, 0.5, 0.03)] for n in range(30)]
+    assert follow(samples).ball_seen.all()
+
+
+def test_a_running_players_head_loses_to_a_slightly_fainter_ball():
+    x = 0.2 + 0.015 * np.arange(20)
+    samples = [
+        [person(at, 0.5, WHITE), ball(at, 0.415, 0.6), ball(at + 0.03, 0.55, 0.5)] for at in x
+    ]
+    assert follow(samples).ball[:, 1] == pytest.approx(0.55)
+
+
+def test_a_gap_between_uneven_samples_is_filled_by_time():
+    time = np.array([0, 0.1, 0.2, 0.3, 0.33, 0.9, 1.0, 1.1])
+    found = stack(detections([ball(0.1 + 0.3 * t, 0.5, 0.9)] * int(t != 0.33)) for t in time)
+    path = find_ball(found, time, np.zeros((8, 2, 3)), 16 / 9, gap=1.2)
+    assert path.position[:, 0] == pytest.approx(0.1 + 0.3 * time)
+    assert path.filled.tolist() == (time == 0.33).tolist()
+
+
+def test_a_coach_and_a_seated_fan_are_dropped_but_not_a_faint_fifth_player():
+    def sample(n):
+        def running(x, y, kit, score):
+            return person(x + 0.01 * n, y, kit, score=score)
+
+        light = [running(0.1 + 0.15 * k, 0.5, WHITE, 0.7) for k in range(5)]
+        dark = [running(0.1 + 0.15 * k, 0.8, NAVY, 0.7 if k else 0.5) for k in range(5)]
+        return [
+            *light,
+            *dark,
+            running(0.5, 0.2, WHITE, 0.6),
+            person(0.9, 0.2, GREY, Kind.REFEREE, 0.5),
+        ]
+
+    entities = follow([sample(n) for n in range(15)])
+    y = centres(entities.boxes)[..., 1][entities.role != Kind.EMPTY]
+    assert sorted(y.round(2)) == [0.5] * 75 + [0.8] * 75
+
+
+def test_a_huddle_of_twenty_in_one_kit_keeps_its_tracks():
+    places = [(0.4 + 0.012 * (k % 5), 0.4 + 0.02 * (k // 5)) for k in range(20)]
+    found = stack(detections([person(x, y, WHITE) for x, y in places]) for _ in range(3))
+    links = link_people(found, np.zeros((3, 2, 3)), Teams.fit(found), 10, 16 / 9, 0.6)
+    assert links[:, :20].tolist() == [list(range(20))] * 3

@@ -4,23 +4,26 @@ import h5py
 import numpy as np
 import pytest
 from footage import encode, plain
-from scipy.optimize import linear_sum_assignment
+from simulated_plays import grade, matches
 
-from courtside.cache.labels import NONE, Kind
+from courtside.cache.labels import NONE, Kind, MapClass
 from courtside.cache.records import (
     CameraMotion,
+    ClassMap,
     Clips,
     Descriptors,
+    Detections,
     Entities,
     Frames,
     Poses,
     Regions,
 )
 from courtside.cache.store import Cache
-from courtside.perception.geometry import box_iou, distance
+from courtside.perception.geometry import centres, distance
+from courtside.perception.interfaces import Boxes
 from courtside.settings.perception import FlowSettings
 from courtside.simulation.plays import SteadyCamera, simulate_play
-from courtside.simulation.render import render
+from courtside.simulation.render import decoy_places, render, render_classes
 from courtside.stages.clips import clips
 from courtside.stages.decode import decode
 from courtside.stages.descriptors import descriptors
@@ -52,29 +55,71 @@ def extract(video):
 @pytest.fixture(scope="module")
 def filmed(tmp_path_factory):
     play = simulate_play(3, fps=10)
-    return play, extract(encode(tmp_path_factory.mktemp("play") / "a.mp4", render(play), 10))
+    pictures = render(play, decoys=True)
+    return play, extract(encode(tmp_path_factory.mktemp("play") / "a.mp4", pictures, 10))
 
 
-def matches(play, entities):
-    """The (sample, true person, slot) of everyone who was found."""
-    found = []
-    for sample, (true, boxes) in enumerate(zip(play.boxes_xyxy, entities.boxes, strict=True)):
-        iou = box_iou(true.clip(0, 1), boxes)
-        pairs = zip(*linear_sum_assignment(iou, maximize=True), strict=True)
-        found += [(sample, who, slot) for who, slot in pairs if iou[who, slot] >= 0.5]
-    return np.array(found).T
-
-
-def test_players_are_found_with_their_team_and_joints(filmed):
+def test_players_are_found_with_their_joints(filmed):
     play, caches = filmed
     entities, joints = caches["entities"].read(Entities), caches["poses"].read(Poses).joints
     sample, who, slot = matches(play, entities)
     assert len(sample) > 0.85 * play.in_view.sum()
-    assert (entities.team[sample, slot] == play.team[who]).mean() > 0.85
     found = joints[sample, slot]
     error = distance(found[..., :2], play.joints[sample, who], ASPECT)[found[..., 2] > 0.2]
     assert len(error) > 0.5 * found[..., 0].size
     assert np.median(error) * 540 < 7
+
+
+def test_teams_are_right_and_no_still_decoy_becomes_the_ball(filmed):
+    play, caches = filmed
+    maps = caches["detections"].read(ClassMap).class_map
+    counts = grade(play, caches["entities"].read(Entities), maps)
+    assert counts["players_in_the_right_team"] >= 0.97 * counts["players_found"]
+    assert counts["players_grouped_rightly_by_the_map"] >= 0.9 * counts["players_found"]
+    assert counts["attacking_right"] >= 0.8 * counts["samples_with_a_holder"]
+    assert counts["decoy_taken"] == 0
+    found = caches["detections"].read(Detections)
+    decoys = np.array([decoy_places(play, frame) for frame in range(len(found))])
+    at_a_decoy = distance(centres(found.boxes)[:, :, None], decoys[:, None], ASPECT) < 0.02
+    assert (at_a_decoy.any(2) & (found.kind == Kind.BALL) & (found.score > 0.5)).any(1).mean() > 0.8
+
+
+def test_the_map_follows_the_players_outlines(filmed):
+    play, caches = filmed
+    found = caches["detections"].read(ClassMap).class_map[20].argmax(-1) != MapClass.BACKGROUND
+    true = render_classes(play, 20, 128 * 8, 72 * 8)[4::8, 4::8] != MapClass.BACKGROUND
+    assert found[true].mean() > 0.9
+    assert true[found].mean() > 0.4
+
+
+@pytest.mark.parametrize("own_map", [False, True])
+def test_a_backends_map_gets_the_videos_order_of_teams_or_else_one_is_painted(
+    tmp_path, monkeypatch, own_map
+):
+    picture = plain(120, 128, 64)
+    picture[16:48, 16:32], picture[16:48, 80:96] = 250, 10
+    boxes = np.array([[16, 16, 32, 48], [80, 16, 96, 48]]) / [128, 64, 128, 64]
+
+    class Backend:
+        batch_size = 2
+
+        def detect(self, pictures):
+            return [self.found(swapped) for swapped in range(len(pictures))]
+
+        def found(self, swapped):
+            # Only the upper halves, which tells this map from a painted one.
+            classes = np.zeros((8, 16), int)
+            classes[2:4, 2:4], classes[2:4, 10:12] = 1 + swapped, 2 - swapped
+            chance = np.eye(4, dtype=np.float32)[classes] if own_map else None
+            return Boxes(boxes, np.full(2, Kind.PLAYER), np.full(2, 0.9), chance)
+
+    monkeypatch.setattr("courtside.stages.segment.load_detector", lambda *_: Backend())
+    video = encode(tmp_path / "a.mp4", [picture] * 3, 10)
+    decode(video, tmp_path / "frames.h5")
+    segment(video, tmp_path / "frames.h5", tmp_path / "found.h5")
+    classes = Cache(tmp_path / "found.h5").read(ClassMap).class_map.argmax(-1)
+    assert classes[:, 24, [24, 56, 88]].tolist() == [[1, 0, 2]] * 3
+    assert classes[:, 42, [24, 88]].tolist() == [[0, 0] if own_map else [1, 2]] * 3
 
 
 def test_the_ball_its_holder_and_the_rim_are_found(filmed):

@@ -6,16 +6,29 @@ import pytest
 import torch
 from footage import texture
 from safetensors.torch import load_file
+from typer.testing import CliRunner
 
 from courtside.cache.labels import Kind
+from courtside.cli import app
 from courtside.corpus.boxes import read_boxes
-from courtside.metrics.boxes import score_boxes
+from courtside.errors import CourtsideError
+from courtside.metrics.boxes import score_ball_path, score_boxes
+from courtside.perception.court.ball_places import PATCH, cut_patches, read_places
 from courtside.perception.court.detector import read_grid
 from courtside.perception.court.grid import STRIDE, TYPICAL_SIZE
+from courtside.perception.court.head import CourtHead
+from courtside.perception.court.weights import CourtWeights, Part
 from courtside.perception.interfaces import Boxes
-from courtside.training.court import fit
+from courtside.simulation.plays import simulate_play
+from courtside.simulation.render import render
+from courtside.training.court import fit_boxes, optimise
 from courtside.training.court.augment import CropSampler
+from courtside.training.court.ball_tiles import Place, TileSampler
+from courtside.training.court.fit import fit_detector
+from courtside.training.court.fit_ball import spotter_targets
 from courtside.training.court.loss import Targets, head_loss, make_targets
+from courtside.training.court.stills import Still, simulated_still
+from courtside.weights.catalog import SHIPPED_COURT_HEAD
 
 BOXES = np.array([[20, 30, 70, 150], [120, 20, 165, 140], [38, 83, 52, 97], [200, 10, 230, 22.0]])
 KINDS = np.array([Kind.PLAYER, Kind.REFEREE, Kind.BALL, Kind.RIM])
@@ -88,23 +101,105 @@ def test_box_scores_on_a_case_worked_out_by_hand(pictures):
     assert (scores["player_f1"], scores["ball_found"], scores["rim_found"]) == (0.667, 0.5, None)
 
 
-def test_an_interrupted_fit_ends_with_the_same_head(pictures, tmp_path, monkeypatch):
-    monkeypatch.setattr(fit, "SAVE_EVERY", 2)
-    monkeypatch.setattr(fit, "BATCH", 2)
-    options = {"steps": 3, "device": "cpu", "seed": 0}
-    fit.fit_head(pictures, tmp_path / "whole.safetensors", **options)
-    calls = []
+def test_the_paths_score_counts_a_missing_and_a_wrong_ball_apart(pictures):
+    path = np.array([[0.1125, 0.225], [0.1125, 0.3], [np.nan, np.nan], [0.12, 0.225]])
+    scores = score_ball_path(pictures * 4, path)
+    assert (scores["ball_recall"], scores["ball_precision"]) == (0.5, 0.667)
 
-    def stopping_once(*arguments):
+
+def test_a_balls_tile_reads_back_as_the_place_of_the_ball():
+    pixels = np.zeros((200, 300, 3), np.uint8)
+    pixels[90:110, 140:160] = 255
+    still = Still(pixels, np.array([[140, 90, 160, 110.0]]), np.array([Kind.BALL]), "")
+    tiles = TileSampler([still], [], 64, jitter=16)
+    for seed in range(8):
+        tile, _ = tiles._cut(Place(0, np.array([150, 100.0])), np.random.default_rng(seed))
+        targets = spotter_targets(tile)
+        [centre], [diameter], _ = read_places(targets[0], targets[1:], 1)
+        rows, columns = np.nonzero(tile.pixels[..., 0] > 127)
+        np.testing.assert_allclose(centre, [columns.mean() + 0.5, rows.mean() + 0.5], atol=0.6)
+        assert diameter == pytest.approx(np.sqrt(len(rows)), rel=0.12)
+        patch = cut_patches(tile.pixels, centre[None], 1)[..., 0] > 127
+        np.testing.assert_allclose(np.argwhere(patch).mean(0) + 0.5, PATCH / 2, atol=1)
+
+
+def test_an_interrupted_fit_ends_with_the_same_detector(pictures, tmp_path, monkeypatch):
+    monkeypatch.setattr(optimise, "SAVE_EVERY", 2)
+    monkeypatch.setattr(fit_boxes, "BATCH", 1)
+    monkeypatch.setattr(fit_boxes, "FRESH_PER_STEP", 1)
+
+    def fit(name):
+        output = tmp_path / f"{name}.safetensors"
+        fit_detector(
+            pictures,
+            dict.fromkeys(Part, 3),
+            SHIPPED_COURT_HEAD,
+            output,
+            further=False,
+            device="cpu",
+            seed=0,
+        )
+        return load_file(output)
+
+    whole, clip, calls = fit("whole"), torch.nn.utils.clip_grad_norm_, []
+
+    def stopping(*arguments):
         calls.append(1)
-        if len(calls) == 3:
+        # In the last step of the boxes, and in that of the ball's judge.
+        if len(calls) in (3, 16):
             raise KeyboardInterrupt
-        return head_loss(*arguments)
+        return clip(*arguments)
 
-    monkeypatch.setattr(fit, "head_loss", stopping_once)
-    with pytest.raises(KeyboardInterrupt):
-        fit.fit_head(pictures, tmp_path / "parts.safetensors", **options)
-    fit.fit_head(pictures, tmp_path / "parts.safetensors", **options)
-    assert len(calls) == 4
-    whole, parts = (load_file(tmp_path / f"{name}.safetensors") for name in ("whole", "parts"))
-    torch.testing.assert_close(parts, whole, atol=0, rtol=0)
+    monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", stopping)
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            fit("parts")
+    torch.testing.assert_close(fit("parts"), whole, atol=0, rtol=0)
+    assert len(calls) == 17
+    shipped = load_file(SHIPPED_COURT_HEAD)
+    assert not any(torch.equal(whole[name], shipped[name]) for name in whole if "weight" in name)
+
+
+def test_a_part_is_trained_further_and_checked_on_a_simulated_sequence(tmp_path):
+    play, images, labels = simulate_play(4, fps=10), [], []
+    frames = [0, 1, 2, 4, 7]
+    for frame, picture in zip(frames, render(play, frames=frames), strict=True):
+        cv2.imwrite(str(tmp_path / f"{frame}.png"), picture[..., ::-1])
+        size = {"width": 960, "height": 540, "group": "gym", "sequence": 1, "frame": frame}
+        images.append({"id": frame, "file_name": f"{frame}.png", **size})
+        still = simulated_still(play, frame)
+        for box, kind in zip(still.boxes_xyxy, still.kinds, strict=True):
+            if (box[:2] < [940, 520]).all() and (box[2:] > 20).all():
+                bbox = [*box[:2], *(box[2:] - box[:2])]
+                labels.append({"image_id": frame, "category_id": int(kind), "bbox": bbox})
+    names = [{"id": int(kind), "name": kind.name} for kind in KINDS]
+    boxes, head = tmp_path / "boxes.json", tmp_path / "gym.safetensors"
+    boxes.write_text(
+        json.dumps({"categories": names, "images": images[::-1], "annotations": labels})
+    )
+
+    result = CliRunner().invoke(app, ["check-detector", str(boxes), "--fps", "10"])
+    scores = json.loads(result.stdout)
+    assert scores["player_f1"] > 0.8
+    assert scores["path"]["ball_recall"] >= 0.8
+    assert scores["parts_trained_on_these_groups"] == []
+
+    arguments = ["train-detector", str(boxes), "--part", "map", "--steps", "1", "-o", str(head)]
+    assert CliRunner().invoke(app, [*arguments, "--further"]).exit_code == 0
+    before, after = CourtWeights.read(SHIPPED_COURT_HEAD), CourtWeights.read(head)
+    changed = {n for n, value in before.tensors.items() if (value != after.tensors[n]).any()}
+    assert {name.split(".")[0] for name in changed} == {"map"}
+    moved = after.tensors["map.classes.weight"] - before.tensors["map.classes.weight"]
+    assert np.abs(moved).max() < 0.01
+    assert set(after.training["map"]["groups"]) == {"gym", *before.training["map"]["groups"]}
+    assert after.training["ball"] == before.training["ball"]
+
+
+def test_a_file_that_is_no_head_is_named(tmp_path):
+    (tmp_path / "text.safetensors").write_text("weights")
+    with pytest.raises(CourtsideError, match=r"text\.safetensors is not a court detector head"):
+        CourtWeights.read(tmp_path / "text.safetensors")
+    weights = CourtWeights.read(SHIPPED_COURT_HEAD)
+    del weights.tensors["boxes.heat.bias"]
+    with pytest.raises(CourtsideError, match=r"court\.safetensors .*`boxes` does not fit"):
+        weights.load("boxes", CourtHead())

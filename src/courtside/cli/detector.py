@@ -1,54 +1,122 @@
 """Commands that fit and measure the court detector."""
 
 import json
+import logging
+import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-BoxFiles = Annotated[list[Path], typer.Argument(help="COCO files: player, referee, ball, rim.")]
+from courtside.errors import CourtsideError
+
+log = logging.getLogger(__name__)
+
+STEPS = {"boxes": 8000, "map": 600, "ball": 3000}
+
+BoxFiles = Annotated[
+    list[Path],
+    typer.Argument(help="COCO .json or YOLO data.yaml files: player, referee, ball, rim."),
+]
 SquareAspect = Annotated[
-    float, typer.Option(help="Width over height to restore, for pictures squeezed to squares.")
+    float,
+    typer.Option(min=0.1, help="Width over height to restore, for pictures squeezed to squares."),
 ]
 
 
 def train(
     boxes: BoxFiles,
     output: Annotated[Path, typer.Option("--output", "-o", help="The .safetensors to write.")],
-    leave_out: Annotated[list[str] | None, typer.Option(help="A `group` not to train on.")] = None,
+    leave_out: Annotated[list[str] | None, typer.Option(help="A group not to train on.")] = None,
+    part: Annotated[
+        list[str] | None, typer.Option(help="boxes, map or ball. Default: all three.")
+    ] = None,
+    base: Annotated[
+        Path | None, typer.Option(help="The head to copy the other parts from. Default: shipped.")
+    ] = None,
+    further: Annotated[
+        bool, typer.Option("--further", help="Go on from the base's weights, and not afresh.")
+    ] = False,
     square_aspect: SquareAspect = 1.0,
-    steps: Annotated[int, typer.Option(min=1)] = 8000,
+    steps: Annotated[
+        int | None, typer.Option(min=1, help=f"For each part. Default: {STEPS}.")
+    ] = None,
     device: str = "auto",
-    seed: int = 0,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
-    """Train the court detector's head. Run it again to resume."""
+    """Train the court detector, or some parts of it. Run it again to resume."""
+    if unknown := set(part or []) - set(STEPS):
+        raise CourtsideError(f"There is no part `{min(unknown)}`. Parts: {', '.join(STEPS)}.")
+    if output.suffix != ".safetensors":
+        raise CourtsideError(f"{output}: the output's name must end in .safetensors.")
     from courtside.corpus.boxes import read_boxes, select_groups
-    from courtside.training.court.fit import fit_head
+    from courtside.perception.court.weights import Part
+    from courtside.training.court.fit import fit_detector
+    from courtside.weights.catalog import SHIPPED_COURT_HEAD
 
-    pictures = read_boxes(boxes, square_aspect)
-    _, kept = select_groups(pictures, leave_out or [])
-    fit_head(kept, output, steps=steps, device=device, seed=seed)
+    _, kept = select_groups(read_boxes(boxes, square_aspect), leave_out or [])
+    lengths = {Part(name): steps or STEPS[name] for name in part or STEPS}
+    base = base or SHIPPED_COURT_HEAD
+    fit_detector(kept, lengths, base, output, further=further, device=device, seed=seed)
 
 
 def check(
     boxes: BoxFiles,
-    weights: Annotated[Path | None, typer.Option(help="A head. Default: the shipped one.")] = None,
-    group: Annotated[
-        list[str] | None, typer.Option(help="A `group` to score. Default: all.")
+    weights: Annotated[Path | None, typer.Option(help="Default: the backend's own.")] = None,
+    backend: Annotated[str, typer.Option(help="As `segment.backend`.")] = "court",
+    group: Annotated[list[str] | None, typer.Option(help="A group to score. Default: all.")] = None,
+    shrink_to: Annotated[
+        str | None, typer.Option(help="Shrink the pictures first, such as to 704x400.")
     ] = None,
+    ball_alone: Annotated[
+        bool, typer.Option("--ball-alone", help="Run the court detector's ball part only.")
+    ] = False,
+    fps: Annotated[float, typer.Option(min=0.1, help="The rate that `frame` counts at.")] = 30,
     square_aspect: SquareAspect = 1.0,
 ) -> None:
-    """Score the court detector on labelled pictures, frame by frame."""
+    """Score a detector on labelled pictures, and the ball's path where they form sequences."""
+    from pydantic import ValidationError
+
     from courtside.corpus.boxes import read_boxes, select_groups
-    from courtside.metrics.boxes import score_boxes
     from courtside.perception.backends import load_detector
+    from courtside.perception.court.detector import BallPartAlone
+    from courtside.perception.court.weights import CourtWeights
     from courtside.settings.perception import SegmentSettings
     from courtside.settings.section import Compute
+    from courtside.training.court.check import check_detector
+    from courtside.weights.catalog import SHIPPED_COURT_HEAD
 
+    if ball_alone and backend != "court":
+        raise CourtsideError(f"--ball-alone is for the court backend, not for {backend}.")
+    size = _size(shrink_to) if shrink_to else None
+    try:
+        settings = SegmentSettings.model_validate({"backend": backend, "weights": weights})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise CourtsideError(f"{first['input']}: {first['msg']}.") from error
     pictures = read_boxes(boxes, square_aspect)
     if group:
         pictures, _ = select_groups(pictures, group)
-    settings = SegmentSettings(weights=weights)
-    detector = load_detector(settings, Compute())
-    found = [boxes for picture in pictures for boxes in detector.detect([picture.read()])]
-    print(json.dumps(score_boxes(pictures, found, settings.threshold), indent=1))
+
+    head = weights or SHIPPED_COURT_HEAD
+    if ball_alone:
+        detector = BallPartAlone(head, settings.size, Compute())
+        scores = check_detector(detector, pictures, settings, size, fps)
+        scores = {k: v for k, v in scores.items() if k.startswith(("pictures", "ball", "path"))}
+    else:
+        scores = check_detector(load_detector(settings, Compute()), pictures, settings, size, fps)
+    if backend == "court":
+        groups = {picture.group for picture in pictures}
+        training = CourtWeights.read(head).training
+        parts = ["ball"] if ball_alone else training
+        seen = [part for part in parts if groups & set(training[part]["groups"])]
+        scores["parts_trained_on_these_groups"] = seen
+        if seen:
+            log.warning("Trained on groups of these names, and so flattered: %s.", ", ".join(seen))
+    print(json.dumps(scores, indent=1))
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"([1-9]\d+) *[xX] *([1-9]\d+)", text)):
+        raise CourtsideError(f"--shrink-to {text}: give a width and a height, such as 704x400.")
+    return int(match[1]), int(match[2])

@@ -7,18 +7,21 @@ import numpy as np
 from courtside.cache.labels import Kind
 from courtside.cache.records import Detections
 from courtside.cache.timeline import hold
-from courtside.perception.camera import camera_velocity
-from courtside.perception.decoys import stillness
+from courtside.perception.camera import pan_so_far
+from courtside.perception.decoys import on_a_head, stillness
 from courtside.perception.geometry import centres, distance
 
 EVEN_ODDS = 0.25
 """A candidate with a higher score adds to a path's worth, and one with a lower score takes away."""
 
-BRISK = 1.4
-"""A speed, in picture heights a second, that costs as much as a fair candidate is worth."""
+WANDER = 0.44
+"""How far the ball typically gets in a second, in picture heights, taken as a random walk."""
 
-STILL = 2.5
-"""The cost of a candidate that never moves."""
+STILL, SURELY_STILL = 4.0, 0.5
+"""The cost of a candidate's stillness, and the stillness from which it is never the ball."""
+
+HEAD = 0.7
+"""The cost of a candidate where someone's head is. A shooter's ball is there only briefly."""
 
 RESTART = 3.0
 """The cost of picking up the ball somewhere else. A lone candidate is never worth it."""
@@ -36,24 +39,27 @@ class BallPath:
 
 
 def find_ball(
-    detections: Detections, camera_affine: np.ndarray, fps: float, aspect: float, gap: float
+    detections: Detections, time: np.ndarray, camera_affine: np.ndarray, aspect: float, gap: float
 ) -> BallPath:
-    """Gaps of up to `gap` seconds within one stretch of the path are filled in a straight line."""
-    candidates = detections.kind == Kind.BALL
+    """Gaps of up to `gap` seconds within one stretch of the path are filled in a straight line.
+
+    The samples' times need not be evenly spaced.
+    """
+    still = stillness(detections, time, camera_affine, aspect)
+    candidates = (detections.kind == Kind.BALL) & (still < SURELY_STILL)
     samples, points = np.nonzero(candidates)[0], centres(detections.boxes[candidates])
-    # Summing the camera's motion at the picture's centre lays all candidates on one panorama.
-    pan = np.array([camera_velocity(affine, np.full(2, 0.5)) for affine in camera_affine]) / fps
-    on_panorama = points - (np.cumsum(pan, axis=0) - pan)[samples]
+    on_panorama = points - pan_so_far(camera_affine, time)[samples]
     worth = np.log(detections.score[candidates] / EVEN_ODDS)
-    worth -= STILL * stillness(detections, camera_affine, fps, aspect)[candidates]
+    worth -= (STILL * still + HEAD * on_a_head(detections))[candidates]
 
     position = np.zeros((len(detections), 2))
     seen, known = np.zeros((2, len(detections)), bool)
-    for stretch in _best_stretches(samples, on_panorama, worth, round(gap * fps) + 1, fps, aspect):
-        span = np.arange(samples[stretch[0]], samples[stretch[-1]] + 1)
+    for stretch in _best_stretches(samples, on_panorama, worth, time, gap, aspect):
+        own = samples[stretch]
+        span = np.arange(own[0], own[-1] + 1)
         for axis in range(2):
-            position[span, axis] = np.interp(span, samples[stretch], points[stretch, axis])
-        seen[samples[stretch]], known[span] = True, True
+            position[span, axis] = np.interp(time[span], time[own], points[stretch, axis])
+        seen[own], known[span] = True, True
     return BallPath(position[hold(known)], seen, known & ~seen)
 
 
@@ -61,8 +67,8 @@ def _best_stretches(
     samples: np.ndarray,
     points: np.ndarray,
     worth: np.ndarray,
-    reach: int,
-    fps: float,
+    time: np.ndarray,
+    gap: float,
     aspect: float,
 ) -> list[list[int]]:
     """The chains of candidates, one after another in time, with the greatest total worth."""
@@ -70,14 +76,16 @@ def _best_stretches(
     previous, linked = np.full(len(samples), -1), np.zeros(len(samples), bool)
     leader = np.full(len(samples) + 1, -1)
     """The best candidate to end on among the first n, or -1 if it is best to have none."""
+    earliest = np.searchsorted(time, time - gap - 1e-6) - 1
     for candidate, sample in enumerate(samples):
-        first, end = np.searchsorted(samples, [sample - reach, sample])
+        first, end = np.searchsorted(samples, [earliest[sample], sample])
         previous[candidate] = leader[end]
         best = (total[leader[end]] if leader[end] >= 0 else 0) - RESTART
         if end > first:
-            steps = sample - samples[first:end]
-            speed = distance(points[first:end], points[candidate], aspect) * fps / steps
-            through = total[first:end] - steps * (speed / BRISK) ** 2 / 2 - MISS * (steps - 1)
+            before = samples[first:end]
+            moved = distance(points[first:end], points[candidate], aspect) / WANDER
+            cost = moved**2 / (time[sample] - time[before]) / 2 + MISS * (sample - before - 1)
+            through = total[first:end] - cost
             if through.max() > best:
                 best, previous[candidate] = through.max(), first + through.argmax()
                 linked[candidate] = True

@@ -63,3 +63,9 @@ def camera_velocity(affine: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 def compensate(velocity: np.ndarray, affine: np.ndarray) -> np.ndarray:
     return velocity - camera_velocity(affine, cell_centres(*velocity.shape[:2]))
+
+
+def pan_so_far(camera_affine: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """(T, 2): the summed motion of the picture's centre. Taking it off lays out a panorama."""
+    steps = (camera_affine[:-1] @ [0.5, 0.5, 1]) * np.diff(time)[:, None]
+    return np.vstack([np.zeros(2), np.cumsum(steps, axis=0)])

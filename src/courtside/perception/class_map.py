@@ -1,5 +1,7 @@
-"""The paper's four-class map (background, two teams, ball), painted from boxes and kits."""
+"""The paper's four-class map (background, two teams, ball), painted from boxes and kits,
+or taken from a segmenter and given the video's order of teams."""
 
+import cv2
 import numpy as np
 
 from courtside.cache.labels import Kind, MapClass
@@ -40,3 +42,20 @@ def paint_class_map(detections: Detections, teams: Teams, rows: int, columns: in
     chance[..., MapClass.BALL] = ball
     chance[..., MapClass.BACKGROUND] = 1 - chance.sum(-1)
     return chance.clip(0, 1)
+
+
+def shrink_map(chance: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    """A segmenter's probabilities -> (rows, columns, 4) bytes."""
+    how = cv2.INTER_AREA if len(chance) > rows else cv2.INTER_LINEAR
+    return np.rint(255 * cv2.resize(chance, (columns, rows), interpolation=how)).astype(np.uint8)
+
+
+def align_teams(segmented: np.ndarray, painted: np.ndarray) -> np.ndarray:
+    """Eq. 2 does not say which team is which, so the two take the order of the video's kits."""
+    own, kits = (
+        chance[..., MapClass.TEAM_1] - chance[..., MapClass.TEAM_0]
+        for chance in (segmented, painted)
+    )
+    if (own * kits).sum() >= 0:
+        return segmented
+    return segmented[..., [MapClass.BACKGROUND, MapClass.TEAM_1, MapClass.TEAM_0, MapClass.BALL]]

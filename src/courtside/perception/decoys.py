@@ -1,56 +1,76 @@
-"""Telling ball candidates that never move, such as heads and logos, from the ball."""
+"""Telling the ball from candidates that give themselves away: still ones, and people's heads."""
 
 import numpy as np
 
 from courtside.cache.labels import Kind
 from courtside.cache.records import Detections
-from courtside.perception.geometry import centres, distance
+from courtside.perception.geometry import centres, distance, sizes
 from courtside.perception.kits import SURE_PLAYER
 
-LAGS = (0.3, 0.5, 0.7, 0.9, 1.1)
+SHORTEST_LAG, LONGEST_LAG = 0.3, 2.0
 """A candidate is sought at its own place this many seconds earlier and later."""
 
-SAME_PLACE = 0.015
-"""In picture heights: about half a ball."""
+SAME_PLACE, CAMERA_ERROR = 0.015, 0.04
+"""In picture heights (half a ball), plus this share of the way that the camera has moved it."""
 
-IN_HANDS = 0.25
-"""Stillness counts for this much inside a player's box, where the ball may just be held."""
+IN_HANDS = 0.1
+"""Stillness counts for this much while inside a player's box, where the ball may just be held."""
 
 
 def stillness(
-    detections: Detections, camera_affine: np.ndarray, fps: float, aspect: float
+    detections: Detections, time: np.ndarray, camera_affine: np.ndarray, aspect: float
 ) -> np.ndarray:
     """(T, boxes): how often a ball candidate is found again where it was, from 0 to 1.
 
     A place is fixed either in the arena or, as a broadcaster's logo is, on the screen.
     """
-    is_ball, points = detections.kind == Kind.BALL, centres(detections.boxes)
-    found, sought = np.zeros((2, *is_ball.shape))
-    carried, steps = points, 0
-    for lag in sorted({max(round(seconds * fps), 1) for seconds in LAGS}):
-        if lag >= len(points):
+    scores = detections.score * (detections.kind == Kind.BALL)
+    # Only the columns that hold candidates are compared, each with each.
+    order = np.argsort(-scores, 1, kind="stable")[:, : (scores > 0).sum(1).max()]
+    rows = np.arange(len(time))[:, None]
+    score, points = scores[rows, order], centres(detections.boxes)[rows, order]
+    held = _inside(points, detections, (Kind.PLAYER,), (0, 0, 1, 1))
+    motion = camera_affine[:-1] * np.diff(time)[:, None, None]
+
+    found, sought = np.zeros((2, 2, *score.shape))
+    carried = points
+    for lag in range(1, len(time)):
+        seconds = time[lag:] - time[:-lag]
+        if seconds.min() > LONGEST_LAG or not score.size:
             break
-        for step in range(steps, lag):
-            carried, affine = carried[:-1], camera_affine[step:-1]
-            carried = carried + (carried @ affine[..., :2].mT + affine[:, None, :, 2]) / fps
-        steps = lag
-        # A loop over boxes keeps memory linear in them, for shots that last a whole game.
-        earlier, later = np.zeros((2, *is_ball[lag:].shape), bool)
-        for box in np.flatnonzero(is_ball.any(0)):
-            places = np.stack([carried[:, box], points[:-lag, box]])[:, :, None]
-            same = (distance(places, points[lag:], aspect) < SAME_PLACE).any(0)
-            same &= is_ball[:-lag, box, None] & is_ball[lag:]
-            earlier[:, box] = same.any(1)
-            later |= same
-        found[:-lag] += earlier
-        found[lag:] += later
-        sought[:-lag] += 1
-        sought[lag:] += 1
-    return found / sought.clip(1) * np.where(_inside_a_player(detections), IN_HANDS, 1)
+        step = motion[lag - 1 :]
+        carried = carried[:-1] + carried[:-1] @ step[..., :2].mT + step[:, None, :, 2]
+        counts = (seconds >= SHORTEST_LAG - 1e-6) & (seconds <= LONGEST_LAG)
+        early, late = np.s_[:-lag, :, None], np.s_[lag:, None]
+        slack = SAME_PLACE + CAMERA_ERROR * distance(carried, points[:-lag], aspect)
+        same = distance(carried[:, :, None], points[late], aspect) < slack[..., None]
+        same |= distance(points[early], points[late], aspect) < SAME_PLACE
+        weight = same * counts[:, None, None] * np.where(held[early] & held[late], IN_HANDS, 1)
+        # A faint mark at a place says little against a sure ball that passes it.
+        ratio = score[late].clip(1e-9) / score[early].clip(1e-9)
+        found[0, :-lag] += (weight * np.sqrt(ratio.clip(max=1))).max(2)
+        found[1, lag:] += (weight / np.sqrt(ratio.clip(min=1))).max(1)
+        sought[0, :-lag] += counts[:, None]
+        sought[1, lag:] += counts[:, None]
+    # A decoy that has just come into view, or is about to be hidden, is still on one side only.
+    one_side = (found / sought.clip(sought.max(initial=1) / 2)).max(0)
+    result = np.zeros(scores.shape)
+    result[rows, order] = np.maximum(one_side, found.sum(0) / sought.sum(0).clip(1)) * (score > 0)
+    return result
 
 
-def _inside_a_player(detections: Detections) -> np.ndarray:
-    players = (detections.kind == Kind.PLAYER) & (detections.score >= SURE_PLAYER)
-    points, boxes = centres(detections.boxes)[:, :, None], detections.boxes[:, None]
-    inside = ((boxes[..., :2] <= points) & (points <= boxes[..., 2:])).all(-1)
-    return (inside & players[:, None]).any(-1)
+def on_a_head(detections: Detections) -> np.ndarray:
+    """(T, boxes): a box's centre is where someone's head would be."""
+    people = (Kind.PLAYER, Kind.REFEREE)
+    return _inside(centres(detections.boxes), detections, people, (0.1, 0, 0.9, 0.16))
+
+
+def _inside(
+    points: np.ndarray, detections: Detections, kinds: tuple[Kind, ...], part: tuple[float, ...]
+) -> np.ndarray:
+    """Whether (T, N, 2) points lie in that part (xyxy, in shares) of a sure box of these kinds."""
+    sure = np.isin(detections.kind, kinds) & (detections.score >= SURE_PLAYER)
+    corner, size = detections.boxes[:, None, :, :2], sizes(detections.boxes)[:, None]
+    low, high = corner + size * part[:2], corner + size * part[2:]
+    inside = ((low <= points[:, :, None]) & (points[:, :, None] <= high)).all(-1)
+    return (inside & sure[:, None]).any(-1)

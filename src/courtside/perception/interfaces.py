@@ -20,6 +20,14 @@ class Boxes:
     """(N, 4), in fractions of the picture."""
     kinds: np.ndarray
     scores: np.ndarray
+    class_map: np.ndarray | None = None
+    """(rows, columns, 4) probabilities over the whole picture, with the teams in either order.
+    Without it, the map is painted from the boxes."""
+
+    def only(self, chosen: np.ndarray) -> "Boxes":
+        return Boxes(
+            self.boxes_xyxy[chosen], self.kinds[chosen], self.scores[chosen], self.class_map
+        )
 
 
 class Detector(Protocol):

@@ -48,9 +48,13 @@ class Teams:
 
     @classmethod
     def fit(cls, detections: Detections) -> "Teams":
-        """Two-means over all the players of a video, started from its main axis of colour."""
+        """From all the players of a video."""
         sure = (detections.kind == Kind.PLAYER) & (detections.score >= SURE_PLAYER)
-        kits = detections.kit[sure].astype(float)
+        return cls.of_kits(detections.kit[sure].astype(float))
+
+    @classmethod
+    def of_kits(cls, kits: np.ndarray) -> "Teams":
+        """Two-means over (N, 3) colours, started from their main axis."""
         if len(kits) < 2:
             return cls(np.zeros((2, 3)))
         spread = (kits - kits.mean(0)) * LAB_WEIGHT

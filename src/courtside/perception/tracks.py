@@ -1,77 +1,93 @@
-"""Linking people's boxes through one camera shot."""
+"""Linking people's boxes through one camera shot, with trackpy's Crocker-Grier linker.
+
+A person is a point of place, size and kit, each scaled so that a match lies within 1 of its
+forecast. Trackers that match by overlap know no kits, and lose a sprinter at ten samples a second.
+"""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import trackpy
 
 from courtside.cache.labels import NONE, Kind
 from courtside.cache.records import Detections
 from courtside.perception.camera import camera_velocity
-from courtside.perception.geometry import centres, distance, sizes
-from courtside.perception.kits import colour_distance
+from courtside.perception.geometry import centres, sizes
+from courtside.perception.kits import Teams
 
-REACH, SPRINT = 0.35, 2.0
+REACH, SPRINT = 0.45, 2.0
 """A player is sought within REACH body heights of the forecast, plus SPRINT for each second."""
 
-OTHER_KIT, KIT_COST = 50.0, 0.6
-"""A change of colour by OTHER_KIT, in CIELAB, costs KIT_COST. That keeps crossing teams apart,
-but cannot rule a match out, because a half-hidden player shows another's kit."""
+OTHER_KIT = 0.7
+"""How far apart the two kits are. That keeps crossing teams apart, but cannot rule a match out,
+because a half-hidden player shows another's kit."""
+
+trackpy.quiet()
 
 
 @dataclass
-class _Track:
-    number: int
+class _Forecast:
     position: np.ndarray
     velocity: np.ndarray
-    height: float
-    kit: np.ndarray
+    looks: np.ndarray
+    sample: int
     unseen: float = 0.0
 
-    def coast(self, camera_affine: np.ndarray, seconds: float) -> None:
-        drift = self.velocity + camera_velocity(camera_affine, self.position)
-        self.position = self.position + drift * seconds
-        self.unseen += seconds
+    def coast_to(self, sample: int, camera_affine: np.ndarray, fps: float) -> None:
+        for affine in camera_affine[self.sample : sample]:
+            drift = self.velocity + camera_velocity(affine, self.position)
+            self.position = self.position + drift / fps
+            self.unseen += 1 / fps
+        self.sample = sample
 
-    def cost(self, boxes_xyxy: np.ndarray, kits: np.ndarray, aspect: float) -> np.ndarray:
-        """Of matching each box. A match must cost less than 1."""
-        reach = self.height * (REACH + SPRINT * self.unseen)
-        moved = distance(centres(boxes_xyxy), self.position, aspect) / reach
-        grown = np.log(sizes(boxes_xyxy)[:, 1] / self.height)
-        changed = (colour_distance(kits, self.kit) / OTHER_KIT).clip(max=1)
-        return moved**2 + grown**2 + KIT_COST * changed**2
-
-    def correct(self, box: np.ndarray, kit: np.ndarray) -> None:
-        self.velocity = self.velocity + 0.4 * (centres(box) - self.position) / self.unseen
-        self.position, self.unseen = centres(box), 0.0
-        self.height += 0.5 * (sizes(box)[1] - self.height)
-        self.kit = self.kit + 0.3 * (kit - self.kit)
+    def correct(self, position: np.ndarray, looks: np.ndarray) -> None:
+        self.velocity = self.velocity + 0.4 * (position - self.position) / self.unseen
+        self.position, self.unseen = position, 0.0
+        self.looks = self.looks + 0.35 * (looks - self.looks)
 
 
 def link_people(
-    detections: Detections, camera_affine: np.ndarray, fps: float, aspect: float, gap: float
+    detections: Detections,
+    camera_affine: np.ndarray,
+    teams: Teams,
+    fps: float,
+    aspect: float,
+    gap: float,
 ) -> np.ndarray:
     """(T, boxes): each person's track, from 0. A track outlives `gap` seconds out of sight."""
     numbers = np.full(detections.kind.shape, NONE)
-    tracks: list[_Track] = []
-    started = 0
-    for sample in range(len(detections)):
-        now = detections[sample]
-        people = np.flatnonzero(np.isin(now.kind, (Kind.PLAYER, Kind.REFEREE)))
-        tracks = [track for track in tracks if track.unseen <= gap + 1e-6]
-        costs = np.empty((len(tracks), len(people)))
-        for row, track in enumerate(tracks):
-            track.coast(camera_affine[sample - 1], 1 / fps)
-            costs[row] = track.cost(now.boxes[people], now.kit[people], aspect)
-        for row, column in zip(*linear_sum_assignment(costs.clip(max=1)), strict=True):
-            if costs[row, column] < 1:
-                tracks[row].correct(now.boxes[people[column]], now.kit[people[column]])
-                numbers[sample, people[column]] = tracks[row].number
-        for person in people[numbers[sample, people] == NONE]:
-            box = now.boxes[person]
-            tracks.append(
-                _Track(started, centres(box), np.zeros(2), sizes(box)[1], now.kit[person])
-            )
-            numbers[sample, person] = started
-            started += 1
+    people = np.isin(detections.kind, (Kind.PLAYER, Kind.REFEREE))
+    if not people.any():
+        return numbers
+    positions, heights = centres(detections.boxes), sizes(detections.boxes)[..., 1].clip(1e-6)
+    looks = np.dstack([np.log(heights), OTHER_KIT * teams.chance_of_second(detections.kit)])
+    scale = np.array([aspect, 1]) / (np.median(heights[people]) * (REACH + SPRINT / fps))
+    forecasts: dict[int, _Forecast] = {}
+
+    def predict(sample: int, particles: list[Any]) -> np.ndarray:
+        known = [forecasts[particle.track.id] for particle in particles]
+        for forecast in known:
+            forecast.coast_to(sample, camera_affine, fps)
+        return np.reshape([[*one.position * scale, *one.looks] for one in known], (-1, 4))
+
+    points = np.dstack([positions * scale, looks])
+    links = trackpy.link_iter(
+        (now[present] for now, present in zip(points, people, strict=True)),
+        search_range=1,
+        memory=round(gap * fps),
+        predictor=predict,
+        # In a huddle too large to solve, the reach shrinks until it falls apart.
+        adaptive_stop=1e-9,
+    )
+    order: dict[int, int] = {}
+    for sample, tracks in links:
+        for box, track in zip(np.flatnonzero(people[sample]), tracks, strict=True):
+            position, look = positions[sample, box], looks[sample, box]
+            if track in forecasts:
+                forecasts[track].correct(position, look)
+            else:
+                forecasts[track] = _Forecast(position, np.zeros(2), look, sample)
+            # trackpy numbers the newcomers of one sample in no fixed order.
+            numbers[sample, box] = order.setdefault(track, len(order))
     return numbers

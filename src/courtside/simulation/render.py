@@ -7,6 +7,7 @@ from operator import itemgetter
 import cv2
 import numpy as np
 
+from courtside.cache.labels import NONE, MapClass
 from courtside.simulation.court import RIM_RADIUS
 from courtside.simulation.drawing.arena import Arena, scoreboard
 from courtside.simulation.drawing.equipment import Ball, Basket
@@ -19,9 +20,17 @@ _SOFTNESS = 0.7
 
 
 def render(
-    play: Play, width: int = 960, height: int = 540, *, frames: Iterable[int] | None = None
+    play: Play,
+    width: int = 960,
+    height: int = 540,
+    *,
+    frames: Iterable[int] | None = None,
+    decoys: bool = False,
 ) -> Iterator[np.ndarray]:
-    """(height, width, 3) RGB uint8 pictures, of all frames or of the chosen ones."""
+    """(height, width, 3) RGB uint8 pictures, of all frames or of the chosen ones.
+
+    With `decoys`, exact copies of the ball stay at the `decoy_places`.
+    """
     if min(width, height) < 16:
         raise ValueError(f"A picture needs at least 16 pixels each way, not {width} x {height}.")
     size = np.array([width, height])
@@ -33,6 +42,9 @@ def render(
 
     for frame in range(len(play.time)) if frames is None else frames:
         picture = arena.background(frame)
+        if decoys:
+            for place in decoy_places(play, frame):
+                ball.draw_copy(picture, frame, place * size)
         layers: list[tuple[float, Callable[[np.ndarray, int], None]]] = [
             (basket.nearness - 2 * RIM_RADIUS, basket.draw_back),
             (basket.nearness + RIM_RADIUS, basket.draw_front),
@@ -46,3 +58,29 @@ def render(
         picture = cv2.GaussianBlur(picture, (3, 3), _SOFTNESS)
         picture[top : top + graphic.shape[0], left : left + graphic.shape[1]] = graphic
         yield picture
+
+
+def decoy_places(play: Play, frame: int) -> np.ndarray:
+    """(3, 2): in the stands, on the floor where players cross it, and fixed on the screen."""
+    in_arena = np.array([[0.3, 0.16], [0.55, 0.62]])
+    return np.vstack([play.camera.follow(in_arena, len(play.time) // 2, frame), [0.93, 0.9]])
+
+
+def render_classes(play: Play, frame: int, width: int = 960, height: int = 540) -> np.ndarray:
+    """(height, width): the `MapClass` of each pixel. Referees are background."""
+    size = np.array([width, height])
+    figures, ball = Figures(play, size), Ball(play, size)
+    layers: list[tuple[float, Callable[[np.ndarray, int], None], int]] = [
+        (ball.nearness[frame], ball.draw, MapClass.BALL)
+    ]
+    for person, team in enumerate(play.team):
+        label = MapClass.BACKGROUND if team == NONE else MapClass.TEAM_0 + team
+        layers.append(
+            (figures.nearness[frame, person], partial(figures.draw, person=person), label)
+        )
+    classes = np.zeros((height, width), np.uint8)
+    for _, draw, label in sorted(layers, key=itemgetter(0)):
+        alone = np.zeros((height, width, 3), np.uint8)
+        draw(alone, frame)
+        classes[cv2.cvtColor(alone, cv2.COLOR_RGB2GRAY) > 8] = label
+    return classes

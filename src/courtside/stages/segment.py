@@ -1,24 +1,22 @@
 """Video -> `detections.h5`: boxes, kit colours and the four-class map."""
 
+import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from courtside.cache.labels import Kind
-from courtside.cache.records import ClassMap, Detections
+from courtside.cache.records import ClassMap
 from courtside.cache.store import stack, write_cache
 from courtside.perception.backends import load_detector
-from courtside.perception.class_map import LONGEST_SIDE, paint_class_map
-from courtside.perception.interfaces import Boxes, batches
-from courtside.perception.kits import Teams, kit_colours
+from courtside.perception.class_map import LONGEST_SIDE, align_teams, paint_class_map, shrink_map
+from courtside.perception.detections import record_detections
+from courtside.perception.interfaces import batches
+from courtside.perception.kits import Teams
 from courtside.settings.perception import SegmentSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
 from courtside.video.picture import fit
 from courtside.video.reader import SampledVideo
-
-ROOM = {(Kind.PLAYER, Kind.REFEREE): 20, (Kind.BALL,): 5, (Kind.RIM,): 2}
-"""How many boxes of each kind a sample keeps."""
 
 
 def segment(
@@ -30,34 +28,33 @@ def segment(
 ) -> None:
     source, detector = SampledVideo(video, frames), load_detector(settings, compute)
     pictures = source.pictures(settings.size, compute.threads)
-    detections = stack(
-        _record(picture, found)
-        for batch in batches(pictures, detector.batch_size)
-        for picture, found in zip(batch, detector.detect(batch), strict=True)
-    )
-
-    # The map tells the teams apart, so it can be painted only once all the kits have been seen.
-    teams = Teams.fit(detections)
     columns, rows = fit(source.header.width, source.header.height, LONGEST_SIDE)
-    maps = (paint_class_map(detections[n], teams, rows, columns) for n in range(len(detections)))
-    with write_cache(
-        output, derive(source.header, "segment", settings=settings), source.time
-    ) as cache:
+    header = derive(source.header, "segment", settings=settings)
+
+    # Which team is which is known only once all the kits have been seen. Until then the
+    # detector's own maps wait on disk.
+    with (
+        write_cache(output, header, source.time) as cache,
+        tempfile.TemporaryFile(dir=output.parent) as waiting,
+    ):
+        samples, has_map = [], []
+        for batch in batches(pictures, detector.batch_size):
+            for picture, found in zip(batch, detector.detect(batch), strict=True):
+                samples.append(record_detections(picture, found))
+                has_map.append(found.class_map is not None)
+                if found.class_map is not None:
+                    waiting.write(shrink_map(found.class_map, rows, columns).tobytes())
+        detections = stack(samples)
+        teams = Teams.fit(detections)
+        waiting.seek(0)
+
+        def class_map(sample: int) -> ClassMap:
+            chance = paint_class_map(detections[sample], teams, rows, columns)
+            if has_map[sample]:
+                own = np.frombuffer(waiting.read(chance.size), np.uint8).reshape(chance.shape)
+                chance = align_teams(own / 255, chance)
+            return ClassMap(np.rint(255 * chance))
+
         cache.extend(detections)
-        cache.stream(ClassMap(np.rint(255 * chance)) for chance in maps)
-        cache.note(backend=str(detector))
-
-
-def _record(picture: np.ndarray, found: Boxes) -> Detections:
-    kept = np.concatenate(
-        [np.flatnonzero(np.isin(found.kinds, kinds))[:room] for kinds, room in ROOM.items()]
-    )
-
-    def padded(values: np.ndarray) -> np.ndarray:
-        empty = np.zeros((sum(ROOM.values()) - len(kept), *values.shape[1:]))
-        return np.concatenate([values, empty], dtype=np.float32)
-
-    boxes = found.boxes_xyxy[kept]
-    return Detections(
-        *map(padded, (boxes, found.kinds[kept], found.scores[kept], kit_colours(picture, boxes)))
-    )
+        cache.stream(map(class_map, range(len(detections))))
+        cache.note(backend=str(detector), class_map="segmented" if any(has_map) else "painted")

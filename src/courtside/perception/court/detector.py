@@ -1,6 +1,7 @@
-"""Reading boxes off the court network's grid."""
+"""The court detector: boxes and the map from one network, and a closer look for the ball."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,9 @@ import cv2
 import numpy as np
 
 from courtside.cache.labels import Kind
+from courtside.perception.court.ball_finder import BallFinder
 from courtside.perception.court.grid import BOX_SET, STRIDE, TYPICAL_SIZE
+from courtside.perception.court.weights import CourtWeights
 from courtside.perception.interfaces import Boxes
 from courtside.perception.runtime import load_network
 from courtside.settings.section import Compute
@@ -20,8 +23,6 @@ if TYPE_CHECKING:
 
 BACKBONE_STRIDE = 32
 FAINTEST_BALL = 0.12
-"""Faint candidates are kept, because the ball's path can tell them from noise later."""
-
 SAME_PERSON_IOU, SAME_OBJECT_IOU = 0.65, 0.1
 
 
@@ -29,14 +30,15 @@ class CourtDetector:
     batch_size = 1
 
     def __init__(self, head: Path, size: int, threshold: float, compute: Compute) -> None:
-        backbone = RESNET18.checked()
+        backbone, weights = RESNET18.checked(), CourtWeights.read(head)
 
         def make_module() -> "nn.Module":
-            from courtside.perception.court.head import CourtNetwork
+            from courtside.perception.court.network import CourtNetwork
 
-            return CourtNetwork(backbone, head)
+            return CourtNetwork(backbone, weights)
 
-        self._network = load_network("court-1", make_module, [backbone, head], compute)
+        self._network = load_network("court-2", make_module, [backbone, head], compute)
+        self._find_balls = BallFinder(weights, compute)
         self._size, self._threshold = size, threshold
 
     def __str__(self) -> str:
@@ -46,16 +48,42 @@ class CourtDetector:
         return [self._detect(picture) for picture in pictures]
 
     def _detect(self, picture: np.ndarray) -> Boxes:
-        width, height = fit(picture.shape[1], len(picture), self._size)
-        shrinking = width < picture.shape[1]
-        how = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
-        picture = cv2.resize(picture, (width, height), interpolation=how)
-        padding = (0, -height % BACKBONE_STRIDE), (0, -width % BACKBONE_STRIDE), (0, 0)
-        heat, offsets = self._network(np.pad(picture, padding))
+        picture, (width, height) = _prepared(picture, self._size)
+        heat, offsets, classes = self._network(picture)
         found = read_grid(heat, offsets, self._threshold)
-        boxes = (found.boxes_xyxy / [width, height, width, height]).clip(0, 1)
-        inside = (boxes[:, 2:] > boxes[:, :2]).all(1)
-        return Boxes(boxes[inside], found.kinds[inside], found.scores[inside])
+        balls = self._find_balls(picture, found.only(found.kinds == Kind.BALL))
+        boxes = _in_fractions([found.only(found.kinds != Kind.BALL), balls], width, height)
+        unpadded = classes[:, : -(-height // STRIDE), : -(-width // STRIDE)]
+        return replace(boxes, class_map=unpadded.transpose(1, 2, 0))
+
+
+class BallPartAlone:
+    """The spotter and the judge without the box head, to score a ball part on its own."""
+
+    batch_size = 1
+
+    def __init__(self, head: Path, size: int, compute: Compute) -> None:
+        self._find_balls, self._size = BallFinder(CourtWeights.read(head), compute), size
+
+    def detect(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
+        prepared = (_prepared(picture, self._size) for picture in pictures)
+        return [_in_fractions([self._find_balls(one, None)], *size) for one, size in prepared]
+
+
+def _prepared(picture: np.ndarray, longest: int) -> tuple[np.ndarray, tuple[int, int]]:
+    """The picture scaled and padded for the networks, and its size without the padding."""
+    width, height = fit(picture.shape[1], len(picture), longest)
+    how = cv2.INTER_AREA if width < picture.shape[1] else cv2.INTER_LINEAR
+    picture = cv2.resize(picture, (width, height), interpolation=how)
+    padding = (0, -height % BACKBONE_STRIDE), (0, -width % BACKBONE_STRIDE), (0, 0)
+    return np.pad(picture, padding), (width, height)
+
+
+def _in_fractions(parts: list[Boxes], width: int, height: int) -> Boxes:
+    boxes = (np.vstack([part.boxes_xyxy for part in parts]) / ([width, height] * 2)).clip(0, 1)
+    kinds = np.concatenate([part.kinds for part in parts])
+    scores = np.concatenate([part.scores for part in parts])
+    return Boxes(boxes, kinds, scores).only((boxes[:, 2:] > boxes[:, :2]).all(1))
 
 
 def read_grid(heat: np.ndarray, offsets: np.ndarray, threshold: float) -> Boxes:

@@ -89,6 +89,9 @@ class Ball:
         size = np.full(2, self._diameter[frame])
         pen.paste(picture, _ball_sprite(int(self._spin[frame])), self._centre[frame], size)
 
+    def draw_copy(self, picture: np.ndarray, frame: int, centre: np.ndarray) -> None:
+        pen.paste(picture, _ball_sprite(0), centre, np.full(2, self._diameter[frame]))
+
 
 @cache
 def _ball_sprite(step: int) -> np.ndarray:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from courtside.cache.labels import Kind
-from courtside.corpus.boxes import LabelledPicture
+from courtside.corpus.labelled_pictures import LabelledPicture
 
 CROP_WIDTH, CROP_HEIGHT = 512, 384
 NOMINAL_WIDTH = 960
@@ -23,27 +23,31 @@ class Crop:
     kinds: np.ndarray
 
 
+def picture_chances(groups: Sequence[str]) -> np.ndarray:
+    """One game's frames are near twins, so a large group counts for less than its size."""
+    _, group, size = np.unique(groups, False, True, True)
+    return size[group] ** -0.4 / (size[group] ** -0.4).sum()
+
+
 class CropSampler:
     def __init__(self, pictures: Sequence[LabelledPicture]) -> None:
         self.pictures = pictures
-        # One game's frames are near twins, so a large group counts for less than its size.
-        _, group, size = np.unique([p.group for p in pictures], False, True, True)
-        self.chance = size[group] ** -0.4 / (size[group] ** -0.4).sum()
-        self.balls = [ball for picture in pictures for ball in _cut_out_balls(picture)]
+        self.chance = picture_chances([picture.group for picture in pictures])
+        self.balls = [ball for picture in pictures for ball in cut_out_balls(picture)]
 
     def sample(self, rng: np.random.Generator) -> Crop:
         crop = _cut(self.pictures[rng.choice(len(self.pictures), p=self.chance)], rng)
         if rng.random() < 0.6:
-            _recolour(crop, rng)
+            recolour(crop, rng)
         for _ in range(rng.integers(3)):
-            _letter(crop, rng)
+            letter(crop, rng)
         for _ in range(rng.integers(3) if self.balls else 0):
             _paste_ball(crop, self.balls[rng.integers(len(self.balls))], rng)
-        crop.pixels = _degrade(crop.pixels, rng)
+        crop.pixels = degrade(crop.pixels, rng)
         return crop
 
 
-def _cut_out_balls(picture: LabelledPicture) -> list[np.ndarray]:
+def cut_out_balls(picture: LabelledPicture) -> list[np.ndarray]:
     """Patches of the balls that are round and mostly orange, and so not hidden by hands."""
     pixels = picture.read()
     size = np.tile(pixels.shape[1::-1], 2)
@@ -83,7 +87,7 @@ def _cut(picture: LabelledPicture, rng: np.random.Generator) -> Crop:
     return Crop(pixels, inside[seen], picture.kinds[seen])
 
 
-def _recolour(crop: Crop, rng: np.random.Generator) -> None:
+def recolour(crop: Crop, rng: np.random.Generator) -> None:
     """New paint and kits. Skin, wood, the ball and the rim are all orange and keep their hue."""
     hue, saturation, value = cv2.split(cv2.cvtColor(crop.pixels, cv2.COLOR_RGB2HSV))
     hues = np.arange(256)
@@ -100,10 +104,10 @@ def _recolour(crop: Crop, rng: np.random.Generator) -> None:
     crop.pixels = pixels
 
 
-def _letter(crop: Crop, rng: np.random.Generator) -> None:
+def letter(crop: Crop, rng: np.random.Generator) -> None:
     """Lettering and round logos, which an untaught head takes for balls."""
     layer = crop.pixels.copy()
-    place = rng.integers([CROP_WIDTH, CROP_HEIGHT]).tolist()
+    place = rng.integers(layer.shape[1::-1]).tolist()
     orange = [rng.integers(190, 256), rng.integers(50, 140), rng.integers(60)]
     colour = np.array(orange if rng.random() < 0.5 else rng.integers(256, size=3)).tolist()
     text = "".join(rng.choice(list(ascii_uppercase + digits + "OO00oe@"), rng.integers(1, 9)))
@@ -128,22 +132,32 @@ def _paste_ball(crop: Crop, ball: np.ndarray, rng: np.random.Generator) -> None:
     box = np.concatenate([centre - diameter / 2, centre + diameter / 2])
     if (box < 0).any() or (box[2:] > [CROP_WIDTH, CROP_HEIGHT]).any():
         return
-
-    disc = cv2.circle(np.zeros((32, 32), np.uint8), (16, 16), 14, 255, -1, cv2.LINE_AA)
-    sprite = np.dstack([ball * rng.uniform(0.8, 1.35) * disc[..., None] / 255, disc / 255])
-    turn = cv2.getRotationMatrix2D((16, 16), rng.uniform(-40, 40), diameter / 29)
-    turn[:, 2] = turn[:, 2] + centre - 16
-    layer = cv2.warpAffine(sprite.astype(np.float32), turn, (CROP_WIDTH, CROP_HEIGHT))
-    streak = rng.integers(1, max(2, int(diameter // 2)), size=2) if rng.random() < 0.5 else [2, 2]
-    layer = cv2.blur(layer, (int(streak[0]), int(streak[1])))
-    covered = layer[..., 3] > 0
-    blend = crop.pixels[covered] * (1 - layer[covered][:, 3:]) + layer[covered][:, :3]
-    crop.pixels[covered] = blend.clip(0, 255)
+    paste_disc(crop.pixels, ball, centre, diameter, rng)
     crop.boxes_xyxy = np.vstack([crop.boxes_xyxy, box])
     crop.kinds = np.append(crop.kinds, Kind.BALL)
 
 
-def _degrade(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def paste_disc(
+    pixels: np.ndarray,
+    patch: np.ndarray,
+    centre: np.ndarray,
+    diameter: float,
+    rng: np.random.Generator,
+) -> None:
+    """Blend in the round middle of a 32 x 32 patch: turned, lit anew and perhaps streaked."""
+    disc = cv2.circle(np.zeros((32, 32), np.uint8), (16, 16), 14, 255, -1, cv2.LINE_AA)
+    sprite = np.dstack([patch * rng.uniform(0.8, 1.35) * disc[..., None] / 255, disc / 255])
+    turn = cv2.getRotationMatrix2D((16, 16), rng.uniform(-40, 40), diameter / 29)
+    turn[:, 2] = turn[:, 2] + centre - 16
+    layer = cv2.warpAffine(sprite.astype(np.float32), turn, pixels.shape[1::-1])
+    streak = rng.integers(1, max(2, int(diameter // 2)), size=2) if rng.random() < 0.5 else [2, 2]
+    layer = cv2.blur(layer, (int(streak[0]), int(streak[1])))
+    covered = layer[..., 3] > 0
+    blend = pixels[covered] * (1 - layer[covered][:, 3:]) + layer[covered][:, :3]
+    pixels[covered] = blend.clip(0, 255)
+
+
+def degrade(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Another camera's exposure, and the blur and blocks of a small, compressed stream."""
     levels = (np.arange(256)[:, None] / 255) ** rng.uniform(0.65, 1.3)
     curve = 255 * levels * rng.uniform(0.8, 1.2) * rng.uniform(0.93, 1.07, 3)
@@ -159,5 +173,5 @@ def _degrade(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         _, jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 90))])
         decoded = cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
         assert decoded is not None
-        pixels = cv2.resize(decoded, (CROP_WIDTH, CROP_HEIGHT))
+        pixels = cv2.resize(decoded, pixels.shape[1::-1])
     return pixels

@@ -1,89 +1,74 @@
-"""Fitting the court head on a frozen backbone.
-
-The backbone costs more than the head, so each step runs it on a few fresh crops only, and draws the
-batch from a ring of recent ones.
-"""
+"""Fitting the parts of the court detector in turn."""
 
 import hashlib
-import math
-from collections import deque
-from collections.abc import Sequence
+import json
+import shutil
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
-import torch
-from torch import Tensor
-from tqdm import trange
-
-from courtside.corpus.boxes import LabelledPicture
-from courtside.devices import half_precision, torch_device
+from courtside.cache.labels import Kind
+from courtside.corpus.labelled_pictures import LabelledPicture
+from courtside.devices import torch_device
 from courtside.errors import CourtsideError
-from courtside.files import atomic
-from courtside.perception.backbone import Backbone
-from courtside.perception.court.grid import STRIDE
 from courtside.perception.court.head import CourtHead
-from courtside.training.court.augment import CROP_HEIGHT, CROP_WIDTH, CropSampler
-from courtside.training.court.loss import Targets, head_loss, make_targets
-from courtside.weights.catalog import RESNET18
+from courtside.perception.court.weights import CourtWeights, Part
+from courtside.training.court.fit_ball import fit_ball
+from courtside.training.court.fit_boxes import fit_boxes
+from courtside.training.court.fit_map import fit_map
+from courtside.training.court.optimise import Run
 
-BATCH, FRESH_PER_STEP, RING = 8, 2, 400
-LEARNING_RATE, WARM_UP = 3e-3, 100
-SAVE_EVERY = 250
+NEEDS = {Part.BOXES: Kind.PLAYER, Part.MAP: Kind.PLAYER, Part.BALL: Kind.BALL}
 
 
-def fit_head(
-    pictures: Sequence[LabelledPicture], output: Path, *, steps: int, device: str, seed: int
+def fit_detector(
+    pictures: Sequence[LabelledPicture],
+    steps: Mapping[Part, int],
+    base: Path,
+    output: Path,
+    *,
+    further: bool,
+    device: str,
+    seed: int,
 ) -> None:
+    """Train the parts in `steps`, and copy the rest from the head `base`.
+
+    They start afresh or, with `further`, as they are in `base`.
+    """
+    _check(pictures, steps)
+    weights, place = CourtWeights.read(base), torch_device(device)
+    labels = b"".join(p.boxes_xyxy.tobytes() + p.kinds.tobytes() for p in pictures)
+    source = {"seed": seed, "labels": hashlib.sha256(labels).hexdigest()}
+    groups = {picture.group for picture in pictures}
+    checkpoints = output.with_suffix(".resume")
+    for part in (part for part in Part if part in steps):
+        record = source | {"steps": steps[part], "groups": sorted(groups)}
+        if further:
+            before = weights.training[part]
+            record |= {"groups": sorted(groups.union(before["groups"])), "after": before}
+        weights.training[part] = record
+        rests_on = [part, Part.BOXES] if part == Part.MAP else [part]
+        recipe = json.dumps([weights.training[name] for name in rests_on], sort_keys=True)
+        folder = checkpoints / hashlib.sha256(recipe.encode()).hexdigest()[:16]
+        run = Run(folder, place, seed, weights if further else None)
+        match part:
+            case Part.BOXES:
+                weights.put(fit_boxes(pictures, run, steps[part]))
+            case Part.MAP:
+                weights.put(fit_map(pictures, weights.load("boxes", CourtHead()), run, steps[part]))
+            case Part.BALL:
+                weights.put(fit_ball(pictures, run, steps[part]))
+    weights.write(output)
+    shutil.rmtree(checkpoints)
+
+
+def _check(pictures: Sequence[LabelledPicture], steps: Mapping[Part, int]) -> None:
     if not pictures:
         raise CourtsideError("No pictures are left to train on.")
-    place = torch_device(device)
-    # float16 would need loss scaling, which this small head is not worth.
-    in_bf16 = half_precision(place) == torch.bfloat16
-    autocast = torch.autocast(place.type, torch.bfloat16, enabled=in_bf16)
-    torch.manual_seed(seed)
-    backbone = Backbone(RESNET18.fetch()).to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    head = CourtHead().to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimizer = torch.optim.AdamW(head.parameters(), LEARNING_RATE, weight_decay=0.05)
-    sampler = CropSampler(pictures)
-
-    def example(number: int) -> tuple[list[Tensor], Targets]:
-        crop = sampler.sample(np.random.default_rng([seed, 0, number]))
-        with autocast:
-            maps = backbone(torch.from_numpy(crop.pixels)[None].to(place))
-        grid = CROP_HEIGHT // STRIDE, CROP_WIDTH // STRIDE
-        return maps, make_targets(crop.boxes_xyxy, crop.kinds, *grid)
-
-    labels = b"".join(p.boxes_xyxy.tobytes() + p.kinds.tobytes() for p in pictures)
-    run = {"steps": str(steps), "seed": str(seed), "labels": hashlib.sha256(labels).hexdigest()}
-    resume, start = output.with_suffix(".resume"), 0
-    if resume.exists() and (saved := torch.load(resume, place, weights_only=True))["run"] == run:
-        head.load_state_dict(saved["head"])
-        optimizer.load_state_dict(saved["optimizer"])
-        start = saved["step"]
-
-    made = BATCH + start * FRESH_PER_STEP
-    ring = deque(map(example, range(max(made - RING, 0), made)), RING)
-    progress = trange(start, steps, initial=start, total=steps, unit="step", mininterval=5)
-    for step in progress:
-        ring.extend(example(BATCH + step * FRESH_PER_STEP + n) for n in range(FRESH_PER_STEP))
-        drawn = np.random.default_rng([seed, 1, step]).choice(len(ring), BATCH, replace=False)
-        maps, targets = zip(*(ring[index] for index in drawn), strict=True)
-        with autocast:
-            logits, offsets = head([torch.cat(level) for level in zip(*maps, strict=True)])
-        batch = Targets(*(torch.stack(part).to(place) for part in zip(*targets, strict=True)))
-        loss = head_loss(logits, offsets, batch)
-
-        decay = (1 + math.cos(math.pi * step / steps)) / 2
-        optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(1, (step + 1) / WARM_UP) * decay
-        optimizer.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(head.parameters(), 10)
-        optimizer.step()
-        progress.set_postfix(loss=f"{loss.item():.2f}", refresh=False)
-        if (step + 1) % SAVE_EVERY == 0:
-            state = {"head": head.state_dict(), "optimizer": optimizer.state_dict()}
-            with atomic(resume) as partial:
-                torch.save({"run": run, "step": step + 1, **state}, partial)
-
-    head.save(output, run | {"groups": " ".join(sorted({p.group for p in pictures}))})
-    resume.unlink(missing_ok=True)
+    if Part.BOXES in steps and Part.MAP not in steps:
+        raise CourtsideError("The map is made from the features of the boxes. Add `--part map`.")
+    for part in steps:
+        if not any(NEEDS[part] in picture.kinds for picture in pictures):
+            raise CourtsideError(
+                f"No picture to train on has a {NEEDS[part].name.lower()}, which the part `{part}` "
+                "needs. Label some, or name the other parts with `--part`."
+            )
