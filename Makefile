@@ -32,3 +32,6 @@ lint: $(INSTALLED)
 pins:
 	uv pip compile pyproject.toml --extra dev --group full --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make pins" --output-file envs/requirements.txt
+	{ printf '%s\n' '#!/usr/bin/env bash' \
+		"python -m pip install --quiet --no-deps --requirement /dev/stdin <<'PINS'"; \
+		cat envs/requirements.txt; echo PINS; } > envs/full.post-deploy.sh

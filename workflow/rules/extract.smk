@@ -1,6 +1,9 @@
 # From a video to its players, ball and motion. Each rule writes one cache.
 
 
+include: "backends.smk"
+
+
 rule fetch_weights:
     output:
         "results/weights/{name}.txt",
@@ -8,7 +11,7 @@ rule fetch_weights:
         "logs/fetch/{name}.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        lambda wildcards: environment(wildcards.name.partition(".")[0])
     params:
         call=call("fetch", "output", name=lambda wildcards: wildcards.name),
     shell:
@@ -41,14 +44,14 @@ rule segment:
     """Find players, referees, the ball and the rim."""
     input:
         unless_stale("detections", "segment", settings=SETTINGS.segment),
-        fetched("resnet18"),
+        weights_for(SETTINGS.segment),
         frames=cache("frames"),
     output:
         cache("detections"),
     log:
         "logs/segment/{video}.log",
     conda:
-        ENVIRONMENT
+        environment(SETTINGS.segment.backend)
     threads: SETTINGS.threads
     params:
         made_with("segment", settings=SETTINGS.segment),
@@ -61,6 +64,7 @@ rule flow:
     """Measure motion, and take the camera's out of it."""
     input:
         unless_stale("flow", "flow", settings=SETTINGS.flow),
+        weights_for(SETTINGS.flow),
         frames=cache("frames"),
         detections=cache("detections"),
     output:
@@ -68,7 +72,7 @@ rule flow:
     log:
         "logs/flow/{video}.log",
     conda:
-        ENVIRONMENT
+        environment(SETTINGS.flow.backend)
     threads: SETTINGS.threads
     params:
         made_with("flow", settings=SETTINGS.flow),
@@ -109,7 +113,7 @@ rule pose:
     """Find each player's joints."""
     input:
         unless_stale("poses", "pose", settings=SETTINGS.pose),
-        fetched("blazepose"),
+        weights_for(SETTINGS.pose),
         frames=cache("frames"),
         entities=cache("entities"),
     output:
@@ -117,7 +121,7 @@ rule pose:
     log:
         "logs/pose/{video}.log",
     conda:
-        ENVIRONMENT
+        environment(SETTINGS.pose.backend)
     threads: SETTINGS.threads
     params:
         made_with("pose", settings=SETTINGS.pose),
@@ -188,3 +192,6 @@ rule regions:
         ),
     shell:
         STAGE
+
+
+include: "export.smk"

@@ -14,12 +14,19 @@ from courtside.errors import CourtsideError
 logger = logging.getLogger("courtside")
 
 
-def fetch() -> None:
-    """Download the pretrained weights into this user's cache."""
-    from courtside.weights.catalog import PRETRAINED
+def fetch(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(help="A stack, or weights such as mmpose.rtmpose-m. Default: light."),
+    ] = None,
+) -> None:
+    """Download pretrained weights into this user's cache."""
+    from courtside.perception.backends import find_pretrained, stack_downloads
+    from courtside.settings.perception import STACKS
 
-    for weights in PRETRAINED.values():
-        print(weights.fetch())
+    for asked in names or ["light"]:
+        for name in stack_downloads(asked) if asked in STACKS else [asked]:
+            print(find_pretrained(name).fetch())
 
 
 def stage(

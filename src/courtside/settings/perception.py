@@ -1,31 +1,84 @@
 """Settings of the stages that see players and the ball, and each stack's defaults."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     Field,
     NonNegativeFloat,
+    PositiveInt,
+    model_validator,
 )
 
 from courtside.settings.section import ExistingPath, Section, Side
+
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.+-]+$")]
+Role = Literal["player", "referee", "ball", "rim"]
+DIS_PRESETS = ("ultrafast", "fast", "medium")
+
+
+class BackendSection(Section):
+    """The settings of a stage that has a choice of backends."""
+
+    ONLY_FOR: ClassVar[dict[str, tuple[str, ...]]]
+    """The settings that one backend alone reads."""
+
+    backend: str
+
+    @property
+    def backend_is_known(self) -> bool:
+        """Settings are first checked before the stack has filled in its backends."""
+        return "backend" in self.model_fields_set
+
+    @model_validator(mode="after")
+    def _nothing_is_ignored(self) -> Self:
+        for owner, names in self.ONLY_FOR.items():
+            for name in names:
+                changed = getattr(self, name) != type(self).model_fields[name].default
+                if changed and self.backend_is_known and self.backend != owner:
+                    raise ValueError(
+                        f"`{name}` is for the {owner} backend, and the backend is {self.backend}"
+                    )
+        return self
 
 
 class DecodeSettings(Section):
     cut_threshold: Annotated[float, Field(gt=0, le=1)] = 0.08
 
 
-class SegmentSettings(Section):
-    backend: Literal["court"] = "court"
+class SegmentSettings(BackendSection):
+    ONLY_FOR: ClassVar = {"ultralytics": ("classes", "drop_spectators")}
+
+    backend: Literal["court", "ultralytics"] = "court"
     weights: ExistingPath | None = None
     size: Side = 960
     threshold: Annotated[float, Field(gt=0, lt=1)] = 0.3
+    classes: dict[str, Role] | None = None
+    drop_spectators: bool = True
+    batch_size: PositiveInt = 8
 
 
-class FlowSettings(Section):
-    backend: Literal["dis"] = "dis"
-    model: Literal["ultrafast", "fast", "medium"] = "medium"
+class FlowSettings(BackendSection):
+    ONLY_FOR: ClassVar = {"ptlflow": ("weights", "pretrained")}
+
+    backend: Literal["dis", "ptlflow"] = "dis"
+    model: Name | None = None
+    weights: ExistingPath | None = None
+    pretrained: Name = "things"
     size: Side = 640
     camera: Literal["affine", "mean"] = "affine"
+    batch_size: PositiveInt = 4
+
+    @property
+    def model_name(self) -> str:
+        return self.model or {"dis": "medium", "ptlflow": "raft_small"}[self.backend]
+
+    @model_validator(mode="after")
+    def _dis_has_a_preset(self) -> Self:
+        if self.backend_is_known and self.backend == "dis" and self.model_name not in DIS_PRESETS:
+            raise ValueError(
+                f"the models of dis are {', '.join(DIS_PRESETS)}. For others, set backend: ptlflow"
+            )
+        return self
 
 
 class TrackSettings(Section):
@@ -33,10 +86,21 @@ class TrackSettings(Section):
     ball_gap: NonNegativeFloat = 1.2
 
 
-class PoseSettings(Section):
-    backend: Literal["blazepose"] = "blazepose"
+class PoseSettings(BackendSection):
+    ONLY_FOR: ClassVar = {"blazepose": ("margin",), "mmpose": ("model", "config")}
+
+    backend: Literal["blazepose", "mmpose"] = "blazepose"
     weights: ExistingPath | None = None
     margin: Annotated[float, Field(ge=1, le=3)] = 1.3
+    model: Name = "rtmpose-s"
+    config: ExistingPath | None = None
+    batch_size: PositiveInt = 8
+
+    @model_validator(mode="after")
+    def _own_config_has_weights(self) -> Self:
+        if self.config and not self.weights:
+            raise ValueError("a `config` of your own needs `weights` too")
+        return self
 
 
 class DescriptorSettings(Section):
@@ -47,5 +111,16 @@ class RegionSettings(Section):
     size: Side = 512
 
 
-Stack = Literal["light"]
-STACKS: dict[str, dict[str, dict[str, Any]]] = {"light": {}}
+Stack = Literal["light", "full"]
+STACKS: dict[str, dict[str, dict[str, Any]]] = {
+    "light": {
+        "segment": {"backend": "court"},
+        "flow": {"backend": "dis"},
+        "pose": {"backend": "blazepose"},
+    },
+    "full": {
+        "segment": {"backend": "ultralytics"},
+        "flow": {"backend": "ptlflow"},
+        "pose": {"backend": "mmpose"},
+    },
+}

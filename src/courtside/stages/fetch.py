@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from courtside.files import write_text
-from courtside.weights.catalog import PRETRAINED
+from courtside.perception.backends import find_pretrained
 
 
 def fetch(name: str, output: Path) -> None:
     """`output` only records that it was done."""
-    weights = PRETRAINED[name]
+    weights = find_pretrained(name)
     weights.fetch()
     write_text(output, f"{weights.sha256}  {weights.file_name}\n")

@@ -29,7 +29,7 @@ def flow(
     settings: FlowSettings = FlowSettings(),
     compute: Compute = Compute(),
 ) -> None:
-    source, estimator = SampledVideo(video, frames), load_flow_estimator(settings)
+    source, estimator = SampledVideo(video, frames), load_flow_estimator(settings, compute)
     moving = velocities(source.pictures(settings.size, compute.threads), source.index, estimator)
     maps = Cache(detections).samples(ClassMap)
     with write_cache(

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from courtside.cache.store import Header
 from courtside.files import sha256
+from courtside.settings.perception import BackendSection
 from courtside.weights.catalog import SHIPPED_COURT_HEAD
 
 VERSIONS = {
@@ -26,6 +27,7 @@ VERSIONS = {
     "caption": 1,
     "evaluate": 1,
     "overlay": 1,
+    "export_tracks": 1,
 }
 """Snakemake does not see imported code. Raise a stage's number when its results change."""
 
@@ -35,8 +37,11 @@ def identity(stage: str, **settings: Any) -> dict[str, Any]:
     values: dict[str, Any] = {"version": VERSIONS[stage]} | {
         name: _plain(value) for name, value in settings.items()
     }
-    if stage == "segment" and not values["settings"]["weights"]:
-        values["settings"]["weights"] = _plain(SHIPPED_COURT_HEAD)
+    if isinstance(section := settings.get("settings"), BackendSection):
+        # Like the device, it changes how fast the results come and not what they are.
+        del values["settings"]["batch_size"]
+        if section.backend == "court" and not values["settings"]["weights"]:
+            values["settings"]["weights"] = _plain(SHIPPED_COURT_HEAD)
     return values
 
 

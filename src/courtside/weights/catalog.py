@@ -1,13 +1,16 @@
-"""The pretrained files that the light stack needs, where they come from and where they are kept."""
+"""The pretrained files that backends need, where they come from and where they are kept."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import urllib.request
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -28,8 +31,10 @@ class Pretrained:
 
     file_name: str
     sha256: str
+    """All its digits, or the first eight where the publisher states no more."""
     origin: str
     download: Callable[[Path], None]
+    fetch_command: str = "courtside fetch"
 
     @property
     def path(self) -> Path:
@@ -37,30 +42,51 @@ class Pretrained:
 
     def checked(self) -> Path:
         """The file's path. Never touches the network, so it is safe on compute nodes."""
-        remedy = "Run `courtside fetch` on a machine with a network connection."
+        remedy = f"Run `{self.fetch_command}` on a machine with a network connection."
         if not self.path.exists():
             raise CourtsideError(f"{self.path} is missing. It is {self.origin}. {remedy}")
-        if sha256(self.path) != self.sha256:
+        if not sha256(self.path).startswith(self.sha256):
             raise CourtsideError(f"{self.path} is damaged, or is not {self.origin}. {remedy}")
         return self.path
 
     def fetch(self) -> Path:
-        if self.path.exists() and sha256(self.path) == self.sha256:
+        if self.path.exists() and sha256(self.path).startswith(self.sha256):
             return self.path
-        with atomic(self.path) as partial:
+        with atomic(self.path) as unchecked:
             try:
-                self.download(partial)
+                self.download(unchecked)
             except Exception as error:
                 raise CourtsideError(
                     f"Could not download {self.origin}: {error}\n"
                     f"Check the network, or copy the file to {self.path}."
                 ) from error
-            if (found := sha256(partial)) != self.sha256:
+            if not (found := sha256(unchecked)).startswith(self.sha256):
                 raise CourtsideError(
                     f"The download of {self.origin} has SHA-256 {found}, not {self.sha256}. "
                     f"Try again, or copy the right file to {self.path}."
                 )
         return self.path
+
+
+def published(name: str, url: str, digest: str | None = None) -> Pretrained:
+    """The file at `url`, which `courtside fetch` knows as `name`.
+
+    OpenMMLab and ptlflow put the start of a checkpoint's SHA-256 in its file name.
+    """
+    file_name = url.rpartition("/")[2]
+    if not digest:
+        if not (stated := re.search(r"-([0-9a-f]{8})(?:_\d{8})?\.\w+$", file_name)):
+            raise CourtsideError(
+                f"{url} has no hash in its name, so a download could not be checked. "
+                "Download it yourself, and name the file in the stage's `weights`."
+            )
+        digest = stated[1]
+    return Pretrained(file_name, digest, url, partial(_download, url), f"courtside fetch {name}")
+
+
+def _download(url: str, target: Path) -> None:
+    with urllib.request.urlopen(url, timeout=60) as response, target.open("wb") as file:
+        shutil.copyfileobj(response, file)
 
 
 def _download_resnet(target: Path) -> None:
@@ -98,4 +124,9 @@ BLAZEPOSE = Pretrained(
     "pose_landmark_full.tflite from Google's mediapipe 0.10.21 wheel",
     _download_blazepose,
 )
-PRETRAINED = {"resnet18": RESNET18, "blazepose": BLAZEPOSE}
+YOLO11N_SEG = published(
+    "yolo11n-seg",
+    "https://github.com/ultralytics/assets/releases/download/v8.4.0/yolo11n-seg.pt",
+    "55ed65c56c91713d23e8402371c6c49a6fd84f257f7dce452e8d70e41dcbe152",
+)
+PRETRAINED = {"resnet18": RESNET18, "blazepose": BLAZEPOSE, "yolo11n-seg": YOLO11N_SEG}

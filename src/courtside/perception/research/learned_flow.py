@@ -1,0 +1,71 @@
+"""ptlflow's models as a flow estimator."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import ptlflow
+import torch
+from loguru import logger
+
+from courtside.devices import torch_device
+from courtside.errors import CourtsideError
+from courtside.settings.section import Compute
+from courtside.weights.catalog import Pretrained, published
+
+SMALLEST = 128
+"""RAFT's coarsest level is a 64th of the picture, and gives NaN with fewer than two cells."""
+
+logger.disable("ptlflow")
+
+
+class LearnedFlow:
+    def __init__(self, model: str, weights: Path, batch_size: int, compute: Compute) -> None:
+        self._name, self.batch_size = model, batch_size
+        self._device = torch_device(compute.device)
+        _model_class(model)
+        network = ptlflow.get_model(model)
+        try:
+            # This reads tensors only, and refuses missing and extra keys.
+            ptlflow.restore_model(network, str(weights))
+        except Exception as error:
+            raise CourtsideError(
+                f"{weights} is damaged, or is not a ptlflow checkpoint of {model}. Set flow.model "
+                "to the model that it is for, or unset flow.weights to download the published one."
+            ) from error
+        self._network = network.to(self._device).eval()
+
+    def __str__(self) -> str:
+        return f"ptlflow {self._name}, torch {self._device} f32"
+
+    def estimate(
+        self, firsts: Sequence[np.ndarray], seconds: Sequence[np.ndarray]
+    ) -> list[np.ndarray]:
+        height, width = firsts[0].shape[:2]
+        padding = (0, max(SMALLEST - height, 0)), (0, max(SMALLEST - width, 0))
+        pairs = np.pad(np.stack([firsts, seconds], 1), ((0, 0), (0, 0), *padding, (0, 0)), "edge")
+        # ptlflow takes (batch, 2, BGR, height, width), from 0 to 1.
+        images = torch.from_numpy(pairs).to(self._device).flip(-1).permute(0, 1, 4, 2, 3) / 255
+        with torch.no_grad():
+            flows = self._network({"images": images.contiguous()})["flows"]
+        return list(flows[:, 0, :, :height, :width].permute(0, 2, 3, 1).contiguous().cpu().numpy())
+
+
+def pretrained(model: str, data: str) -> Pretrained:
+    """The published checkpoint of a model that was trained on `data`, such as things."""
+    urls = getattr(_model_class(model), "pretrained_checkpoints", {})
+    if data not in urls:
+        raise CourtsideError(
+            f"ptlflow has no checkpoint `{data}` of {model}. It has: {', '.join(urls) or 'none'}. "
+            "Set flow.pretrained to one of those, or flow.weights to a file."
+        )
+    return published(f"ptlflow.{model}.{data}", urls[data])
+
+
+def _model_class(model: str) -> Any:
+    if model not in (names := ptlflow.get_model_names()):
+        raise CourtsideError(
+            f"ptlflow has no model `{model}`. Set flow.model to one of: {', '.join(names)}."
+        )
+    return ptlflow.get_model_reference(model)

@@ -1,0 +1,15 @@
+"""`entities.h5` -> people's tracks in MOT format, in source frames and pixels."""
+
+from pathlib import Path
+
+from courtside.cache.records import Entities, Frames
+from courtside.cache.store import Cache
+from courtside.files import atomic
+from courtside.report.mot import mot_lines
+
+
+def export_tracks(frames: Path, entities: Path, output: Path) -> None:
+    index, people = Cache(frames), Cache(entities).samples(Entities)
+    size = index.header.width, index.header.height
+    with atomic(output) as partial, partial.open("w", encoding="ascii", newline="\n") as file:
+        file.writelines(mot_lines(index.read(Frames).source_frame, people, *size))
