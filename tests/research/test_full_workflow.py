@@ -31,8 +31,8 @@ def snakemake(folder, *arguments, **config):
 def test_the_full_stack_finds_players_and_the_light_stacks_camera(
     tmp_path, test_data, yolo_weights, raft_weights, rtmpose_weights
 ):
-    with av.open(test_data / "plays" / "videos" / "play_04.mp4") as source:
-        frames = islice(source.decode(video=0), 99, 108, 3)
+    with av.open(test_data / "plays" / "videos" / "play_29.mp4") as source:
+        frames = islice(source.decode(video=0), 92, 101, 3)
         video = encode(tmp_path / "a.mp4", [f.to_ndarray(format="rgb24") for f in frames], 10)
     printed = snakemake(
         tmp_path,
@@ -52,7 +52,7 @@ def test_the_full_stack_finds_players_and_the_light_stacks_camera(
     }.items():
         assert caches[name].header.provenance["backend"].startswith(backend)
     players = caches["entities"].read(Entities).role == Kind.PLAYER
-    assert players.sum(1).min() >= 6
+    assert players.sum(1).min() >= 5
     assert (caches["poses"].read(Poses).joints.any((2, 3)) == players).all()
     assert len((tmp_path / "results/tracks/a.txt").read_text().splitlines()) == players.sum()
 

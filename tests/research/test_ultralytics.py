@@ -6,11 +6,13 @@ import pytest
 import torch
 from footage import plain, texture
 
-from courtside.cache.labels import Kind
+from courtside.cache.labels import Kind, MapClass
 from courtside.corpus.boxes import read_boxes
 from courtside.errors import CourtsideError
 from courtside.perception.backends import load_detector
-from courtside.perception.geometry import box_iou
+from courtside.perception.geometry import box_iou, box_means, look_up
+from courtside.perception.interfaces import Boxes
+from courtside.perception.research.instance_map import map_from_masks
 from courtside.perception.research.spectators import on_court
 from courtside.perception.research.yolo import map_classes
 from courtside.settings.perception import SegmentSettings
@@ -54,6 +56,23 @@ def test_a_batch_gives_what_single_pictures_do_under_a_class_map(yolo_weights, l
         np.testing.assert_allclose(alone.boxes_xyxy, found.boxes_xyxy, atol=1e-4)
         assert (np.diff(found.scores) <= 0).all()
     assert torch.get_num_threads() == 1
+    # A person fills part of their box, which a mask in the wrong place would not.
+    filled = 1 - box_means(found.class_map, found.boxes_xyxy)[:, MapClass.BACKGROUND]
+    assert ((filled > 0.3) & (filled < 0.95)).all()
+
+
+def test_masks_become_a_map_of_two_teams_and_the_ball():
+    picture, masks = plain(128, 500, 250), np.zeros((5, 250, 500), bool)
+    boxes = np.array([[0.05 + 0.2 * n, 0.2, 0.15 + 0.2 * n, 0.8] for n in range(5)])
+    for n, kit in enumerate([(250, 250, 250), (0, 0, 90), (240, 240, 240), 0, (230, 110, 0)]):
+        masks[n, 50:200, 100 * n + 35 : 100 * n + 65] = True
+        picture[masks[n]] = kit
+    kinds = np.array([Kind.PLAYER] * 3 + [Kind.REFEREE, Kind.BALL])
+    chance = map_from_masks(picture, Boxes(boxes, kinds, np.full(5, 0.9)), masks)
+    middles, beside = (np.c_[x + 0.2 * np.arange(5), np.full(5, 0.5)] for x in (0.1, 0.055))
+    assert look_up(chance, middles).argmax(1).tolist() == [1, 2, 1, 0, 3]
+    assert not look_up(chance, beside).argmax(1).any()
+    np.testing.assert_allclose(chance.sum(-1), 1, atol=1e-5)
 
 
 def test_people_in_the_crowd_and_seated_beside_the_court_are_not_on_it():
@@ -77,3 +96,20 @@ def test_classes_are_mapped_by_their_usual_names_or_as_stated():
 def test_another_models_weights_are_refused_by_name(raft_weights):
     with pytest.raises(CourtsideError, match=r"ptlflow\.ckpt .*not an Ultralytics.*segment\.w"):
         load(raft_weights)
+
+
+def test_a_model_of_ones_own_needs_no_masks_and_no_class_map(tmp_path, monkeypatch):
+    monkeypatch.setenv("YOLO_OFFLINE", "1")
+    monkeypatch.setenv("YOLO_AUTOINSTALL", "false")
+    from ultralytics.nn.tasks import DetectionModel
+
+    model = DetectionModel("yolo11n.yaml", nc=3, verbose=False)
+    model.names = {0: "coach", 1: "hoop", 2: "player"}
+    # Whatever it is shown, one level is sure of coaches and another of hoops.
+    for level, last in enumerate(branch[-1] for branch in model.model[-1].cv3):
+        last.weight.data.zero_()
+        last.bias.data = torch.tensor([[-9.0] * 3, [9.0, -9, -9], [-9, 2.0, -9]][level])
+    torch.save({"model": model}, tmp_path / "own.pt")
+    [found] = load(tmp_path / "own.pt", size=128).detect([texture(0)])
+    assert set(found.kinds) == {Kind.RIM}
+    np.testing.assert_allclose(found.scores, 1 / (1 + np.exp(-2)), atol=1e-5)

@@ -17,6 +17,11 @@ from courtside.weights.catalog import Pretrained, published
 SMALLEST = 128
 """RAFT's coarsest level is a 64th of the picture, and gives NaN with fewer than two cells."""
 
+UNUSABLE = {
+    "memfof": "needs three frames at once, and downloads a backbone whenever it is built",
+    "waft_dinov3_a2": "needs DINOv3's code and weights, named by editing ptlflow's source",
+}
+
 logger.disable("ptlflow")
 
 
@@ -64,6 +69,8 @@ def pretrained(model: str, data: str) -> Pretrained:
 
 
 def _model_class(model: str) -> Any:
+    if model in UNUSABLE:
+        raise CourtsideError(f"ptlflow's {model} {UNUSABLE[model]}. Set flow.model to another.")
     if model not in (names := ptlflow.get_model_names()):
         raise CourtsideError(
             f"ptlflow has no model `{model}`. Set flow.model to one of: {', '.join(names)}."

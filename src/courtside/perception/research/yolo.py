@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from courtside.devices import torch_device
 from courtside.errors import CourtsideError
 from courtside.perception.geometry import sizes
 from courtside.perception.interfaces import Boxes
+from courtside.perception.research.instance_map import map_from_masks
 from courtside.perception.research.spectators import on_court
 from courtside.settings.perception import Role, SegmentSettings
 from courtside.settings.section import Compute
@@ -30,8 +32,13 @@ USUAL_NAMES: dict[str, Role] = {
     "rim": "rim",
     "hoop": "rim",
 }
-FAINTEST_BALL = 0.05
+FAINTEST_BALL = 0.1
 """Faint candidates are kept, because the ball's path can tell them from noise later."""
+
+
+@dataclass(frozen=True)
+class MappedBoxes(Boxes):
+    class_map: np.ndarray | None = None
 
 
 class YoloDetector:
@@ -55,6 +62,7 @@ class YoloDetector:
             conf=min(self._settings.threshold, FAINTEST_BALL),
             classes=np.flatnonzero(self._kinds).tolist(),
             device=self._device,
+            retina_masks=True,
             verbose=False,
         )
         return [self._boxes(*pair) for pair in zip(pictures, results, strict=True)]
@@ -68,7 +76,11 @@ class YoloDetector:
             people = kept & np.isin(kinds, (Kind.PLAYER, Kind.REFEREE))
             kept[people] = on_court(picture, boxes[people])
         order = np.flatnonzero(kept)[np.argsort(-scores[kept], kind="stable")]
-        return Boxes(boxes[order], kinds[order], scores[order])
+        chosen = Boxes(boxes[order], kinds[order], scores[order])
+        if result.masks is None:
+            return chosen
+        class_map = map_from_masks(picture, chosen, result.masks.data[order].cpu().numpy())
+        return MappedBoxes(chosen.boxes_xyxy, chosen.kinds, chosen.scores, class_map)
 
 
 def map_classes(
