@@ -9,21 +9,30 @@ configfile: Path(workflow.basedir, "config.yaml")
 include: "workflow/rules/inputs.smk"
 include: "workflow/rules/jobs.smk"
 include: "workflow/rules/targets.smk"
-include: "workflow/rules/simulate.smk"
-include: "workflow/rules/extract.smk"
-include: "workflow/rules/clips.smk"
-include: "workflow/rules/manifest.smk"
 include: "workflow/rules/train.smk"
-include: "workflow/rules/caption.smk"
 include: "workflow/rules/evaluate.smk"
-include: "workflow/rules/report.smk"
+include: "workflow/rules/rank.smk"
+
+
+if IMPORTED:
+
+    include: "workflow/rules/imported.smk"
+
+else:
+
+    include: "workflow/rules/simulate.smk"
+    include: "workflow/rules/extract.smk"
+    include: "workflow/rules/clips.smk"
+    include: "workflow/rules/manifest.smk"
+    include: "workflow/rules/caption.smk"
+    include: "workflow/rules/report.smk"
 
 
 rule all:
     default_target: True
     input:
         all_caches,
-        all_overlays,
+        [] if DENSE else all_overlays,
         [PREDICTIONS] if CAN_CAPTION else [],
         all_scores,
 
@@ -35,7 +44,7 @@ rule features:
 
 rule train:
     input:
-        trained_model,
+        TRAINED_MODEL,
 
 
 rule captions:
@@ -45,8 +54,12 @@ rule captions:
 
 rule evaluate:
     input:
-        SCORES,
-        TRUE_EVENT_SCORES,
+        TEST_SCORES,
+
+
+rule ranked:
+    input:
+        RANKED_SCORES if ANNOTATIONS else rules.rank.output,
 
 
 rule overlays:

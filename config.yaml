@@ -7,14 +7,20 @@
 
 # A video, or a folder that is searched with its sub-folders. null: simulated plays.
 videos: null
-# Timed sentences in ActivityNet's JSON: one file, or {train: FILE, validation: FILE, test: FILE}.
+# Features that you already have, in place of videos, for model: dense. An HDF5 file, a folder of .npy
+# or .npz files, a pattern such as "feats/{id}_rgb.npy", or a list of those to join.
+features: null
+# Timed sentences in ActivityNet's JSON: one file, or {train: FILE, validation: FILE, test: FILE}. A
+# list of files under one split gives several references for the same videos.
 annotations: null
+# Each video's categories, as the dense captioner's attributes. null: the most frequent content words.
+categories: null
 # The folder of a trained model to caption with. null: train one on the annotations.
 checkpoint: null
 
 stack: light # The set of backends. light runs on a CPU.
 fps: 10 # Samples a second. A model only works at the rate that it was trained at.
-model: narrator # Yu et al., CVPR 2018.
+model: narrator # narrator: Yu et al. dense: Li et al. Both are of CVPR 2018. A checkpoint knows its own.
 recipe: compact # compact: small, for CPUs and few clips. paper: the paper's sizes and schedule.
 seed: 0 # For splits, initial weights, the order of batches and bootstrap intervals.
 
@@ -61,13 +67,18 @@ clips:
   # length: 0.4 # Seconds in each clip. With c3d and p3d: 16 samples.
   # stride: 0.2 # Seconds from one clip to the next. With c3d and p3d: 8 samples.
 
+imported:
+  rate: null # Rows a second in `features`, or one rate for each pattern. null: spread evenly over the video.
+  key: null # The array to read where a group or an .npz file holds several.
+
 # Shares of the videos, used for any split that the annotations do not state. Games stay together.
 splits:
   validation: 0.15
   test: 0.2
   seed: null # Set it to keep the same splits while `seed` varies. null: `seed`.
+  choose_on_test: false # With no validation split of its own, choose the checkpoint on the test split.
 
-# `recipe` sets the next two sections, and a line that you uncomment wins over it. Each line shows
+# `recipe` sets the next four sections, and a line that you uncomment wins over it. Each line shows
 # the value in `compact`, and then the value in `paper`.
 narrator:
   # skeletons: 3           # 10. How many players, nearest to the ball first, the action branch reads.
@@ -86,21 +97,60 @@ narrator:
   # proposal_window: null  # null. In seconds. null: 1.5 times the 90th percentile of event lengths.
   # anchors: 8             # 64. Proposals from each window.
 
+dense:
+  # variant: DVC           # DVC. DVC-D-A has no self-critical training, and DVC-D no attributes either.
+  # pca: 256               # 500. The width that wider features are reduced to.
+  # length: 128            # 1024. Steps that every video is resampled to: a multiple of 2 ** (layers + 1).
+  # layers: 6              # 9. Anchor layers. The shortest anchors span four steps.
+  # base_size: 96          # 1024. Filters of the second base layer.
+  # anchor_size: 96        # 512. Filters of the first base layer and of each anchor layer.
+  # kernel: 4              # 3. Of the layers that halve. With 4, a cell sees both its ends alike.
+  # ratios: [1, 1.25, 1.5]  # [1, 1.25, 1.5]. Widths of anchors, in cells.
+  # shifts: 6              # 1. Places for anchors in each cell.
+  # changes: true          # false. Also give proposals how much the features change at each step.
+  # attributes: 200        # 200. How many words are attributes, when there are no `categories`.
+  # word_size: 96          # 1024. The sentence LSTM's input.
+  # decoder_size: 192      # 1024. Its state.
+  # event_at_every_word: true  # false. Give it the event at every step, and not only at the second.
+  # dropout: 0.3           # 0.
+
+# The dense captioner's second and third phases. `training` sets the first, and the rest of these two.
+phases:
+  # self_critical_epochs: null  # null. null: a quarter of training.epochs, rounded up. 0 skips it.
+  # joint_epochs: null     # null. The same.
+  # learning_rate: 0.0003  # 0.00001.
+  # described: 1           # null. Positive proposals of each event that get a sentence. null: all.
+  # relative_coordinates: true  # false. Measure Eq. 5 in tenths of the event, not in whole videos.
+  # coordinate_weight: 0.5  # 0.5. Alpha in Eq. 4.
+  # descriptiveness_weight: 10  # 10. Beta in Eq. 4.
+  # sentence_weight: 1     # 20. Lambda 2 in Eq. 9.
+  # cross_entropy_weight: 0.1  # 0. Kept beside the reward, so that sentences stay sentences.
+
+# These are the narrator's values. The dense captioner's differ in three: 20 epochs, batches of 16 and a
+# rate of 0.002 in `compact`, and 20 epochs and a rate of 0.00001 in `paper`.
 training:
+  # steps: null            # null. The most batches in an epoch, for a quick trial. null: all.
   # epochs: 60             # 300. The epoch with the lowest validation loss is kept.
   # batch_size: 4          # 1. Videos in each step.
   # learning_rate: 0.003   # 0.001.
   # schedule: cosine       # constant. How the learning rate changes over the epochs.
   # weight_decay: 0.01     # 0.
   # gradient_clip: 2.0     # null. The largest norm of a step's gradient.
-  # augment: true          # false. Mirror, zoom and shift the skeletons at random.
+  # augment: true          # false. Mirror, zoom and shift skeletons, or cut the ends off features.
   # min_word_count: 1      # 1. Rarer words are never said.
 
 captions:
   beam: 3 # The width of the beam search. 1 is greedy decoding.
   max_words: 30
   threshold: null # The least confidence of an event. null: as chosen on the validation videos.
-  needs_ball: true # Say nothing about a stretch in which the ball is never seen.
+  needs_ball: true # The narrator says nothing about a stretch in which the ball is never seen.
+  split: all # Which videos get captions: all, or test.
+
+# The dense captioner's long lists.
+ranking:
+  top: 1000 # Events for each video, in the `ranked` target.
+  videos: null # Rank only so many of the test videos. null: all.
+  proposal_overlap: 0.8 # The temporal IoU above which the top 100 proposals are thinned. 1: never.
 
 evaluate:
   protocol: 2019 # ActivityNet's dense captioning scorer of 2017, 2018 or 2019.

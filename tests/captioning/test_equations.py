@@ -111,7 +111,7 @@ def test_a_beam_recovers_from_a_tempting_first_word():
     def search(width):
         return beam_search(
             lambda words, state: (chances[words].log(), state), (torch.zeros(1, 1),), width, 1
-        )
+        )[0]
 
     assert (search(1).words, search(2).words) == ([4], [5])
 

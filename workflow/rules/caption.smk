@@ -1,13 +1,9 @@
 # Captions, from the trained model or from `checkpoint`.
 
-CHECKPOINT = SETTINGS.checkpoint or MODEL
-# A user's checkpoint is tracked by its content, as videos are.
-MODEL_INPUT = [] if SETTINGS.checkpoint else trained_model
-
 
 rule caption:
     input:
-        narrator_caches("{video}"),
+        [cache(name) for name in READ_BY_MODEL],
         MODEL_INPUT,
     output:
         multiext("results/captions/{video}", ".json", ".vtt", ".srt"),
@@ -22,7 +18,7 @@ rule caption:
             "caption",
             *["output", "compute"],
             features=lambda wildcards: Path(FEATURES, wildcards.video),
-            checkpoint=CHECKPOINT,
+            checkpoint=CAPTIONING["checkpoint"],
             settings=SETTINGS.captions,
         ),
     shell:
@@ -31,8 +27,9 @@ rule caption:
 
 rule predictions:
     input:
-        lambda wildcards: expand(rules.caption.output, video=usable_videos()),
+        lambda wildcards: expand(rules.caption.output, video=captioned_videos()),
         videos=MANIFEST,
+        only=CAPTIONED_SPLIT,
     output:
         PREDICTIONS,
     log:
@@ -41,6 +38,6 @@ rule predictions:
     conda:
         ENVIRONMENT
     params:
-        call=call("predictions", "videos", "output", captions="results/captions"),
+        call=call("predictions", "videos", "only", "output", captions="results/captions"),
     shell:
         STAGE

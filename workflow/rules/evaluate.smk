@@ -1,12 +1,14 @@
 # Scores on the test split: of the whole model, and of its sentences for the annotated events.
 
 
-SCORING = dict(SETTINGS.evaluate, seed=SETTINGS.seed, references=[TEST_SPLIT])
+SCORING = dict(SETTINGS.evaluate, seed=SETTINGS.seed)
+SCORE_FILES = ["predictions", "references", "not_held_out", "output"]
 
 
 rule score:
     input:
-        TEST_SPLIT,
+        references=TEST_SPLITS,
+        not_held_out=NOT_HELD_OUT,
         predictions=PREDICTIONS,
     output:
         SCORES,
@@ -15,8 +17,8 @@ rule score:
     conda:
         ENVIRONMENT
     params:
-        made_with("evaluate", settings=SETTINGS.evaluate, seed=SETTINGS.seed),
-        call=call("evaluate", "predictions", "output", **SCORING),
+        made_with("evaluate", **SCORING),
+        call=call("evaluate", *SCORE_FILES, **SCORING),
     shell:
         STAGE
 
@@ -26,7 +28,7 @@ rule caption_true_events:
         annotated_caches,
         MODEL_INPUT,
         videos=MANIFEST,
-        annotations=TEST_SPLIT,
+        annotations=TEST_SPLITS[0],
     output:
         "results/true_events/predictions.json",
     log:
@@ -36,12 +38,9 @@ rule caption_true_events:
     threads: SETTINGS.threads
     params:
         made_with("caption", settings=SETTINGS.captions, checkpoint=SETTINGS.checkpoint),
+        imported_content,
         call=call(
-            "caption_true_events",
-            *["videos", "annotations", "output", "compute"],
-            features=FEATURES,
-            checkpoint=CHECKPOINT,
-            settings=SETTINGS.captions,
+            "caption_true_events", *["videos", "annotations", "output", "compute"], **CAPTIONING
         ),
     shell:
         STAGE
@@ -49,12 +48,13 @@ rule caption_true_events:
 
 use rule score as score_true_events with:
     input:
-        TEST_SPLIT,
+        references=TEST_SPLITS[:1],
+        not_held_out=NOT_HELD_OUT,
         predictions=rules.caption_true_events.output[0],
     output:
         TRUE_EVENT_SCORES,
     log:
         "logs/score_true_events.log",
     params:
-        made_with("evaluate", settings=SETTINGS.evaluate, seed=SETTINGS.seed),
-        call=call("evaluate", "predictions", "output", true_events=True, **SCORING),
+        made_with("evaluate", **SCORING),
+        call=call("evaluate", *SCORE_FILES, true_events=True, **SCORING),

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+from courtside.corpus.attributes import read_categories
+from courtside.corpus.imported import FeatureImport
 from courtside.corpus.manifest import read_manifest
 from courtside.corpus.splits import gather_annotations
 from courtside.corpus.videos import ID_PATTERN, find_videos, relative_names
@@ -15,6 +17,8 @@ MANIFEST = "results/videos.tsv"
 PREDICTIONS = "results/predictions.json"
 SCORES = "results/scores.json"
 TRUE_EVENT_SCORES = "results/true_events/scores.json"
+PROPOSAL_SCORES = "results/proposals/scores.json"
+RANKED_SCORES = "results/ranked/scores.json"
 
 
 def refuse(problem):
@@ -25,8 +29,11 @@ def refuse(problem):
 
 try:
     SETTINGS = load_settings(config)
-    SIMULATED = SETTINGS.videos is None
-    if SIMULATED:
+    SIMULATED = not (SETTINGS.videos or SETTINGS.features)
+    IMPORTED = SETTINGS.features and FeatureImport(SETTINGS.imported_features)
+    if IMPORTED:
+        PLAYS, VIDEO_FOLDER, VIDEOS, ANNOTATIONS = {}, None, {}, SETTINGS.annotations
+    elif SIMULATED:
         PLAYS = {f"sim_{n:03}": n for n in range(1, SETTINGS.simulation.clips + 1)}
         VIDEO_FOLDER = Path("results/simulated/videos")
         VIDEOS = {video: VIDEO_FOLDER / f"{video}.mp4" for video in PLAYS}
@@ -36,11 +43,16 @@ try:
         VIDEOS = find_videos(VIDEO_FOLDER, skip=RESULTS)
     ANNOTATED = set(PLAYS)
     if SETTINGS.annotations:
-        ANNOTATED = set(gather_annotations(ANNOTATIONS, relative_names(VIDEOS, VIDEO_FOLDER)))
+        names = IMPORTED.videos() if IMPORTED else relative_names(VIDEOS, VIDEO_FOLDER)
+        ANNOTATED = set(gather_annotations(ANNOTATIONS, names))
+    if SETTINGS.categories and SETTINGS.model == "dense" and ANNOTATED:
+        read_categories(SETTINGS.categories, ANNOTATED)
 except CourtsideError as error:
     refuse(error)
 
 CAN_CAPTION = bool(ANNOTATIONS or SETTINGS.checkpoint)
+# Where a model finds its features.
+CLIPS = SETTINGS.imported_features or FEATURES
 
 
 wildcard_constraints:

@@ -48,7 +48,7 @@ def call(stage, *files, **arguments):
     def make(wildcards, input, output, threads):
         known = {"output": output[0], **dict(input.items()), **dict(output.items())}
         known["compute"] = SETTINGS.compute.model_copy(update={"threads": threads})
-        values = {name: known[name] or None for name in files}
+        values = {name: known.get(name) or None for name in files}
         values |= {k: v(wildcards) if callable(v) else v for k, v in arguments.items()}
         return [*COURTSIDE, "stage", stage, json.dumps(to_jsonable_python(values))]
 
@@ -63,6 +63,10 @@ def made_with(stage, **settings):
 
 def video_content(wildcards):
     return "simulated" if SIMULATED else fingerprint(source(wildcards))
+
+
+def imported_content(wildcards):
+    return IMPORTED.stamp() if IMPORTED else None
 
 
 def unless_stale(name, stage, **settings):

@@ -1,42 +1,69 @@
 # Which files each target stands for, once it is known which videos can be read.
 
 from courtside.corpus.annotations import read_annotations
+from courtside.corpus.splits import scored_references
 
-CACHES = "frames detections flow entities poses descriptors regions clips".split()
+DENSE = SETTINGS.model == "dense"
+READ_BY_MODEL = ["clips"] if DENSE else ["descriptors", "regions", "clips"]
+CACHES = ["frames", *([] if DENSE else ["detections", "flow", "entities", "poses"]), *READ_BY_MODEL]
 MODEL = f"results/models/{SETTINGS.model}"
 MODEL_FILES = ["weights.safetensors", "vocabulary.json", "settings.json"]
-TEST_SPLIT = "results/splits/test.json"
+TRAINED_MODEL = [f"{MODEL}/{name}" for name in MODEL_FILES]
+# A user's checkpoint is tracked by its content, as videos are.
+MODEL_INPUT = [] if SETTINGS.checkpoint else TRAINED_MODEL
+
+REFERENCES = scored_references(ANNOTATIONS) if ANNOTATIONS else 1
+TEST_SPLITS = [f"results/splits/test{f'_{n+1}' if n else ''}.json" for n in range(REFERENCES)]
+NOT_HELD_OUT = "results/splits/not_held_out.txt"
+CAPTIONED_SPLIT = TEST_SPLITS if ANNOTATIONS and SETTINGS.captions.split == "test" else []
+CAPTIONING = {
+    "features": CLIPS,
+    "checkpoint": SETTINGS.checkpoint or MODEL,
+    "settings": SETTINGS.captions,
+}
+TEST_SCORES = [SCORES, TRUE_EVENT_SCORES, *[PROPOSAL_SCORES] * DENSE]
+
+
+def caches_of(videos, names):
+    return [MANIFEST] if IMPORTED else [cache(name, video) for video in videos() for name in names]
 
 
 def all_caches(wildcards):
-    return [cache(name, video) for video in usable_videos() for name in CACHES]
-
-
-def trained_model(wildcards):
-    return [f"{MODEL}/{name}" for name in MODEL_FILES]
-
-
-def narrator_caches(video):
-    return [cache(name, video) for name in ("descriptors", "regions", "clips")]
+    return caches_of(usable_videos, CACHES)
 
 
 def annotated_caches(wildcards):
-    return [
-        path for video in usable_videos() if video in ANNOTATED for path in narrator_caches(video)
-    ]
+    return caches_of(lambda: filter(ANNOTATED.__contains__, usable_videos()), READ_BY_MODEL)
+
+
+def dense_model(wildcards):
+    if not DENSE:
+        refuse("Only the dense captioner ranks its events. Set model=dense.")
+    return MODEL_INPUT
+
+
+def test_events():
+    files = checkpoints.splits.get().output.test
+    return [pair for path in files for pair in read_annotations(Path(path)).items()]
+
+
+def captioned_videos():
+    tested = dict(test_events()) if CAPTIONED_SPLIT else VIDEOS
+    return [video for video in usable_videos() if video in tested]
 
 
 def all_scores(wildcards):
     """One game cannot be split, and is then trained on and captioned but not scored."""
     if not ANNOTATIONS:
         return []
-    test = read_annotations(Path(checkpoints.splits.get().output.test))
-    can_score = any(test[video].events for video in usable_videos() if video in test)
-    return [SCORES, TRUE_EVENT_SCORES] if can_score else []
+    usable = set(usable_videos())
+    return TEST_SCORES if any(a.events for v, a in test_events() if v in usable) else []
 
 
 def all_overlays(wildcards):
-    return expand(rules.overlay.output, video=usable_videos())
+    if IMPORTED:
+        refuse("Overlays need videos, and imported features have none.")
+    return expand(rules.overlay.output, video=captioned_videos())
 
 
 def print_summary():
@@ -46,5 +73,5 @@ def print_summary():
     print(f"\n{summarise(RESULTS, current)}\n")
     if not CAN_CAPTION:
         print("There are no captions: set annotations=FILE to train a model, or checkpoint=FOLDER.")
-    elif Path(TEST_SPLIT) in current and not all_scores(None):
+    elif Path(TEST_SPLITS[0]) in current and not all_scores(None):
         print("There are no scores: the test split has no readable video with events.")

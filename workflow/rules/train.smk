@@ -6,6 +6,9 @@ SPLITTING = {
     "seed": SETTINGS.seed if SETTINGS.splits.seed is None else SETTINGS.splits.seed,
     "checkpoint": SETTINGS.checkpoint,
 }
+TRAINING = dict(network=SETTINGS.narrator, training=SETTINGS.training, seed=SETTINGS.seed)
+if DENSE:
+    TRAINING |= dict(network=SETTINGS.dense, phases=SETTINGS.phases, categories=SETTINGS.categories)
 
 
 checkpoint splits:
@@ -15,8 +18,9 @@ checkpoint splits:
     output:
         train="results/splits/train.json",
         validation="results/splits/validation.json",
-        test="results/splits/test.json",
+        test=TEST_SPLITS,
         missing="results/splits/missing.txt",
+        not_held_out=NOT_HELD_OUT,
     log:
         "logs/splits.log",
     # It can find mistakes, which should not wait for hours of extraction.
@@ -28,9 +32,9 @@ checkpoint splits:
         made_with("splits", annotations=SETTINGS.annotations, **SPLITTING),
         call=call(
             "splits",
-            *["videos", "train", "validation", "test", "missing"],
+            *["videos", "train", "validation", "test", "missing", "not_held_out"],
             annotations=annotations,
-            features=FEATURES,
+            features=None if IMPORTED else FEATURES,
             **SPLITTING,
         ),
     shell:
@@ -51,17 +55,14 @@ rule train_model:
         ENVIRONMENT
     threads: SETTINGS.threads
     params:
-        made_with(
-            "train", network=SETTINGS.narrator, training=SETTINGS.training, seed=SETTINGS.seed
-        ),
+        made_with("train", **TRAINING),
+        imported_content,
         call=call(
-            "train",
+            "train_dense" if DENSE else "train",
             *["train", "validation", "compute"],
-            features=FEATURES,
+            features=CLIPS,
             folder=MODEL,
-            network=SETTINGS.narrator,
-            training=SETTINGS.training,
-            seed=SETTINGS.seed,
+            **TRAINING,
         ),
     shell:
         STAGE

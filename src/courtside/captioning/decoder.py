@@ -1,6 +1,4 @@
-"""The sentence and paragraph LSTMs (Yu et al., section 3.4, Eq. 8-9)."""
-
-from functools import partial
+"""The sentence LSTM that all models share, and the narrator's paragraph LSTM above it."""
 
 import torch
 from torch import Tensor, nn
@@ -10,61 +8,82 @@ from courtside.captioning.search import State, beam_search
 from courtside.corpus.vocabulary import PAD, START
 
 
-class ParagraphDecoder(nn.Module):
-    """Each word depends on the last word, the event, and a summary of the sentences so far."""
+class SentenceDecoder(nn.Module):
+    """Each word depends on the words before it, and on a context that all of them share."""
 
     def __init__(
-        self, vocabulary: int, event_size: int, word_size: int, size: int, dropout: float
+        self, vocabulary: int, context_size: int, word_size: int, size: int, dropout: float
     ) -> None:
         super().__init__()
         self.size = size
         self.embed = nn.Embedding(vocabulary, word_size)
-        self.sentence = nn.LSTM(word_size + event_size + size, size, batch_first=True)
-        self.paragraph = nn.LSTMCell(size, size)
+        self.sentence = nn.LSTM(word_size + context_size, size, batch_first=True)
         self.dropout = nn.Dropout(dropout)
         self.next_word = nn.Linear(size, vocabulary)
 
+    def blank(self, context: Tensor) -> State:
+        """The LSTM's hidden state and cell before any input, and the (sentences, size) context."""
+        zeros = context.new_zeros(len(context), self.size)
+        return zeros, zeros, context
+
+    def read(self, words: Tensor, state: State) -> Tensor:
+        """(sentences, words) -> (sentences, words, size): the state that predicts each word."""
+        hidden, cell, context = state
+        previous = self.embed(pad(words[:, :-1], (1, 0), value=START))
+        inputs = torch.cat([previous, context[:, None].expand(*words.shape, -1)], -1)
+        before = hidden[None].to(inputs.dtype), cell[None].to(inputs.dtype)
+        return self.sentence(self.dropout(inputs), before)[0]
+
+    def logits(self, states: Tensor) -> Tensor:
+        return self.next_word(self.dropout(states)).float()
+
+    def word_loss(self, states: Tensor, words: Tensor) -> Tensor:
+        """Cross-entropy: the mean over all words."""
+        real = words != PAD
+        total = cross_entropy(self.logits(states[real]), words[real], reduction="sum")
+        return total / real.sum().clamp(min=1)
+
+    def advance(self, inputs: Tensor, state: State) -> State:
+        """One step on (sentences, word size) inputs."""
+        hidden, cell, context = state
+        joined = self.dropout(torch.cat([inputs, context], -1))
+        return *torch.lstm_cell(joined, (hidden, cell), *self.sentence.all_weights[0]), context
+
+    def step(self, words: Tensor, state: State) -> tuple[Tensor, State]:
+        state = self.advance(self.embed(words), state)
+        return self.logits(state[0]), state
+
+
+class ParagraphDecoder(SentenceDecoder):
+    """The context is the event and a summary of the sentences so far (Yu et al., Eq. 8-9)."""
+
+    def __init__(
+        self, vocabulary: int, event_size: int, word_size: int, size: int, dropout: float
+    ) -> None:
+        super().__init__(vocabulary, event_size + size, word_size, size, dropout)
+        self.paragraph = nn.LSTMCell(size, size)
+
     def forward(self, events: Tensor, words: Tensor) -> Tensor:
-        """(batch, events, size) and the true (batch, events, words) -> each word's logits."""
-        previous = pad(words[..., :-1], (1, 0), value=START)
+        """(batch, events, size) and the true (batch, events, words) -> each word's state."""
         last = ((words != PAD).sum(-1) - 1).clamp(min=0)
         rows = torch.arange(len(words), device=words.device)
-        paragraph = self._blank(events, len(words))
-        outputs = []
+        paragraph, outputs = self.blank(events)[:2], []
         for n in range(words.shape[1]):
-            states, _ = self.sentence(self._inputs(previous[:, n], events[:, n], paragraph[0]))
+            states = self.read(words[:, n], self.blank(torch.cat([events[:, n], paragraph[0]], -1)))
             paragraph = self.paragraph(states[rows, last[:, n]], paragraph)
             outputs.append(states)
-        return self.next_word(self.dropout(torch.stack(outputs, 1)))
+        return torch.stack(outputs, 1)
 
     def loss(self, events: Tensor, words: Tensor) -> Tensor:
-        """Eq. 9: the mean over all words."""
-        if not words.any():
-            return events.new_zeros(())
-        return cross_entropy(
-            self(events, words).flatten(0, 2).float(), words.flatten(), ignore_index=PAD
-        )
+        """Eq. 9."""
+        return self.word_loss(self(events, words), words) if words.any() else events.new_zeros(())
 
     def generate(self, events: Tensor, beam: int, max_words: int) -> list[list[int]]:
         """One video's (events, size), in time order -> the words of one sentence each."""
-        paragraph, sentences = self._blank(events, 1), []
+        paragraph, sentences = self.blank(events[:1])[:2], []
         for event in events:
-            step = partial(self._step, event[None], paragraph[0])
-            sentence = beam_search(step, self._blank(events, 1), beam, max_words)
+            state = self.blank(torch.cat([event[None], paragraph[0]], -1))
+            [sentence] = beam_search(self.step, state, beam, max_words)
             paragraph = self.paragraph(sentence.state[0], paragraph)
             sentences.append(sentence.words)
         return sentences
-
-    def _step(
-        self, event: Tensor, summary: Tensor, words: Tensor, state: State
-    ) -> tuple[Tensor, State]:
-        inputs = self._inputs(words[:, None], event, summary)
-        _, (hidden, cell) = self.sentence(inputs, tuple(part[None] for part in state))
-        return self.next_word(hidden[0]), (hidden[0], cell[0])
-
-    def _inputs(self, words: Tensor, event: Tensor, summary: Tensor) -> Tensor:
-        context = torch.cat([event, summary], -1)[:, None].expand(*words.shape, -1)
-        return self.dropout(torch.cat([self.embed(words), context], -1))
-
-    def _blank(self, like: Tensor, rows: int) -> State:
-        return like.new_zeros(rows, self.size), like.new_zeros(rows, self.size)

@@ -1,4 +1,4 @@
-"""Choosing a sentence's words from any model that predicts the next one."""
+"""Choosing sentences' words from any model that predicts the next one, many sentences at once."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ State = tuple[Tensor, ...]
 Step = Callable[[Tensor, State], tuple[Tensor, State]]
 """(hypotheses,) last words and their (hypotheses, size) states -> logits and new states."""
 
+NEVER_SAID = [PAD, START, UNKNOWN]
+
 
 @dataclass(frozen=True)
 class Sentence:
@@ -23,29 +25,72 @@ class Sentence:
     """After reading its last word."""
 
 
-def beam_search(step: Step, state: State, width: int, max_words: int) -> Sentence:
-    """A width of 1 is greedy decoding. Each finished sentence narrows the beam by one."""
-    device = state[0].device
-    words, totals = torch.full((1, 1), START, device=device), torch.zeros(1, device=device)
-    finished: list[Sentence] = []
-    for length in range(max_words + 1):
+def beam_search(step: Step, state: State, width: int, max_words: int) -> list[Sentence]:
+    """A sentence for each row of `state`. A width of 1 is greedy decoding.
+
+    Each finished hypothesis narrows its sentence's beam by one.
+    """
+    count, device = len(state[0]), state[0].device
+    words, totals = torch.full((count, 1), START, device=device), torch.zeros(count, device=device)
+    owner, room = torch.arange(count, device=device), torch.full((count,), width, device=device)
+    finished: list[list[Sentence]] = [[] for _ in range(count)]
+    while len(words):
         logits, state = step(words[:, -1], state)
-        scores = totals[:, None] + logits.float().log_softmax(-1)
-        scores[:, [PAD, START, UNKNOWN]] = -torch.inf
-        if length == 0:
-            scores[:, END] = -torch.inf
-        elif length == max_words:
-            scores[:, END + 1 :] = -torch.inf
-        totals, best = scores.flatten().topk(
-            min(width - len(finished), int(scores.isfinite().sum()))
-        )
-        parent, word = best // scores.shape[1], best % scores.shape[1]
+        length = words.shape[1] - 1
+        scores = _sayable(logits.float().log_softmax(-1), length, max_words)
+        scores, options = scores.topk(min(width, scores.shape[1]))
+        totals, parent, word = _best_of_each(totals[:, None] + scores, options, owner, room)
         going = word != END
-        for row, total in zip(parent[~going].tolist(), totals[~going].tolist(), strict=True):
-            own = tuple(part[row : row + 1] for part in state)
-            finished.append(Sentence(words[row, 1:].tolist(), total / (length + 1), own))
-        if not going.any():
-            break
-        words = torch.cat([words[parent[going]], word[going, None]], 1)
-        totals, state = totals[going], tuple(part[parent[going]] for part in state)
-    return max(finished, key=lambda sentence: sentence.log_probability)
+        ended = parent[~going]
+        room -= owner[ended].bincount(minlength=count)
+        last_states = zip(*(part[ended][:, None] for part in state), strict=True)
+        for own, said, total, last in zip(
+            owner[ended].tolist(),
+            words[ended, 1:].tolist(),
+            totals[~going].tolist(),
+            last_states,
+            strict=True,
+        ):
+            finished[own].append(Sentence(said, total / (length + 1), last))
+        parent = parent[going]
+        words, owner = torch.cat([words[parent], word[going, None]], 1), owner[parent]
+        totals, state = totals[going], tuple(part[parent] for part in state)
+    return [max(own, key=lambda sentence: sentence.log_probability) for own in finished]
+
+
+def sample(step: Step, state: State, max_words: int) -> list[Sentence]:
+    """A sentence for each row of `state`, with each word drawn by its probability."""
+    length = 0
+
+    def draw(words: Tensor, state: State) -> tuple[Tensor, State]:
+        nonlocal length
+        logits, state = step(words, state)
+        cumulative = _sayable(logits.float(), length, max_words).softmax(-1).cumsum(-1)
+        chance = (1 - torch.rand(len(words), 1, device=words.device)) * cumulative[:, -1:]
+        length += 1
+        drawn = torch.searchsorted(cumulative, chance)
+        return torch.full_like(cumulative, -torch.inf).scatter_(1, drawn, 0), state
+
+    return beam_search(draw, state, 1, max_words)
+
+
+def _sayable(scores: Tensor, length: int, max_words: int) -> Tensor:
+    scores[:, NEVER_SAID] = -torch.inf
+    if length == 0:
+        scores[:, END] = -torch.inf
+    elif length == max_words:
+        scores[:, END + 1 :] = -torch.inf
+    return scores
+
+
+def _best_of_each(
+    totals: Tensor, options: Tensor, owner: Tensor, room: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Of (hypotheses, options), as many as each sentence has room for: total, hypothesis, word."""
+    flat = totals.flatten()
+    order = flat.argsort(descending=True, stable=True)
+    owners, grouped = owner[order // totals.shape[1]].sort(stable=True)
+    order = order[grouped]
+    rank = torch.arange(len(order), device=order.device) - torch.searchsorted(owners, owners)
+    kept = order[(rank < room[owners]) & flat[order].isfinite()]
+    return flat[kept], kept // totals.shape[1], options.flatten()[kept]

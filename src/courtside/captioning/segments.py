@@ -1,29 +1,36 @@
 """Stretches of time, as (..., 2) tensors of starts and ends."""
 
+import numpy as np
 import torch
 from torch import Tensor
 
 
 def overlap(first: Tensor, second: Tensor) -> Tensor:
-    """(N, 2) and (M, 2) -> (N, M): the seconds that each two share."""
-    start = torch.maximum(first[:, None, 0], second[:, 0])
-    return (torch.minimum(first[:, None, 1], second[:, 1]) - start).clamp(min=0)
+    """(..., N, 2) and (..., M, 2) -> (..., N, M): the time that each two share."""
+    start = torch.maximum(first[..., None, 0], second[..., None, :, 0])
+    return (torch.minimum(first[..., None, 1], second[..., None, :, 1]) - start).clamp(min=0)
 
 
 def temporal_iou(first: Tensor, second: Tensor) -> Tensor:
     shared = overlap(first, second)
-    return shared / (first.diff() + second.diff().T - shared).clamp(min=1e-8)
+    return shared / (first.diff() + second.diff().mT - shared).clamp(min=1e-8)
 
 
-def suppress(segments: Tensor, scores: Tensor, most_iou: float) -> Tensor:
-    """Non-maximum suppression: the indices that are kept, the best first."""
-    # torchvision has this for boxes, but importing it takes longer than captioning a clip.
-    left, kept = scores.argsort(descending=True, stable=True), []
-    while len(left):
-        best, left = left[0], left[1:]
-        kept.append(int(best))
-        left = left[temporal_iou(segments[best, None], segments[left])[0] <= most_iou]
-    return torch.tensor(kept, dtype=torch.long)
+def suppress(segments: Tensor, scores: Tensor, most_iou: float, limit: int | None = None) -> Tensor:
+    """Non-maximum suppression: the indices that are kept, the best first, up to `limit`."""
+    # torchvision has this for boxes, but importing it takes longer than captioning a clip. NumPy
+    # takes these small steps faster than torch.
+    order = scores.argsort(descending=True, stable=True).cpu().numpy()
+    starts, ends = segments.cpu().numpy()[order].T
+    left = np.ones(len(order), bool)
+    kept: list[int] = []
+    while left.any() and len(kept) != limit:
+        kept.append(best := int(left.argmax()))
+        shared = np.minimum(ends, ends[best]) - np.maximum(starts, starts[best])
+        whole = np.maximum(ends, ends[best]) - np.minimum(starts, starts[best])
+        left &= shared <= most_iou * whole
+        left[best] = False
+    return torch.from_numpy(order[kept])
 
 
 def mean_inside(states: Tensor, time: Tensor, lengths: Tensor, segments: Tensor) -> Tensor:

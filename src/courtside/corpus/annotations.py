@@ -47,12 +47,25 @@ class _Entry(BaseModel):
 def read_annotations(path: Path) -> dict[str, Annotation]:
     """The file as written: scorers need its impossible events too. See `repair` for training."""
     content = read_json(path)
+    if isinstance(content, dict) and isinstance(content.get("database"), dict):
+        content = {key: _from_database(entry) for key, entry in content["database"].items()}
     if not isinstance(content, dict):
         raise CourtsideError(
             f"{path}: no annotations found. Expected ActivityNet's layout: "
             '{"video": {"timestamps": [[start, end]], "sentences": ["..."]}}.'
         )
     return {key: _annotation(entry, f"{path}, video {key}") for key, entry in content.items()}
+
+
+def _from_database(entry: Any) -> Any:
+    """YouCook2's own file lists events, each with a "segment" and a "sentence"."""
+    match entry:
+        case {"annotations": [*events]} if all(isinstance(event, dict) for event in events):
+            return entry | {
+                "timestamps": [event.get("segment") for event in events],
+                "sentences": [event.get("sentence") for event in events],
+            }
+    return entry
 
 
 def _annotation(content: Any, place: str) -> Annotation:
@@ -88,21 +101,23 @@ def write_annotations(path: Path, annotations: Mapping[str, Annotation]) -> None
     write_json(path, content)
 
 
-def repair(annotations: Mapping[str, Annotation]) -> dict[str, Annotation]:
+def repair(*references: Mapping[str, Annotation]) -> list[dict[str, Annotation]]:
     """Clip events to their video, skip the impossible ones, and put the rest in time order."""
-    repaired, clipped, skipped = {}, 0, []
-    for video, annotation in annotations.items():
-        events = []
-        for event in annotation.events:
-            start, end = max(event.start, 0), min(event.end, annotation.duration or event.end)
-            sentence = " ".join(event.sentence.split())
-            if end <= start or not sentence:
-                skipped.append(f"{video} at {event.start:g} s")
-                continue
-            clipped += (start, end) != (event.start, event.end)
-            events.append(Event(start, end, sentence))
-        events.sort(key=lambda event: (event.start, event.end))
-        repaired[video] = replace(annotation, events=tuple(events))
+    repaired: list[dict[str, Annotation]] = [{} for _ in references]
+    clipped, skipped = 0, []
+    for kept, annotations in zip(repaired, references, strict=True):
+        for video, annotation in annotations.items():
+            events = []
+            for event in annotation.events:
+                start, end = max(event.start, 0), min(event.end, annotation.duration or event.end)
+                sentence = " ".join(event.sentence.split())
+                if end <= start or not sentence:
+                    skipped.append(f"{video} at {event.start:g} s")
+                    continue
+                clipped += (start, end) != (event.start, event.end)
+                events.append(Event(start, end, sentence))
+            events.sort(key=lambda event: (event.start, event.end))
+            kept[video] = replace(annotation, events=tuple(events))
     if clipped or skipped:
         log.warning(
             "Annotations: %d events were clipped to their video, and %d were skipped because they "

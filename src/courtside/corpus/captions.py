@@ -1,5 +1,6 @@
 """One video's captions as JSON."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,11 @@ class Captions:
     duration: float
     model: str
     events: Sequence[Event]
+
+
+def file_stem(video: str) -> str:
+    """A key of imported features may hold what a file's name cannot."""
+    return re.sub(r'[\x00-\x1f%/\\:*?"<>|]', lambda match: f"%{ord(match[0]):02X}", video)
 
 
 def write_captions(path: Path, captions: Captions) -> None:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from courtside.errors import CourtsideError
 
@@ -51,6 +51,11 @@ def match_keys(keys: Iterable[str], targets: Iterable[str]) -> dict[str, str]:
                 )
             matched[key], owners[target] = target, key
     return {key: matched[key] for key in keys if key in matched}
+
+
+def name_some(keys: Sequence[str], limit: int = 5) -> str:
+    rest = f" and {len(keys) - limit} more" if len(keys) > limit else ""
+    return ", ".join(keys[:limit]) + rest
 
 
 def _spellings(key: str) -> dict[str, int]:

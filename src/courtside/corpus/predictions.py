@@ -1,7 +1,9 @@
 """Predicted events in ActivityNet's submission format."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,7 +18,7 @@ from pydantic import (
 
 from courtside.corpus.events import Event
 from courtside.errors import CourtsideError
-from courtside.files import read_json, write_json
+from courtside.files import atomic, read_json
 
 _LAYOUT = '{"results": {"video": [{"timestamp": [start, end], "sentence": "..."}]}}'
 
@@ -108,15 +110,24 @@ def _entry(content: Any, place: str) -> _Entry:
         ) from error
 
 
-def write_predictions(path: Path, events: Mapping[str, Sequence[Event]]) -> None:
-    results = {
-        video: [
-            {"timestamp": [float(event.start), float(event.end)], "sentence": event.sentence}
-            | ({} if event.score is None else {"score": float(event.score)})
-            for event in video_events
-        ]
-        for video, video_events in events.items()
-    }
+def write_predictions(
+    path: Path, events: Mapping[str, Sequence[Event]] | Iterable[tuple[str, Sequence[Event]]]
+) -> None:
+    """A video at a time and an event a line: ranked lists run to millions of events."""
+    as_json = partial(json.dumps, ensure_ascii=False, allow_nan=False)
     # The official scorers refuse a file without the other two keys.
-    external_data = {"used": True, "details": "Pretrained visual models."}
-    write_json(path, {"version": "VERSION 1.0", "results": results, "external_data": external_data})
+    external = as_json({"used": True, "details": "Pretrained visual models."})
+    with atomic(path) as part, part.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(f'{{"version": "VERSION 1.0", "external_data": {external}, "results": {{')
+        for n, (video, own) in enumerate(events.items() if isinstance(events, Mapping) else events):
+            lines = ",".join(f"\n  {as_json(_as_entry(event))}" for event in own)
+            file.write(f"{',' if n else ''}\n {as_json(video)}: [{lines}]")
+        file.write("\n}}\n")
+
+
+def _as_entry(event: Event) -> dict[str, Any]:
+    """A proposal has a score and no sentence."""
+    entry: dict[str, Any] = {"timestamp": [float(event.start), float(event.end)]}
+    if event.sentence or event.score is None:
+        entry["sentence"] = event.sentence
+    return entry if event.score is None else entry | {"score": float(event.score)}

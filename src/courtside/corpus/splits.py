@@ -2,48 +2,74 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from courtside.corpus.annotations import Annotation, read_annotations
 from courtside.corpus.keys import match_keys
 from courtside.errors import CourtsideError
-from courtside.settings.run import SplitFiles, SplitSettings
+from courtside.settings.data import SplitFiles, SplitSettings
 
 SPLITS = ("train", "validation", "test")
 SPELLINGS = {"training": "train", "val": "validation", "valid": "validation", "testing": "test"}
 
 
+def annotation_files(source: Path | SplitFiles) -> list[tuple[str | None, int, Path]]:
+    """Each file with its split, and its number among that split's references."""
+    if isinstance(source, Path):
+        return [(None, 0, source)]
+    return [(split, n, path) for split, paths in source for n, path in enumerate(paths or ())]
+
+
+def scored_references(source: Path | SplitFiles) -> int:
+    """How many files annotate the videos that will be scored."""
+    return (
+        1
+        if isinstance(source, Path)
+        else len(source.test or source.validation or source.train or [None])
+    )
+
+
 def gather_annotations(
     source: Path | SplitFiles, names: Mapping[str, str]
-) -> dict[str, Annotation]:
-    """Annotations by video id, given each id's file. Those of absent videos keep their own key."""
-    files = {None: source} if isinstance(source, Path) else {s: p for s, p in source if p}
-    gathered: dict[str, Annotation] = {}
-    for file_split, path in files.items():
+) -> dict[str, dict[int, Annotation]]:
+    """Each video's annotations by reference number, given each id's file.
+
+    Absent videos keep their own key.
+    """
+    gathered: dict[str, dict[int, Annotation]] = defaultdict(dict)
+    for file_split, number, path in annotation_files(source):
         annotations = read_annotations(path)
         ids = _video_ids(list(annotations), names)
         for key, annotation in annotations.items():
             video = ids.get(key, key)
             split = _split_name(file_split or annotation.split, f"{path}, video {key}")
-            if (earlier := gathered.get(video)) and earlier.split != split:
+            if other := next((a for a in gathered[video].values() if a.split != split), None):
                 raise CourtsideError(
-                    f"{path}: the video {video} is in both the {earlier.split} and the {split} "
-                    "split, which would flatter its scores. Keep it in one."
+                    f"{path}: the video {video} is in both the {other.split} and the {split} "
+                    "split, which would flatter its scores. Keep it in one. Two references for "
+                    "the same videos go under one split, as in validation: [val_1, val_2]."
                 )
-            if earlier:
+            if number in gathered[video]:
                 raise CourtsideError(
                     f"{path}: {key} annotates {video} a second time. Join the two."
                 )
-            gathered[video] = replace(annotation, split=split)
+            gathered[video][number] = replace(annotation, split=split)
     if not gathered.keys() & names.keys():
         raise CourtsideError(
             f"No annotation names one of the videos. "
             f"Annotations have {', '.join(list(gathered)[:3])}; "
-            f"the videos are {', '.join(list(names.values())[:3])}."
+            f"the videos are {', '.join(list(names.values())[:3])}.{_ending_hint(gathered, names)}"
         )
-    return gathered
+    return dict(gathered)
+
+
+def _ending_hint(keys: Iterable[str], names: Mapping[str, str]) -> str:
+    """For features named as in ID_rgb.npy."""
+    stems = {video.rpartition("_")[0] for video, name in names.items() if ".np" in name}
+    hint = " Name each kind of feature by a pattern, such as folder/{id}_rgb.npy."
+    return hint if match_keys(keys, stems) else ""
 
 
 def _video_ids(keys: list[str], names: Mapping[str, str]) -> dict[str, str]:
@@ -76,7 +102,8 @@ def make_splits(
     """Splits that the annotations state are kept. Any other is drawn from training, by whole games.
 
     Data sets that withhold their test labels are scored on their validation videos. Those then
-    serve as the test split, and the checkpoint is chosen on others.
+    serve as the test split, and the checkpoint is chosen on others. With `choose_on_test`, as in
+    most published tables, the test videos are the validation videos too.
     """
     splits: dict[str, list[str]] = {name: [] for name in SPLITS}
     ordered = sorted(annotations.items())
@@ -94,12 +121,15 @@ def make_splits(
     order = sorted(by_game, key=lambda game: hashlib.sha256(repr((seed, game)).encode()).digest())
     games = [by_game[game] for game in order if any(annotations[v].events for v in by_game[game])]
     total = len(splits["train"])
-    shares = {"test": settings.test, "validation": settings.validation}
+    validation = 0 if settings.choose_on_test else settings.validation
+    shares = {"test": settings.test, "validation": validation}
     unstated = [name for name, share in shares.items() if share and not splits[name]]
     for number, name in enumerate(unstated):
         splits[name] = _draw(games, max(round(shares[name] * total), 1), len(unstated) - number)
     drawn = {*splits["test"], *splits["validation"]}
     splits["train"] = [video for video in splits["train"] if video not in drawn]
+    if settings.choose_on_test and not splits["validation"]:
+        splits["validation"] = splits["test"]
     return splits
 
 

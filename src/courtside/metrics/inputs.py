@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from courtside.corpus.annotations import read_annotations
 from courtside.corpus.coco_captions import is_coco, parse_captions
 from courtside.corpus.events import Event
-from courtside.corpus.keys import match_keys
+from courtside.corpus.keys import match_keys, name_some
 from courtside.corpus.predictions import Submission, parse_predictions
 from courtside.errors import CourtsideError
 from courtside.files import read_json
@@ -87,11 +87,6 @@ def read_inputs(path: Path, references: Sequence[Path]) -> Inputs:
         )
     _check_direction(submission, path)
     return Inputs(path, references, videos, len(predicted) - shared, timed, submission.captioned)
-
-
-def name_some(keys: Sequence[str], limit: int = 5) -> str:
-    rest = f" and {len(keys) - limit} more" if len(keys) > limit else ""
-    return ", ".join(keys[:limit]) + rest
 
 
 def _rekey(by_key: Mapping[str, T], targets: set[str], path: Path) -> dict[str, T]:

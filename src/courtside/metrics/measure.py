@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from courtside.corpus.events import Event
+from courtside.corpus.keys import name_some
 from courtside.errors import CourtsideError
 from courtside.metrics import pairing
-from courtside.metrics.inputs import Inputs, Video, name_some
+from courtside.metrics.inputs import Inputs, Video
 from courtside.metrics.meteor import Meteor
 from courtside.metrics.method import Method
 from courtside.metrics.overlap import THRESHOLDS, precision_recall

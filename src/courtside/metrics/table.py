@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from courtside.metrics.inputs import name_some
+from courtside.corpus.keys import name_some
 
 SCORES = (
     *("Bleu_1", "Bleu_2", "Bleu_3", "Bleu_4", "METEOR", "ROUGE_L", "CIDEr", "SPICE", "FCE"),
@@ -60,7 +60,13 @@ def _method(scores: Mapping[str, Any]) -> list[str]:
         parts.append(f"SODA_c {scores['soda']['form']}")
     if "FCE" in scores:
         parts.append(f"FCE verbs: {scores['verbs']}")
-    return [f"Protocol: {'; '.join(parts)}", f"References: {', '.join(scores['references'])}"]
+    notes = [f"Protocol: {'; '.join(parts)}", f"References: {', '.join(scores['references'])}"]
+    if chose := scores.get("videos_that_chose_the_checkpoint"):
+        notes.append(
+            f"Not held out: {chose} of the scored videos also chose the checkpoint and its "
+            "threshold, which flatters the scores."
+        )
+    return notes
 
 
 def _coverage(scores: Mapping[str, Any]) -> str:

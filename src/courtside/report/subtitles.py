@@ -4,11 +4,19 @@ import html
 from collections.abc import Sequence
 from pathlib import Path
 
+from courtside.corpus.captions import Captions, write_captions
 from courtside.corpus.events import Event
 from courtside.files import write_text
 
 JOINER = "\u2060"
 """SRT has no escapes. This invisible character keeps players from taking text for markup."""
+
+
+def write_all_formats(path: Path, captions: Captions) -> None:
+    """JSON at `path`, and subtitles beside it."""
+    write_captions(path, captions)
+    for ending in (".vtt", ".srt"):
+        write_subtitles(path.with_suffix(ending), captions.events)
 
 
 def write_subtitles(path: Path, events: Sequence[Event]) -> None:

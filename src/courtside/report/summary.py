@@ -9,7 +9,11 @@ from courtside.corpus.manifest import VideoRow, read_manifest
 from courtside.files import read_json
 from courtside.metrics.table import format_scores
 
-SHOWN_VIDEOS, SHOWN_EVENTS, SHOWN_NAMES = 3, 6, 10
+SHOWN_VIDEOS, SHOWN_EVENTS, SHOWN_NAMES, SHOWN_PROBLEMS = 3, 6, 10, 30
+SCORES = {
+    "scores.json": "Scores on the test split",
+    "ranked/scores.json": "Scores of the ranked lists",
+}
 PLACES = {
     "videos.tsv": "every video's status",
     "features": "caches",
@@ -18,6 +22,8 @@ PLACES = {
     "predictions.json": "all captions in one file",
     "scores.json": "scores on the test split",
     "true_events": "sentences and scores for the annotated test events",
+    "proposals": "the top 100 proposals of each test video, and their scores",
+    "ranked": "the long, ranked lists that benchmarks take",
     "overlays": "videos to watch",
 }
 
@@ -37,11 +43,17 @@ def summarise(results: Path, current: Collection[Path]) -> str:
 
     test = results / "splits/test.json"
     held_out = set(read_annotations(test)) if test in current else set()
-    captions = [p for p in current if p.parent == results / "captions" and p.suffix == ".json"]
+    folder = results / "captions"
+    files = folder.iterdir() if folder in current else current
+    captions = [path for path in files if path.parent == folder and path.suffix == ".json"]
     for path in sorted(captions, key=lambda p: (p.stem not in held_out, p.stem))[:SHOWN_VIDEOS]:
         sections.append(_captions(path, " (test split)" * (path.stem in held_out)))
-    if (scores := results / "scores.json") in current:
-        sections.append(f"Scores on the test split:\n{format_scores(read_json(scores))}")
+    for name, title in SCORES.items():
+        if (scores := results / name) in current:
+            sections.append(f"{title}:\n{format_scores(read_json(scores))}")
+    if (scores := results / "proposals/scores.json") in current:
+        area = read_json(scores)["AUC"]
+        sections.append(f"AUC of the top 100 proposals, the one that papers report: {area:.2f}")
 
     made = {path.relative_to(results).parts[0] for path in current if path.is_relative_to(results)}
     places = [f"  {name:<18}{what}" for name, what in PLACES.items() if name in made]
@@ -51,11 +63,11 @@ def summarise(results: Path, current: Collection[Path]) -> str:
 
 def _videos(rows: list[VideoRow]) -> str:
     lines = [f"{sum(row.usable for row in rows)} of {len(rows)} videos could be read."]
-    for row in rows:
-        if row.problem:
-            lines.append(
-                f"  {'Used in part' if row.usable else 'Skipped'}: {row.path}: {row.problem}."
-            )
+    problems = [row for row in rows if row.problem]
+    for row in problems[:SHOWN_PROBLEMS]:
+        lines.append(f"  {'Used in part' if row.usable else 'Skipped'}: {row.path}: {row.problem}.")
+    if len(problems) > SHOWN_PROBLEMS:
+        lines.append(f"  and {len(problems) - SHOWN_PROBLEMS} more, all in videos.tsv")
     return "\n".join(lines)
 
 

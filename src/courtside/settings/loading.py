@@ -2,6 +2,8 @@
 
 import difflib
 from collections.abc import Iterator, Mapping
+from functools import reduce
+from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import (
@@ -9,37 +11,69 @@ from pydantic import (
 )
 
 from courtside.errors import CourtsideError
+from courtside.files import read_json, sha256
 from courtside.settings.clips import encoder_defaults
-from courtside.settings.models import RECIPES
 from courtside.settings.perception import STACKS
+from courtside.settings.recipes import recipe_defaults
 from courtside.settings.run import Settings
-from courtside.settings.section import Section
+from courtside.settings.section import Section, shown
 
 
 def load_settings(config: Mapping[str, Any]) -> Settings:
     """Lay `config` over its stack and recipe and validate it, reporting every mistake at once."""
     # A section with all its lines commented out is null.
     values = {k: v for k, v in config.items() if v is not None or k not in Settings.model_fields}
+    # Which defaults hold is itself a matter of settings. `dense` is only whole with its defaults.
+    choices = _validated({k: v for k, v in values.items() if k != "dense"})
+    trained = read_json(choices.checkpoint / "settings.json") if choices.checkpoint else {}
+    values["model"] = trained.get("model", choices.model)
+    for name, section in _defaults(choices).items():
+        if isinstance(own := values.get(name, {}), Mapping):
+            values[name] = {**section, **own}
+    settings = _validated(values)
+    if settings.features and settings.model == "narrator":
+        raise CourtsideError(
+            "The narrator cannot use imported features: it reads the skeletons and regions of "
+            "players, which only videos give. Set model=dense, or give videos in place of features."
+        )
+    if trained:
+        _check_layout(settings, trained.get("layout", {}))
+    return settings
+
+
+def _validated(values: Mapping[str, Any]) -> Settings:
     try:
-        # Which defaults hold is itself a matter of settings.
-        for name, section in _defaults(Settings.model_validate(values)).items():
-            values[name] = {**section, **values.get(name, {})}
         return Settings.model_validate(values)
     except ValidationError as error:
-        # A value that fits neither side of a union fails twice; its own side says more.
-        problems = [p for p in error.errors() if not _is_other_side_of_union(p)]
+        problems = [p for p in error.errors() if not _is_consequence(p)]
         raise CourtsideError("\n".join(map(_explain, problems))) from None
 
 
 def _defaults(stated: Settings) -> dict[str, dict[str, Any]]:
     return {
         **STACKS[stated.stack],
-        **RECIPES[stated.recipe],
+        **recipe_defaults(stated.recipe, stated.model),
         "clips": encoder_defaults(stated.clips.encoder, stated.fps),
     }
 
 
-def _is_other_side_of_union(problem: Mapping[str, Any]) -> bool:
+def _check_layout(settings: Settings, layout: Mapping[str, Any]) -> None:
+    """A checkpoint's layout names the settings of the caches that it was trained on."""
+    if bool(layout) == bool(settings.features):
+        kind = "videos" if layout else "features"
+        raise CourtsideError(f"{settings.checkpoint} was trained on {kind}. Set {kind}=PATH.")
+    for name, trained in layout.items():
+        used = reduce(getattr, name.split("."), settings)
+        if (sha256(used) if isinstance(used, Path) else used) != trained:
+            raise CourtsideError(
+                f"Settings: the checkpoint needs {name} = {shown(trained)}, as in its training."
+            )
+
+
+def _is_consequence(problem: Mapping[str, Any]) -> bool:
+    """A list whose entry is wrong is also too short, and a union fails on both its sides."""
+    if problem["type"] == "too_short":
+        return bool(problem["input"])
     return problem["loc"][:1] == ("annotations",) and (
         problem["type"] == "model_type"
         or (problem["type"] == "path_type" and isinstance(problem["input"], Mapping))
@@ -48,7 +82,7 @@ def _is_other_side_of_union(problem: Mapping[str, Any]) -> bool:
 
 def _explain(problem: Mapping[str, Any]) -> str:
     known = list(setting_names())
-    parts = [str(part) for part in problem["loc"]]
+    parts = [part for part in problem["loc"] if isinstance(part, str)]
     if parts[:1] == ["annotations"]:
         del parts[1:2]
     name = ".".join(parts)
@@ -63,7 +97,9 @@ def _explain(problem: Mapping[str, Any]) -> str:
     if problem["type"] == "model_type":
         keys = ", ".join(k.split(".")[1] for k in known if k.startswith(f"{name}."))
         cause = f"this is a section, which holds {keys}"
-    return f"Setting `{name}` is {problem['input']!r}: {cause}." if name else f"Settings: {cause}."
+    elif not name or isinstance(problem["input"], Mapping):
+        return f"Settings{f' under `{name}`' if name else ''}: {cause}."
+    return f"Setting `{name}` is {problem['input']!r}: {cause}."
 
 
 def _alike(first: str, second: str) -> float:

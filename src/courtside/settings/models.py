@@ -1,6 +1,6 @@
-"""Settings of the captioning models and their training, and each recipe's defaults."""
+"""Settings of the narrator, and of training and captioning with any model."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import (
     Field,
@@ -9,7 +9,7 @@ from pydantic import (
     PositiveInt,
 )
 
-from courtside.settings.section import Section, Share
+from courtside.settings.section import Section
 
 
 class NarratorSettings(Section):
@@ -33,9 +33,10 @@ class NarratorSettings(Section):
 
 
 class TrainingSettings(Section):
-    """The defaults are the `compact` recipe."""
+    """The defaults are the narrator's `compact` recipe."""
 
     epochs: PositiveInt = 60
+    steps: PositiveInt | None = None
     batch_size: PositiveInt = 4
     learning_rate: PositiveFloat = 3e-3
     schedule: Literal["constant", "cosine"] = "cosine"
@@ -48,37 +49,6 @@ class TrainingSettings(Section):
 class CaptionSettings(Section):
     beam: Annotated[int, Field(ge=1, le=50)] = 3
     max_words: PositiveInt = 30
-    threshold: Share | None = None
+    threshold: Annotated[float, Field(ge=0, le=1.2)] | None = None
     needs_ball: bool = True
-
-
-RECIPES: dict[str, dict[str, dict[str, Any]]] = {
-    "compact": {},
-    "paper": {
-        "narrator": {
-            "skeletons": 10,
-            "action_mlp": (2048, 1024, 512),
-            "branch_size": 1024,
-            "encoder_size": 512,
-            "decoder_size": 1024,
-            "word_size": 512,
-            "dropout": 0,
-            "init_std": 0.01,
-            "relative_inputs": False,
-            "shortcuts": False,
-            "proposal_inputs": "clips",
-            "clip_size": 500,
-            "proposal_size": 256,
-            "anchors": 64,
-        },
-        "training": {
-            "epochs": 300,
-            "batch_size": 1,
-            "learning_rate": 1e-3,
-            "schedule": "constant",
-            "weight_decay": 0,
-            "gradient_clip": None,
-            "augment": False,
-        },
-    },
-}
+    split: Literal["all", "test"] = "all"

@@ -1,8 +1,7 @@
 """All settings of one run, and what must hold between them."""
 
-from functools import reduce
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -12,8 +11,15 @@ from pydantic import (
     model_validator,
 )
 
-from courtside.files import read_json
 from courtside.settings.clips import ClipSettings
+from courtside.settings.data import (
+    ImportedFeatures,
+    ImportSettings,
+    Patterns,
+    SplitFiles,
+    SplitSettings,
+)
+from courtside.settings.dense import DenseSettings, PhaseSettings, RankingSettings
 from courtside.settings.models import CaptionSettings, NarratorSettings, TrainingSettings
 from courtside.settings.perception import (
     DecodeSettings,
@@ -34,12 +40,6 @@ def _model_folder(path: Path) -> Path:
     return path
 
 
-class SplitSettings(Section):
-    validation: Annotated[float, Field(ge=0, lt=0.5)] = 0.15
-    test: Annotated[float, Field(ge=0, lt=0.5)] = 0.2
-    seed: NonNegativeInt | None = None
-
-
 class EvaluateSettings(Section):
     protocol: Annotated[Literal[2017, 2018, 2019], BeforeValidator(int)] = 2019
     bootstrap: NonNegativeInt = 0
@@ -55,18 +55,14 @@ class SimulationSettings(Section):
     seed: NonNegativeInt = 0
 
 
-class SplitFiles(Section):
-    train: ExistingPath | None = None
-    validation: ExistingPath | None = None
-    test: ExistingPath | None = None
-
-
 class Settings(Compute):
     videos: ExistingPath | None = None
+    features: Patterns | None = None
     annotations: ExistingPath | SplitFiles | None = None
+    categories: ExistingPath | None = None
     stack: Stack = "light"
     fps: Annotated[float, Field(ge=1, le=60)] = 10
-    model: Literal["narrator"] = "narrator"
+    model: Literal["narrator", "dense"] = "narrator"
     recipe: Literal["compact", "paper"] = "compact"
     checkpoint: Annotated[ExistingPath, AfterValidator(_model_folder)] | None = None
     seed: NonNegativeInt = 0
@@ -79,31 +75,44 @@ class Settings(Compute):
     descriptors: DescriptorSettings = DescriptorSettings()
     regions: RegionSettings = RegionSettings()
     clips: ClipSettings = ClipSettings()
+    imported: ImportSettings = ImportSettings()
     splits: SplitSettings = SplitSettings()
     narrator: NarratorSettings = NarratorSettings()
+    dense: DenseSettings = DenseSettings()
     training: TrainingSettings = TrainingSettings()
+    phases: PhaseSettings = PhaseSettings()
     captions: CaptionSettings = CaptionSettings()
+    ranking: RankingSettings = RankingSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
     overlay: OverlaySettings = OverlaySettings()
     simulation: SimulationSettings = SimulationSettings()
 
-    @model_validator(mode="after")
-    def _annotations_have_videos(self) -> Self:
-        if self.annotations and not self.videos:
-            raise ValueError("annotations are set but videos are not. Add videos=FOLDER")
-        return self
+    @model_validator(mode="before")
+    @classmethod
+    def _annotations_are_by_split(cls, values: Any) -> Any:
+        if isinstance(values.get("annotations"), list):
+            raise ValueError(
+                "several annotation files each need their split, as in "
+                "'annotations={train: train.json, validation: [val_1.json, val_2.json]}'"
+            )
+        return values
 
     @model_validator(mode="after")
-    def _checkpoint_fits(self) -> Self:
-        if self.checkpoint:
-            for name, trained in (
-                read_json(self.checkpoint / "settings.json").get("layout", {}).items()
-            ):
-                if reduce(getattr, name.split("."), self) != trained:
-                    raise ValueError(
-                        f"the checkpoint needs {name} = {trained:g}, as in its training"
-                    )
+    def _has_one_input(self) -> Self:
+        if self.videos and self.features:
+            raise ValueError("features take the place of videos. Set only one of the two")
+        if self.annotations and not (self.videos or self.features):
+            raise ValueError(
+                "annotations are set but videos are not. Add videos=FOLDER or features=PATH"
+            )
+        if self.features and len(self.imported.rate or [0]) not in (1, len(self.features)):
+            raise ValueError("imported.rate takes one number, or one for each pattern in features")
         return self
+
+    @property
+    def imported_features(self) -> ImportedFeatures | None:
+        patterns = self.features
+        return ImportedFeatures(patterns=patterns, **dict(self.imported)) if patterns else None
 
     @property
     def compute(self) -> Compute:

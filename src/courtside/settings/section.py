@@ -15,21 +15,21 @@ from pydantic import (
 )
 
 
-def _as_typed(value: Any) -> Any:
+def as_typed(value: Any) -> Any:
     # On the command line, a folder named 2024_01 reaches us as the number 202401.
     if isinstance(value, int | float):
         raise ValueError("Snakemake read this name as a number. Put ./ before it")
     return value
 
 
-def _existing(path: Path) -> Path:
+def existing(path: Path) -> Path:
     path = path.expanduser()
     if not path.exists():
         raise ValueError(f"{path.absolute()} does not exist")
     return path
 
 
-ExistingPath = Annotated[Path, BeforeValidator(_as_typed), AfterValidator(_existing)]
+ExistingPath = Annotated[Path, BeforeValidator(as_typed), AfterValidator(existing)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Side = Annotated[int, Field(ge=64, le=4096)]
 
@@ -52,3 +52,8 @@ class Compute(Section):
     device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
     precision: Literal["auto", "fp32"] = "auto"
     threads: PositiveInt = 1
+
+
+def shown(value: Any) -> str:
+    """A setting's value as users write it."""
+    return "null" if value is None else f"{value:g}" if isinstance(value, float) else str(value)

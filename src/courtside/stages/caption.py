@@ -2,19 +2,16 @@
 
 from pathlib import Path
 
-from courtside.corpus.captions import Captions, write_captions
+from courtside.cache.store import Cache
+from courtside.corpus.captions import Captions
 from courtside.devices import torch_device
-from courtside.report.subtitles import write_subtitles
+from courtside.report.subtitles import write_all_formats
 from courtside.settings.models import CaptionSettings
 from courtside.settings.section import Compute
 from courtside.training.checkpoint import Checkpoint
+from courtside.training.dense.captioning import DenseCaptions
 from courtside.training.examples import VideoFeatures
-from courtside.training.narration import (
-    describe_events,
-    events_with_play,
-    part_neighbours,
-    propose_events,
-)
+from courtside.training.narration import narrate
 
 
 def caption(
@@ -25,13 +22,13 @@ def caption(
     compute: Compute = Compute(),
 ) -> None:
     """`features` is one video's folder of caches. The subtitles are written beside `output`."""
-    trained, video = Checkpoint.load(checkpoint), VideoFeatures(features)
-    trained.check_fits(video)
-    model = trained.model.to(torch_device(compute.device))
-    threshold = trained.threshold if settings.threshold is None else settings.threshold
-    events = [event for event in propose_events(model, video) if (event.score or 0) >= threshold]
-    events = part_neighbours(events_with_play(video, events, needs_ball=settings.needs_ball))
-    events = describe_events(model, trained.vocabulary, video, events, settings)
-    write_captions(output, Captions(features.name, video.duration, "narrator", events))
-    for ending in (".vtt", ".srt"):
-        write_subtitles(output.with_suffix(ending), events)
+    trained, name = Checkpoint.load(checkpoint), features.name
+    duration = Cache(features / "clips.h5").header.duration
+    if trained.name == "dense":
+        durations = {name: round(duration, 3)}
+        captioner = DenseCaptions(trained, features.parent, durations, settings, compute)
+        [(_, events)] = captioner.short_lists()
+    else:
+        trained.model.to(torch_device(compute.device))
+        events = narrate(trained, VideoFeatures(features), settings)
+    write_all_formats(output, Captions(name, duration, trained.name, events))

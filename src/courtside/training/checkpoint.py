@@ -3,18 +3,20 @@
 import csv
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from courtside import __version__
+from courtside.captioning.dense.captioner import DenseCaptioner, DenseShape
 from courtside.captioning.narrator import DataShape, Narrator
 from courtside.corpus.vocabulary import Vocabulary
 from courtside.errors import CourtsideError
 from courtside.files import atomic, read_json, write_json
+from courtside.settings.dense import DenseSettings
 from courtside.settings.models import NarratorSettings
-from courtside.training.examples import VideoFeatures
+from courtside.settings.section import shown
 
 FORMAT_VERSION = 1
 WEIGHTS, VOCABULARY, SETTINGS, CURVES = (
@@ -24,24 +26,36 @@ WEIGHTS, VOCABULARY, SETTINGS, CURVES = (
     "curves.csv",
 )
 
+Model = TypeVar("Model", Narrator, DenseCaptioner)
+MODELS: dict[str, tuple[Any, Any, Any]] = {
+    "narrator": (Narrator, NarratorSettings, DataShape),
+    "dense": (DenseCaptioner, DenseSettings, DenseShape),
+}
+
 
 @dataclass(frozen=True)
-class Checkpoint:
-    model: Narrator
+class Checkpoint(Generic[Model]):
+    model: Model
     vocabulary: Vocabulary
     layout: dict[str, Any]
     """The settings of the caches that it was trained on, where others would mislead it."""
     threshold: float
     """The confidence from which a proposal is narrated."""
+    overlap: float
+    """The temporal IoU above which the less confident of two proposals is dropped."""
     training: dict[str, Any]
     """How it was made, for the record."""
 
-    def check_fits(self, video: VideoFeatures) -> None:
-        for name, value in video.layout.items():
-            if value != self.layout[name]:
+    @property
+    def name(self) -> str:
+        return next(name for name, (kind, *_) in MODELS.items() if isinstance(self.model, kind))
+
+    def check_fits(self, layout: dict[str, Any], video: str) -> None:
+        for name, trained in self.layout.items():
+            if layout.get(name) != trained:
                 raise CourtsideError(
-                    f"The model was trained with {name} = {self.layout[name]:g}, but the caches in "
-                    f"{video.clips.path.parent} have {value:g}. Set {name} to match."
+                    f"The model was trained with {name} = {shown(trained)}, but the features of "
+                    f"{video} have {shown(layout.get(name))}. Set {name} to match."
                 )
 
     def save(self, folder: Path) -> None:
@@ -54,17 +68,18 @@ class Checkpoint:
         description = {
             "format_version": FORMAT_VERSION,
             "courtside": __version__,
-            "model": "narrator",
+            "model": self.name,
             "network": self.model.settings.model_dump(),
             "shape": self.model.shape.model_dump(),
             "layout": self.layout,
             "threshold": self.threshold,
+            "overlap": self.overlap,
             "training": self.training,
         }
         write_json(folder / SETTINGS, description)
 
     @classmethod
-    def load(cls, folder: Path) -> "Checkpoint":
+    def load(cls, folder: Path) -> "Checkpoint[Any]":
         remedy = "Set checkpoint to a folder that training wrote, such as results/models/narrator."
         if missing := [
             name for name in (WEIGHTS, VOCABULARY, SETTINGS) if not (folder / name).exists()
@@ -77,20 +92,22 @@ class Checkpoint:
                     f"{folder} has format {saved['format_version']}, and this courtside reads up "
                     f"to {FORMAT_VERSION}. Upgrade courtside."
                 )
-            model = Narrator(NarratorSettings(**saved["network"]), DataShape(**saved["shape"]))
+            network, settings, shape = MODELS[saved["model"]]
+            model = network(settings(**saved["network"]), shape(**saved["shape"]))
             model.load_state_dict(load_file(folder / WEIGHTS))
             vocabulary = Vocabulary(read_json(folder / VOCABULARY))
             if len(vocabulary) != model.shape.vocabulary:
                 raise ValueError(f"{VOCABULARY} belongs to other weights")
-            return cls(
-                model.eval(), vocabulary, saved["layout"], saved["threshold"], saved["training"]
-            )
+            rest = (saved[name] for name in ("layout", "threshold", "overlap", "training"))
+            return cls(model.eval(), vocabulary, *rest)
         except (KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
-            raise CourtsideError(f"{folder} is not a whole narrator ({error}). {remedy}") from error
+            raise CourtsideError(f"{folder} is not a whole model ({error}). {remedy}") from error
 
 
-def write_curves(folder: Path, curves: list[dict[str, float]]) -> None:
+def write_curves(folder: Path, curves: list[dict[str, Any]]) -> None:
+    """A loss that a phase does not have is left empty."""
+    columns = dict.fromkeys(name for row in curves for name in row)
     with atomic(folder / CURVES) as partial, partial.open("w", newline="") as file:
-        table = csv.DictWriter(file, curves[0], lineterminator="\n")
+        table = csv.DictWriter(file, columns, lineterminator="\n")
         table.writeheader()
-        table.writerows({name: f"{value:.6g}" for name, value in row.items()} for row in curves)
+        table.writerows({name: shown(value) for name, value in row.items()} for row in curves)

@@ -15,7 +15,7 @@ from torch.utils.data import Dataset
 
 from courtside.cache.labels import JOINTS
 from courtside.cache.records import Clips, Descriptors, Regions
-from courtside.cache.store import Cache
+from courtside.cache.store import Cache, Header
 from courtside.captioning.batch import Example
 from courtside.corpus.annotations import Annotation
 from courtside.corpus.events import Event
@@ -33,6 +33,12 @@ OTHER_SIDE = [0, *(joint + (1 if joint % 2 else -1) for joint in range(1, len(JO
 """After the nose, COCO's joints come in pairs of left and right."""
 
 
+def clip_layout(header: Header) -> dict[str, Any]:
+    """The settings that made a `clips.h5`, by their dotted names."""
+    settings = header.settings["settings"]
+    return {"fps": header.fps} | {f"clips.{name}": value for name, value in settings.items()}
+
+
 class VideoFeatures:
     """The three caches that the narrator reads."""
 
@@ -46,14 +52,8 @@ class VideoFeatures:
     @property
     def layout(self) -> dict[str, Any]:
         """What must be the same wherever one model is trained and used."""
-        clips = self.clips.header.settings["settings"]
-        return {
-            "fps": self.descriptors.header.fps,
-            "clips.length": clips["length"],
-            "clips.stride": clips["stride"],
-            "clips.size": clips["size"],
-            "regions.size": self.regions.header.settings["settings"]["size"],
-        }
+        regions = self.regions.header.settings["settings"]
+        return clip_layout(self.clips.header) | {"regions.size": regions["size"]}
 
     def stretches(self, events: Sequence[Event] = ()) -> list[tuple[float, float]]:
         """Nearly equal parts of the video. Each starts on a clip, between events if it can."""
@@ -122,6 +122,9 @@ class NarratorExamples(Dataset):
     def __getitem__(self, index: int) -> Example:
         example = self._load(index)
         return replace(example, skeletons=vary(example.skeletons)) if self._augment else example
+
+    def fingerprints(self) -> list[str]:
+        return sorted(video.clips.header.fingerprint for video in self.videos.values())
 
     def _read(self, index: int) -> Example:
         video, start, end, events = self.stretches[index]

@@ -5,13 +5,14 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import nn
 from torch.utils.data import DataLoader, Dataset
-from tqdm import trange
+from tqdm import tqdm, trange
 
 from courtside.devices import half_precision, torch_device
 from courtside.errors import CourtsideError
@@ -48,19 +49,24 @@ class Trainer:
         # Even under bf16, cuDNN runs LSTMs in fp16, whose small gradients vanish unless scaled.
         self.scaler = torch.GradScaler(self.device.type, enabled=self.half is not None)
         self.optimizer = torch.optim.AdamW(
-            model.parameters(), settings.learning_rate, weight_decay=settings.weight_decay
+            model.parameters(),
+            settings.learning_rate,
+            weight_decay=settings.weight_decay,
+            fused=True,
         )
         self.curves: list[dict[str, float]] = []
         self.best: dict[str, Any] = {"loss": math.inf}
 
-    def fit(self, data: Data, resume: Resume, seed: int) -> int:
+    def fit(self, data: Data, resume: Resume, seed: int, name: str | None = None) -> int:
         """Leave the model with the weights of its best epoch, and return that epoch, from 1.
 
         Without validation videos, the last epoch counts as the best.
         """
         self._restore(resume)
         done, epochs = len(self.curves), self.settings.epochs
-        progress = trange(done, epochs, initial=done, total=epochs, unit="epoch", mininterval=2)
+        progress = trange(
+            done, epochs, desc=name, initial=done, total=epochs, unit="epoch", mininterval=2
+        )
         for epoch in progress:
             # Order, augmentation and dropout follow from this alone, so a resumed run is exact.
             torch.manual_seed(seed * 1_000_003 + epoch)
@@ -87,8 +93,13 @@ class Trainer:
         self.model.eval()
         return self.best["epoch"]
 
-    def _batches(self, examples: Dataset, data: Data, *, shuffle: bool) -> DataLoader:
-        return DataLoader(examples, self.settings.batch_size, shuffle, collate_fn=data.collate)
+    def _batches(self, examples: Dataset, data: Data, *, shuffle: bool) -> Iterable[Any]:
+        batches = DataLoader(examples, self.settings.batch_size, shuffle, collate_fn=data.collate)
+        steps = min(self.settings.steps or len(batches), len(batches))
+        # It appears only in an epoch that is long enough to wonder about.
+        return tqdm(
+            islice(batches, steps), total=steps, unit="step", leave=False, delay=20, mininterval=10
+        )
 
     def _set_learning_rate(self, epoch: int) -> float:
         rate = self.settings.learning_rate
@@ -108,7 +119,8 @@ class Trainer:
             with torch.set_grad_enabled(learning), autocast:
                 losses = self.model(batch.to(self.device))
                 losses["loss"] = sum(losses.values())
-            if learning:
+            # A batch in which nothing happens may have nothing to teach.
+            if losses["loss"].requires_grad:
                 self._step(losses["loss"])
             sums.update({name: value.item() for name, value in losses.items()})
             count += 1

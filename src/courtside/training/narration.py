@@ -17,17 +17,27 @@ from courtside.captioning.segments import mean_inside, suppress
 from courtside.corpus.events import Event
 from courtside.corpus.vocabulary import Vocabulary
 from courtside.settings.models import CaptionSettings
+from courtside.training.checkpoint import Checkpoint
 from courtside.training.examples import VideoFeatures, segments_of
 
 log = logging.getLogger(__name__)
 
 SHORTEST_EVENT = 0.4
-MOST_OVERLAP = 0.15
-"""The temporal IoU above which the less confident of two events is dropped."""
+
+
+def narrate(
+    trained: Checkpoint[Narrator], video: VideoFeatures, settings: CaptionSettings
+) -> list[Event]:
+    trained.check_fits(video.layout, video.clips.path.parent.name)
+    threshold = trained.threshold if settings.threshold is None else settings.threshold
+    proposed = propose_events(trained.model, video, trained.overlap)
+    events = [event for event in proposed if (event.score or 0) >= threshold]
+    events = part_neighbours(events_with_play(video, events, needs_ball=settings.needs_ball))
+    return describe_events(trained.model, trained.vocabulary, video, events, settings)
 
 
 @torch.inference_mode()
-def propose_events(model: Narrator, video: VideoFeatures) -> list[Event]:
+def propose_events(model: Narrator, video: VideoFeatures, overlap: float) -> list[Event]:
     """Events that hardly overlap, with confidences and no sentences yet, in time order."""
     found, confidences = [], []
     for start, end, origin, batch, states in _encoded_stretches(model, video):
@@ -37,11 +47,11 @@ def propose_events(model: Narrator, video: VideoFeatures) -> list[Event]:
         # Neighbouring stretches both propose near their edge, and suppression settles it.
         own = (start - 1 <= middle) & (middle < end + 1) & (segments.diff()[:, 0] >= SHORTEST_EVENT)
         segments, scores = segments[own], scores.cpu()[own]
-        kept = suppress(segments, scores, MOST_OVERLAP)
+        kept = suppress(segments, scores, overlap)
         found.append(segments[kept])
         confidences.append(scores[kept])
     segments, scores = torch.cat(found), torch.cat(confidences)
-    kept = suppress(segments, scores, MOST_OVERLAP)
+    kept = suppress(segments, scores, overlap)
     events = [
         Event(round(start, 3), round(end, 3), "", round(score, 4))
         for (start, end), score in zip(segments[kept].tolist(), scores[kept].tolist(), strict=True)

@@ -1,7 +1,6 @@
 """Training the narrator: what the data decides, the loop, and the threshold for narrating."""
 
 import hashlib
-import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -14,16 +13,15 @@ from courtside.captioning.narrator import DataShape, Narrator
 from courtside.captioning.segments import temporal_iou
 from courtside.corpus.annotations import Annotation
 from courtside.corpus.events import Event
-from courtside.corpus.vocabulary import Vocabulary
-from courtside.errors import CourtsideError
 from courtside.settings.models import NarratorSettings, TrainingSettings
 from courtside.settings.section import Compute
 from courtside.training.checkpoint import Checkpoint, write_curves
 from courtside.training.examples import NarratorExamples, segments_of
 from courtside.training.loop import Data, Resume, Trainer
 from courtside.training.narration import propose_events
+from courtside.training.preparation import training_vocabulary, usable_validation
 
-log = logging.getLogger(__name__)
+MOST_OVERLAP = 0.15
 
 
 def fit_narrator(
@@ -37,16 +35,8 @@ def fit_narrator(
     compute: Compute,
     seed: int,
 ) -> Checkpoint:
-    sentences = [event.sentence for annotation in train.values() for event in annotation.events]
-    vocabulary = Vocabulary.build(sentences, training.min_word_count)
-    if not vocabulary.known:
-        raise CourtsideError(
-            f"The {len(train)} training videos have {len(sentences)} sentences and no words. "
-            "Annotate some, or lower training.min_word_count."
-        )
-    if not any(annotation.events for annotation in validation.values()):
-        log.warning("There are no validation events, so the last epoch's weights are kept.")
-        validation = {}
+    vocabulary = training_vocabulary(train, training.min_word_count)
+    validation = usable_validation(validation)
     examples = NarratorExamples(features, train, vocabulary, augment=training.augment)
     held_out = NarratorExamples(features, validation, vocabulary, augment=False)
 
@@ -63,17 +53,20 @@ def fit_narrator(
     best_epoch = trainer.fit(Data(examples, held_out or None, collate), resume, seed)
 
     judged, truth = (held_out, validation) if validation else (examples, train)
-    proposed = [propose_events(model, judged.videos[video]) for video in truth]
+    proposed = [propose_events(model, judged.videos[video], MOST_OVERLAP) for video in truth]
     threshold = best_threshold(proposed, [annotation.events for annotation in truth.values()])
     record = {
         "seed": seed,
         "best_epoch": best_epoch,
         "videos": len(train),
-        "sentences": len(sentences),
-        "fingerprints": sorted({header.fingerprint for header, _ in caches}),
+        "sentences": sum(len(annotation.events) for annotation in train.values()),
+        "fingerprints": examples.fingerprints(),
+        "validation_fingerprints": held_out.fingerprints(),
     }
     layout = next(iter(examples.videos.values())).layout
-    checkpoint = Checkpoint(model, vocabulary, layout, threshold, training.model_dump() | record)
+    checkpoint = Checkpoint(
+        model, vocabulary, layout, threshold, MOST_OVERLAP, training.model_dump() | record
+    )
     checkpoint.save(folder)
     write_curves(folder, trainer.curves)
     resume.path.unlink()

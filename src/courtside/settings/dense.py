@@ -1,0 +1,60 @@
+"""Settings of the dense captioner. The defaults are the `compact` recipe."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from courtside.settings.section import Section, Share
+
+
+class DenseSettings(Section):
+    variant: Literal["DVC", "DVC-D-A", "DVC-D"] = "DVC"
+    pca: PositiveInt = 256
+    length: Annotated[int, Field(ge=4, le=16384)] = 128
+    layers: Annotated[int, Field(ge=1, le=13)] = 6
+    base_size: PositiveInt = 96
+    anchor_size: PositiveInt = 96
+    kernel: Annotated[int, Field(ge=3, le=4)] = 4
+    ratios: Annotated[tuple[PositiveFloat, ...], Field(min_length=1)] = (1, 1.25, 1.5)
+    shifts: PositiveInt = 6
+    changes: bool = True
+    attributes: PositiveInt = 200
+    word_size: PositiveInt = 96
+    decoder_size: PositiveInt = 192
+    event_at_every_word: bool = True
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3
+
+    @model_validator(mode="after")
+    def _can_be_halved(self) -> Self:
+        if self.length % (unit := 2 ** (self.layers + 1)):
+            raise ValueError(
+                f"with {self.layers} layers, length must be a multiple of {unit}, not {self.length}"
+            )
+        return self
+
+
+class PhaseSettings(Section):
+    """What follows cross-entropy training, and the weights of the losses."""
+
+    self_critical_epochs: NonNegativeInt | None = None
+    joint_epochs: NonNegativeInt | None = None
+    learning_rate: PositiveFloat = 3e-4
+    described: PositiveInt | None = 1
+    relative_coordinates: bool = True
+    coordinate_weight: NonNegativeFloat = 0.5
+    descriptiveness_weight: NonNegativeFloat = 10
+    sentence_weight: NonNegativeFloat = 1
+    cross_entropy_weight: NonNegativeFloat = 0.1
+
+
+class RankingSettings(Section):
+    top: PositiveInt = 1000
+    videos: PositiveInt | None = None
+    proposal_overlap: Share = 0.8

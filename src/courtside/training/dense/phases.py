@@ -1,0 +1,171 @@
+"""What each of the three phases minimises. Each maps a batch to its named losses."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from courtside.captioning.dense.anchors import match
+from courtside.captioning.dense.captioner import DenseCaptioner
+from courtside.captioning.dense.losses import (
+    coordinate_loss,
+    descriptiveness_loss,
+    event_loss,
+    mean,
+)
+from courtside.captioning.dense.pyramid import Proposals
+from courtside.captioning.search import Sentence, beam_search, sample
+from courtside.captioning.segments import temporal_iou
+from courtside.corpus.vocabulary import END, Vocabulary
+from courtside.settings.dense import PhaseSettings
+from courtside.training.dense.examples import Batch
+
+Reward = Callable[[Sequence[str], Sequence[str]], list[float]]
+"""Candidates and their references -> a score for each, such as `Meteor.scores`."""
+
+MAX_WORDS = 30
+
+
+class Phase(nn.Module):
+    name: str
+
+    def __init__(
+        self, model: DenseCaptioner, settings: PhaseSettings, vocabulary: Vocabulary, reward: Reward
+    ) -> None:
+        super().__init__()
+        self.model, self.settings = model, settings
+        self.vocabulary, self.reward = vocabulary, reward
+
+    def uses(self) -> object:
+        """The settings that its losses depend on."""
+        return self.settings.model_dump(exclude={"self_critical_epochs", "joint_epochs"})
+
+    def proposal_losses(
+        self, batch: Batch, proposals: Proposals, positive: Tensor
+    ) -> dict[str, Tensor]:
+        relative = self.settings.relative_coordinates
+        off = coordinate_loss(proposals, batch.video, positive, batch.segments, relative=relative)
+        return {
+            "events": event_loss(proposals, batch.video, positive),
+            "coordinates": self.settings.coordinate_weight * off,
+        }
+
+    def cross_entropy(self, events: Tensor, words: Tensor) -> Tensor:
+        if not len(words):
+            return events.new_zeros(())
+        decoder = self.model.decoder
+        return decoder.word_loss(decoder.read(words, self.model.begin(events)), words)
+
+    @torch.no_grad()
+    def greedy_rewards(self, events: Tensor, references: Sequence[str]) -> Tensor:
+        with _without_dropout(self.model):
+            said = beam_search(self.model.decoder.step, self.model.begin(events), 1, MAX_WORDS)
+        return self._rewards(said, references).to(events.device)
+
+    def self_critical(
+        self, events: Tensor, words: Tensor, references: Sequence[str], baseline: Tensor
+    ) -> Tensor:
+        """Its value is Eq. 2, minus the mean reward, and its gradient is Eq. 8.
+
+        Validation scores the greedy sentences, whose rewards are the `baseline`.
+        """
+        if not self.training or not references:
+            return -mean(baseline)
+        decoder = self.model.decoder
+        # The gradient is only that of the reward if it comes from the network that drew the words.
+        with _without_dropout(self.model):
+            state = self.model.begin(events)
+            with torch.no_grad():
+                drawn = sample(decoder.step, state, MAX_WORDS)
+            said = pad_sequence([torch.tensor([*s.words, END]) for s in drawn], batch_first=True)
+            likelihood = decoder.log_probabilities(said.to(words.device), state)
+        rewards = self._rewards(drawn, references).to(baseline.device)
+        surrogate = -((rewards - baseline) * likelihood).mean()
+        if weight := self.settings.cross_entropy_weight:
+            surrogate = surrogate + weight * self.cross_entropy(events, words)
+        return surrogate - surrogate.detach() - rewards.mean()
+
+    def _rewards(self, said: Sequence[Sentence], references: Sequence[str]) -> Tensor:
+        candidates = [self.vocabulary.decode(sentence.words) for sentence in said]
+        return torch.tensor(self.reward(candidates, references))
+
+
+class CrossEntropyPhase(Phase):
+    """Sentences and attributes learn from the true events, and proposals learn beside them."""
+
+    name = "cross_entropy"
+
+    def uses(self) -> object:
+        return self.settings.relative_coordinates, self.settings.coordinate_weight
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        events = self.model.pool(batch.clips, None, batch.video, batch.segments)
+        losses = {"words": self.cross_entropy(events, batch.words)}
+        if self.model.attributes:
+            losses["attributes"] = self.model.attributes.loss(events, batch.attributes)
+        positive = match(self.model.proposals.anchors, batch.segments, batch.video)
+        return losses | self.proposal_losses(batch, self.model.proposals(batch.clips), positive)
+
+
+class SelfCriticalPhase(Phase):
+    """Sentences for the true events learn from their reward."""
+
+    name = "self_critical"
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        events = self.model.pool(batch.clips, None, batch.video, batch.segments)
+        baseline = self.greedy_rewards(events, batch.sentences)
+        return {"words": self.self_critical(events, batch.words, batch.sentences, baseline)}
+
+
+class JointPhase(Phase):
+    """Eq. 9: the positive proposals are described, and learn how well that went."""
+
+    name = "joint"
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        proposals = self.model.proposals(batch.clips)
+        positive = match(self.model.proposals.anchors, batch.segments, batch.video)
+        described = self._choose(batch, proposals, positive)
+        event, anchor = described.nonzero().T
+        video, references = batch.video[event], [batch.sentences[n] for n in event.tolist()]
+        events = self.model.pool(batch.clips, proposals, video, proposals.segments[video, anchor])
+
+        earned = self.greedy_rewards(events, references)
+        rewards = earned.new_zeros(described.shape).masked_scatter(described, earned)
+        typical = rewards.sum(1, keepdim=True) / described.sum(1, keepdim=True)
+        off = descriptiveness_loss(
+            proposals, batch.video, positive, rewards.where(described, typical)
+        )
+        if self.model.settings.variant == "DVC":
+            words = self.self_critical(events, batch.words[event], references, earned)
+        else:
+            words = self.cross_entropy(events, batch.words[event])
+        return self.proposal_losses(batch, proposals, positive) | {
+            "descriptiveness": self.settings.descriptiveness_weight * off,
+            "words": self.settings.sentence_weight * words,
+        }
+
+    def _choose(self, batch: Batch, proposals: Proposals, positive: Tensor) -> Tensor:
+        """Up to `described` positives of each event: at random, or the nearest in validation."""
+        if self.settings.described is None:
+            return positive
+        merit = temporal_iou(batch.segments[:, None], proposals.segments[batch.video])[:, 0]
+        merit = (torch.rand_like(merit) if self.training else merit).where(positive, -1)
+        best = merit.topk(min(self.settings.described, merit.shape[1])).indices
+        return torch.zeros_like(positive).scatter_(1, best, True) & positive
+
+
+@contextmanager
+def _without_dropout(model: nn.Module) -> Iterator[None]:
+    # Not `eval`, under which cuDNN's LSTM has no gradient.
+    active = [part for part in model.modules() if isinstance(part, nn.Dropout) and part.training]
+    for part in active:
+        part.eval()
+    try:
+        yield
+    finally:
+        for part in active:
+            part.train()
