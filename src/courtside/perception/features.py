@@ -31,6 +31,11 @@ class FeatureMaps:
 
     def __call__(self, picture: np.ndarray) -> np.ndarray:
         """(rows, columns, channels). The cells cover the picture exactly."""
-        size = [max(round(side / self._stride), 1) * self._stride for side in picture.shape[1::-1]]
-        [features] = self._network(cv2.resize(picture, size))
+        [features] = self._network(whole_cells(picture, self._stride))
         return features.transpose(1, 2, 0)
+
+
+def whole_cells(picture: np.ndarray, stride: int) -> np.ndarray:
+    """The picture, stretched to the nearest size that cells of this side cover exactly."""
+    size = [max(round(side / stride), 1) * stride for side in picture.shape[1::-1]]
+    return cv2.resize(picture, size)

@@ -1,0 +1,1 @@
+"""Networks that turn a video's pictures into one vector for each clip."""
