@@ -14,15 +14,8 @@ except CourtsideError as error:
     refuse(error)
 
 
-def default_backbone():
-    return [] if SETTINGS.clips.weights or SETTINGS.clips.names_timm_model else fetched("resnet18")
-
-
-def encoder_receipt():
-    """Not ancient: should a name come to stand for other weights, every video is embedded again."""
-    if not SETTINGS.clips.needs_download:
-        return []
-    return ENCODER_RECEIPT.format(encoder=SETTINGS.clips.encoder)
+USES_BACKBONE = not (SETTINGS.clips.weights or SETTINGS.clips.names_timm_model)
+OWN_RECEIPT = ENCODER_RECEIPT.format(encoder=SETTINGS.clips.encoder)
 
 
 rule fetch_encoder:
@@ -44,8 +37,9 @@ rule clips:
     """Embed short clips, for event proposals."""
     input:
         unless_stale("clips", "clips", settings=SETTINGS.clips),
-        default_backbone(),
-        receipt=encoder_receipt(),
+        fetched("resnet18") if USES_BACKBONE else [],
+        # Not ancient: should a name come to stand for other weights, every video is embedded again.
+        receipt=OWN_RECEIPT if SETTINGS.clips.needs_download else [],
         frames=cache("frames"),
     output:
         cache("clips"),
