@@ -67,5 +67,12 @@ rule overlays:
         all_overlays,
 
 
+onstart:
+    # The limit on job starts is for clusters. It leaves a timer running for every finished job,
+    # and a few hundred of those keep a core busy.
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
+
+
 onsuccess:
     print_summary()

@@ -124,9 +124,10 @@ phases:
   # coordinate_weight: 0.5  # 0.5. Alpha in Eq. 4.
   # descriptiveness_weight: 10  # 10. Beta in Eq. 4.
   # sentence_weight: 1     # 20. Lambda 2 in Eq. 9.
+  # fluent_only: true      # false. No reward for a sentence that repeats two words or ends as in "with a".
   # cross_entropy_weight: 0.1  # 0. Kept beside the reward, so that sentences stay sentences.
 
-# These are the narrator's values. The dense captioner's differ in three: 20 epochs, batches of 16 and a
+# These are the narrator's values. The dense captioner's differ in three: 10 epochs, batches of 16 and a
 # rate of 0.002 in `compact`, and 20 epochs and a rate of 0.00001 in `paper`.
 training:
   # steps: null            # null. The most batches in an epoch, for a quick trial. null: all.

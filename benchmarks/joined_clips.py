@@ -86,7 +86,8 @@ def run_blind(folder: Path, splits: Path) -> dict[str, float]:
     with Meteor() as meteor:
         captions = blind_captions(train, validation, test, meteor)
         write_predictions(folder / "blind.json", captions)
-        write_predictions(folder / "blind_proposals.json", blind_proposals(train, test))
+        proposals = blind_proposals(train, test)
+        write_predictions(folder / "blind_proposals.json", proposals, captioned=False)
         print("The blind captions of one video:", *next(iter(captions.values())), sep="\n  ")
         files = folder / "blind.json", folder / "blind_proposals.json"
         return _figures(*(score_files(f, splits / "test.json", meteor=meteor) for f in files))

@@ -21,7 +21,14 @@ def test_config_yaml_states_every_setting_with_its_default():
 def test_config_yaml_states_the_paper_recipe():
     config = yaml.safe_load(re.sub(r"(?m)^  # (\w+:) .*?  # (.*?)\.( .*)?$", r"  \1 \2", CONFIG))
     stated, paper = load_settings(config), load_settings({"recipe": "paper"})
-    assert (stated.narrator, stated.training) == (paper.narrator, paper.training)
+    for section in ("narrator", "dense", "phases", "training"):
+        assert getattr(stated, section) == getattr(paper, section)
+
+
+def test_each_model_has_its_own_training():
+    paper = load_settings({"recipe": "paper", "model": "dense"}).training
+    assert (paper.learning_rate, paper.batch_size) == (1e-5, 1)
+    assert load_settings({"model": "dense"}).training.batch_size > 1
 
 
 def test_a_setting_wins_over_its_recipe_and_may_arrive_as_text():
@@ -61,6 +68,16 @@ def test_a_misspelt_setting_is_refused_with_the_nearest_name(config, nearest):
         ({"pose": {"weights": "gone.tflite"}}, r"gone\.tflite does not exist"),
         ({"checkpoint": "."}, "not a trained model's folder"),
         ({"annotations": __file__}, "Add videos="),
+        ({"videos": ".", "annotations": [__file__] * 2}, "each need their split"),
+        (
+            {"videos": ".", "annotations": {"test": ["none.json"]}},
+            r"`annotations.test` .*none\.json",
+        ),
+        ({"features": "."}, "narrator cannot use imported features: it reads the skeletons"),
+        ({"features": ".", "videos": "."}, "only one of the two"),
+        ({"features": "{video}.npy"}, "the video's name with {id}"),
+        ({"features": ["{id}.npy"], "imported": {"rate": [1, 2]}}, "one for each pattern"),
+        ({"dense": {"layers": 9}}, "with 9 layers, length must be a multiple of 1024, not 128"),
     ],
 )
 def test_a_wrong_value_is_refused_in_one_line(config, message):

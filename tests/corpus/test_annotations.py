@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from courtside.corpus.annotations import read_annotations, repair
+from courtside.corpus.annotations import Annotation, read_annotations, repair
 from courtside.corpus.events import Event
 from courtside.corpus.vocabulary import Vocabulary
 from courtside.errors import CourtsideError
@@ -39,7 +39,7 @@ def test_repair_clips_skips_and_sorts_with_one_warning(tmp_path, caplog):
     times, sentences = [[3, 5.2], [2, 1], [1, 1], [0, 2]], [" He\nshoots. ", "b", "c", "First."]
     entry = {"duration": 5, "timestamps": times, "sentences": sentences}
     (tmp_path / "a.json").write_text(json.dumps({"a": entry}))
-    events = repair(read_annotations(tmp_path / "a.json"))["a"].events
+    events = repair(read_annotations(tmp_path / "a.json"))[0]["a"].events
     assert events == (Event(0, 2, "First."), Event(3, 5, "He shoots."))
     [warning] = caplog.messages
     assert "1 events were clipped" in warning
@@ -47,9 +47,18 @@ def test_repair_clips_skips_and_sorts_with_one_warning(tmp_path, caplog):
 
 
 def test_activitynet_loads_as_published(test_data):
-    annotations = repair(read_annotations(test_data / "activitynet/train.json"))
+    [annotations] = repair(read_annotations(test_data / "activitynet/train.json"))
     assert len(annotations) == 10_009
     assert all(0 <= e.start < e.end <= a.duration for a in annotations.values() for e in a.events)
+
+
+def test_youcook2s_own_layout_reads_as_activitynets(tmp_path):
+    steps = [{"segment": [2, 9], "id": 0, "sentence": "chop onions"}]
+    entry = {"duration": 20.5, "subset": "training", "recipe_type": "113", "annotations": steps}
+    (tmp_path / "a.json").write_text(json.dumps({"database": {"x": entry}}))
+    assert read_annotations(tmp_path / "a.json") == {
+        "x": Annotation((Event(2, 9, "chop onions"),), 20.5, "training")
+    }
 
 
 def test_a_sentence_survives_the_vocabulary_and_rare_words_do_not():

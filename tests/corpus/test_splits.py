@@ -8,7 +8,7 @@ from courtside.corpus.annotations import Annotation
 from courtside.corpus.events import Event
 from courtside.corpus.splits import gather_annotations, make_splits
 from courtside.errors import CourtsideError
-from courtside.settings.run import SplitFiles, SplitSettings
+from courtside.settings.data import SplitFiles, SplitSettings
 
 SAID = (Event(0, 1, "He shoots."),)
 
@@ -41,7 +41,7 @@ def test_shares_are_met_and_the_seed_matters():
 def test_stated_splits_are_kept(tmp_path):
     path = write(tmp_path / "a.json", {"a": "Training", "b": "val", "c": "test", "d": "train"})
     annotations = gather_annotations(path, {key: f"{key}.mp4" for key in "abcd"})
-    splits = make_splits(annotations, SplitSettings(), 0)
+    splits = make_splits({video: own[0] for video, own in annotations.items()}, SplitSettings(), 0)
     assert splits == {"train": ["a", "d"], "validation": ["b"], "test": ["c"]}
 
 

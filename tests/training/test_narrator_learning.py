@@ -119,7 +119,7 @@ def test_a_long_video_is_divided_between_its_events_or_with_a_warning(tmp_path, 
     ("change", "message"),
     [
         ({"format_version": 99}, "format 99"),
-        ({"network": {"decoder_size": 7}}, "not a whole narrator"),
+        ({"network": {"decoder_size": 7}}, "not a whole model"),
         ({"layout": {"fps": 5}}, "trained with fps = 5"),
     ],
 )

@@ -205,7 +205,7 @@ def test_a_checkpoint_is_not_scored_on_a_video_that_it_was_trained_on(project):
     )
     run = project.snakemake("results/splits/test.json", checkpoint="saved")
     assert run.returncode
-    assert "trained or validated on 1 of the test videos (first)" in run.stdout
+    assert "trained on 1 of the test videos (first)" in run.stdout
 
 
 @pytest.mark.parametrize(

@@ -25,10 +25,13 @@ class Sentence:
     """After reading its last word."""
 
 
-def beam_search(step: Step, state: State, width: int, max_words: int) -> list[Sentence]:
+def beam_search(
+    step: Step, state: State, width: int, max_words: int, *, repeats: bool = True
+) -> list[Sentence]:
     """A sentence for each row of `state`. A width of 1 is greedy decoding.
 
-    Each finished hypothesis narrows its sentence's beam by one.
+    Each finished hypothesis narrows its sentence's beam by one. Without `repeats`, no three words
+    come twice in a sentence, which ends the loops that small models fall into.
     """
     count, device = len(state[0]), state[0].device
     words, totals = torch.full((count, 1), START, device=device), torch.zeros(count, device=device)
@@ -38,6 +41,9 @@ def beam_search(step: Step, state: State, width: int, max_words: int) -> list[Se
         logits, state = step(words[:, -1], state)
         length = words.shape[1] - 1
         scores = _sayable(logits.float().log_softmax(-1), length, max_words)
+        if not repeats:
+            same = (words[:, :-2] == words[:, -2:-1]) & (words[:, 1:-1] == words[:, -1:])
+            scores.scatter_(1, words[:, 2:].where(same, PAD), -torch.inf)
         scores, options = scores.topk(min(width, scores.shape[1]))
         totals, parent, word = _best_of_each(totals[:, None] + scores, options, owner, room)
         going = word != END

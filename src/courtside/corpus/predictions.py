@@ -111,7 +111,10 @@ def _entry(content: Any, place: str) -> _Entry:
 
 
 def write_predictions(
-    path: Path, events: Mapping[str, Sequence[Event]] | Iterable[tuple[str, Sequence[Event]]]
+    path: Path,
+    events: Mapping[str, Sequence[Event]] | Iterable[tuple[str, Sequence[Event]]],
+    *,
+    captioned: bool = True,
 ) -> None:
     """A video at a time and an event a line: ranked lists run to millions of events."""
     as_json = partial(json.dumps, ensure_ascii=False, allow_nan=False)
@@ -120,14 +123,13 @@ def write_predictions(
     with atomic(path) as part, part.open("w", encoding="utf-8", newline="\n") as file:
         file.write(f'{{"version": "VERSION 1.0", "external_data": {external}, "results": {{')
         for n, (video, own) in enumerate(events.items() if isinstance(events, Mapping) else events):
-            lines = ",".join(f"\n  {as_json(_as_entry(event))}" for event in own)
+            lines = ",".join(f"\n  {as_json(_as_entry(event, captioned))}" for event in own)
             file.write(f"{',' if n else ''}\n {as_json(video)}: [{lines}]")
         file.write("\n}}\n")
 
 
-def _as_entry(event: Event) -> dict[str, Any]:
-    """A proposal has a score and no sentence."""
+def _as_entry(event: Event, captioned: bool) -> dict[str, Any]:
     entry: dict[str, Any] = {"timestamp": [float(event.start), float(event.end)]}
-    if event.sentence or event.score is None:
+    if captioned:
         entry["sentence"] = event.sentence
     return entry if event.score is None else entry | {"score": float(event.score)}

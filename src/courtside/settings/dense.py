@@ -51,6 +51,7 @@ class PhaseSettings(Section):
     coordinate_weight: NonNegativeFloat = 0.5
     descriptiveness_weight: NonNegativeFloat = 10
     sentence_weight: NonNegativeFloat = 1
+    fluent_only: bool = True
     cross_entropy_weight: NonNegativeFloat = 0.1
 
 

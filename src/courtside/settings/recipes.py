@@ -40,6 +40,7 @@ PAPER_NETWORKS: Sections = {
         "described": None,
         "relative_coordinates": False,
         "sentence_weight": 20,
+        "fluent_only": False,
         "cross_entropy_weight": 0,
     },
 }
@@ -53,7 +54,7 @@ PLAIN_ADAM = {
 TRAINING: dict[tuple[str, str], dict[str, Any]] = {
     ("compact", "narrator"): {},
     ("paper", "narrator"): PLAIN_ADAM | {"epochs": 300, "learning_rate": 1e-3},
-    ("compact", "dense"): {"epochs": 20, "batch_size": 16, "learning_rate": 2e-3},
+    ("compact", "dense"): {"epochs": 10, "batch_size": 16, "learning_rate": 2e-3},
     ("paper", "dense"): PLAIN_ADAM | {"epochs": 20, "learning_rate": 1e-5},
 }
 

@@ -29,4 +29,5 @@ def rank(
     """`only` narrows the videos to those in some annotation files, and `first` to so many."""
     durations = dict(islice(usable_durations(videos, only).items(), first))
     captioner = DenseCaptions(Checkpoint.load(checkpoint), features, durations, settings, compute)
-    write_predictions(output, captioner.ranked(top, overlap, sentences=sentences))
+    ranked = captioner.ranked(top, overlap, sentences=sentences)
+    write_predictions(output, ranked, captioned=sentences)

@@ -105,7 +105,7 @@ class DenseCaptions:
         pooled = model.pool(clips, proposals, video, torch.cat(shares).to(clips.device))
         for part in pooled.split(SENTENCES_AT_ONCE):
             state = model.begin(part)
-            for sentence in beam_search(
-                model.decoder.step, state, settings.beam, settings.max_words
-            ):
-                yield self._trained.vocabulary.decode(sentence.words)
+            said = beam_search(
+                model.decoder.step, state, settings.beam, settings.max_words, repeats=False
+            )
+            yield from (self._trained.vocabulary.decode(sentence.words) for sentence in said)

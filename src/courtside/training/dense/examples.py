@@ -1,5 +1,6 @@
 """From features and annotations to the dense captioner's batches."""
 
+import math
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -19,6 +20,8 @@ from courtside.training.examples import segments_of
 BYTES_IN_MEMORY = 700e6
 """Of features kept from epoch to epoch. The rest are read again."""
 MOST_CROPPED = 0.15
+SHORTEST_EPOCH = 384
+"""Fewer videos than this come several times in each epoch, cropped differently."""
 
 
 class ClipReader:
@@ -92,6 +95,8 @@ class DenseExamples(Dataset):
     ) -> None:
         """With no `categories`, an event's attributes are among the words of its sentence."""
         self._read, self._videos, self._augment = read, list(annotations.items()), augment
+        if augment:
+            self._videos *= math.ceil(SHORTEST_EPOCH / len(self._videos))
         self._vocabulary, self._categories = vocabulary, categories
         self._columns = {name: column for column, name in enumerate(attributes)}
 

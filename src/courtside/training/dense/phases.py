@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -18,7 +19,7 @@ from courtside.captioning.dense.losses import (
 from courtside.captioning.dense.pyramid import Proposals
 from courtside.captioning.search import Sentence, beam_search, sample
 from courtside.captioning.segments import temporal_iou
-from courtside.corpus.vocabulary import END, Vocabulary
+from courtside.corpus.vocabulary import END, Vocabulary, words
 from courtside.settings.dense import PhaseSettings
 from courtside.training.dense.examples import Batch
 
@@ -26,6 +27,7 @@ Reward = Callable[[Sequence[str], Sequence[str]], list[float]]
 """Candidates and their references -> a score for each, such as `Meteor.scores`."""
 
 MAX_WORDS = 30
+UNFINISHED = frozenset(["a", "an", "the", "and", "of", "with", "to", "their", "is", "are", "while"])
 
 
 class Phase(nn.Module):
@@ -89,7 +91,13 @@ class Phase(nn.Module):
 
     def _rewards(self, said: Sequence[Sentence], references: Sequence[str]) -> Tensor:
         candidates = [self.vocabulary.decode(sentence.words) for sentence in said]
-        return torch.tensor(self.reward(candidates, references))
+        rewards = torch.tensor(self.reward(candidates, references))
+        if self.settings.fluent_only:
+            pairs = zip(candidates, references, strict=True)
+            rewards *= torch.tensor(
+                [is_fluent(ours) or not is_fluent(true) for ours, true in pairs]
+            )
+        return rewards
 
 
 class CrossEntropyPhase(Phase):
@@ -156,6 +164,13 @@ class JointPhase(Phase):
         merit = (torch.rand_like(merit) if self.training else merit).where(positive, -1)
         best = merit.topk(min(self.settings.described, merit.shape[1])).indices
         return torch.zeros_like(positive).scatter_(1, best, True) & positive
+
+
+def is_fluent(sentence: str) -> bool:
+    """METEOR alone rewards padding, as in "a man in a man in a". This is false for such a one."""
+    said = words(sentence)
+    pairs = list(pairwise(said))
+    return len(set(pairs)) == len(pairs) and UNFINISHED.isdisjoint(said[-1:])
 
 
 @contextmanager
