@@ -174,16 +174,19 @@ def test_padded_sentences_are_told_from_fluent_ones(sentence, fluent):
 
 def test_self_critical_steps_raise_the_reward_on_a_small_set(toys, tmp_path, meteor):
     features, train = toys[0], few(toys[1], 16)
-    half_learned = {"epochs": 14, "learning_rate": 0.01}
+    half_learned = {"epochs": 40, "learning_rate": 0.01}
     trained = fit(features, train, {}, tmp_path, training=half_learned, phases=FIRST_PHASE_ONLY)
-    batch, settings = one_batch(trained, features, train), PhaseSettings(cross_entropy_weight=0)
-    phase = SelfCriticalPhase(trained.model, settings, trained.vocabulary, meteor.scores)
-    before, optimizer = -phase.eval()(batch)["words"], torch.optim.Adam(phase.parameters(), 0.01)
-    for _ in range(40):
-        phase.train()(batch)["words"].backward()
+    batch = collate([one_batch(trained, features, train)] * 6)
+    settings = PhaseSettings(cross_entropy_weight=0)
+    phase = SelfCriticalPhase(trained.model, settings, trained.vocabulary, meteor.scores).train()
+    optimizer, rewards = torch.optim.Adam(phase.parameters(), 0.003), []
+    for _ in range(30):
+        loss = phase(batch)["words"]
+        rewards.append(-loss.item())
+        loss.backward()
         optimizer.step()
         optimizer.zero_grad()
-    assert -phase.eval()(batch)["words"] > before + 0.15
+    assert sum(rewards[-3:]) / 3 > sum(rewards[:3]) / 3 + 0.15
 
 
 @pytest.mark.parametrize(
@@ -268,6 +271,8 @@ def test_the_short_list_is_cut_where_the_story_is_told_best():
     scores, true = torch.tensor([0.9, 0.6, 0.8, 0.3, 1]), torch.tensor([[0, 0.55], [0.5, 1]])
     overlap, threshold = choose_short_list([(segments, scores, true)])
     assert short_list(segments, scores, overlap, threshold).tolist() == [1, 0]
+    assert short_list(segments, scores, overlap, 0.99).tolist() == [0]
+    assert short_list(segments, scores, overlap, 0.99, least=0).tolist() == []
 
 
 @given(st.integers(0, 10_000))

@@ -2,17 +2,12 @@
 
 import json
 import os
-import re
 import shutil
-import subprocess
-import sys
-from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
 
 import av
 import pytest
 from footage import encode, plain
+from projects import Project
 
 from courtside.cache.store import Cache
 from courtside.corpus.manifest import read_manifest
@@ -20,7 +15,7 @@ from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
 from courtside.weights.catalog import BLAZEPOSE
 
-SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
+CONFIG = {"videos": "my clips", "annotations": "plays.json", "training": "{epochs: 2}"}
 AWKWARD = "-it's {a} 比赛.MOV"
 PER_VIDEO = {"decode", "segment", "flow", "track", "pose", "descriptors", "regions", "clips"}
 AFTER_TRAINING = {
@@ -34,36 +29,6 @@ AFTER_TRAINING = {
 }
 
 
-@dataclass
-class Project:
-    folder: Path
-    printed: str = ""
-
-    def snakemake(self, *arguments, **config):
-        config = {
-            "videos": "my clips",
-            "annotations": "plays.json",
-            "training": "{epochs: 2}",
-        } | config
-        command = [sys.executable, "-m", "snakemake", *arguments, "--cores", "2"]
-        command += ["--snakefile", SNAKEFILE, "--directory", self.folder, "--config"]
-        command += [f"{key}={value}" for key, value in config.items() if value is not None]
-        return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-
-    def jobs(self, *arguments, **config):
-        """How many jobs of each rule a run starts."""
-        run = self.snakemake(*arguments, **config)
-        assert run.returncode == 0, run.stdout
-        self.printed = run.stdout
-        return Counter(re.findall(r"(?m)^(?:local)?(?:rule|checkpoint) (\w+):$", run.stdout))
-
-    def plan(self, *targets, **config):
-        return self.jobs(*targets, "--dry-run", **config)
-
-    def __truediv__(self, name):
-        return self.folder / name
-
-
 def film(path, seed):
     play = simulate_play(seed, fps=10)
     encode(path, render(play, 640, 360, frames=range(8)), 10, container="mov")
@@ -72,7 +37,7 @@ def film(path, seed):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("a project"))
+    project = Project(tmp_path_factory.mktemp("a project"), CONFIG)
     (clips := project / "my clips").mkdir()
     annotations = {
         "v_first": film(clips / "first.mp4", 0) | {"split": "train"},
@@ -89,7 +54,7 @@ def built(tmp_path_factory):
 def project(built, tmp_path):
     """A copy to change. Snakemake's records name their folder, so it takes the original's place."""
     shutil.copytree(built.folder, tmp_path / "kept")
-    yield Project(built.folder)
+    yield Project(built.folder, CONFIG)
     shutil.rmtree(built.folder)
     shutil.move(tmp_path / "kept", built.folder)
 
@@ -198,6 +163,17 @@ def test_a_checkpoint_captions_without_annotations_or_training(project):
     assert "the checkpoint needs fps = 10" in project.snakemake(checkpoint="saved", fps=5).stdout
 
 
+def test_the_dense_captioner_reads_the_same_clips_and_nothing_else(project):
+    config = {"model": "dense", "training": "{epochs: 1, steps: 2}"}
+    assert not PER_VIDEO & set(project.jobs(**config))
+    captions = json.loads((project / "results/captions/first.json").read_text())
+    assert captions["model"] == "dense"
+    assert captions["events"][0]["sentence"] in (project / "results/captions/first.srt").read_text()
+    encode(project / "my clips/new.mp4", [plain(0)] * 3)
+    jobs = project.plan("results/captions/new.vtt", checkpoint="results/models/dense")
+    assert set(jobs) == {"decode", "clips", "caption"}
+
+
 def test_a_checkpoint_is_not_scored_on_a_video_that_it_was_trained_on(project):
     shutil.move(project / "results/models/narrator", project / "saved")
     (project / "plays.json").write_text(
@@ -226,7 +202,7 @@ def test_a_mistake_is_explained_before_any_job(project, arguments, config, messa
 
 
 def test_with_no_videos_plays_are_simulated(tmp_path):
-    project = Project(tmp_path)
+    project = Project(tmp_path, CONFIG)
     config = {"videos": None, "annotations": None, "simulation": "{clips: 1}"}
     project.jobs("results/splits/train.json", **config)
     [row] = read_manifest(project / "results/videos.tsv")

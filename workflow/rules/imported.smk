@@ -9,7 +9,7 @@ checkpoint manifest:
     conda:
         ENVIRONMENT
     params:
-        made_with("splits", annotations=SETTINGS.annotations),
+        made_with("splits", **ANNOTATION_FILES),
         imported_content,
         call=call("import_features", "output", features=CLIPS, annotations=ANNOTATIONS),
     shell:

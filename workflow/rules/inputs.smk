@@ -6,7 +6,7 @@ from pathlib import Path
 from courtside.corpus.attributes import read_categories
 from courtside.corpus.imported import FeatureImport
 from courtside.corpus.manifest import read_manifest
-from courtside.corpus.splits import gather_annotations
+from courtside.corpus.splits import annotation_files, gather_annotations
 from courtside.corpus.videos import ID_PATTERN, find_videos, relative_names
 from courtside.errors import CourtsideError
 from courtside.settings.loading import load_settings
@@ -51,6 +51,9 @@ except CourtsideError as error:
     refuse(error)
 
 CAN_CAPTION = bool(ANNOTATIONS or SETTINGS.checkpoint)
+ANNOTATION_FILES = {
+    f"{split}_{number}": path for split, number, path in annotation_files(SETTINGS.annotations)
+}
 # Where a model finds its features.
 CLIPS = SETTINGS.imported_features or FEATURES
 

@@ -29,7 +29,7 @@ checkpoint splits:
     conda:
         ENVIRONMENT
     params:
-        made_with("splits", annotations=SETTINGS.annotations, **SPLITTING),
+        made_with("splits", **ANNOTATION_FILES, **SPLITTING),
         call=call(
             "splits",
             *["videos", "train", "validation", "test", "missing", "not_held_out"],

@@ -15,11 +15,11 @@ SPLITS = ("train", "validation", "test")
 SPELLINGS = {"training": "train", "val": "validation", "valid": "validation", "testing": "test"}
 
 
-def annotation_files(source: Path | SplitFiles) -> list[tuple[str | None, int, Path]]:
+def annotation_files(source: Path | SplitFiles | None) -> list[tuple[str | None, int, Path]]:
     """Each file with its split, and its number among that split's references."""
     if isinstance(source, Path):
         return [(None, 0, source)]
-    return [(split, n, path) for split, paths in source for n, path in enumerate(paths or ())]
+    return [(split, n, path) for split, paths in source or () for n, path in enumerate(paths or ())]
 
 
 def scored_references(source: Path | SplitFiles) -> int:

@@ -15,6 +15,10 @@ def _one_or_more(value: Any) -> Any:
 
 
 def _pattern_or_existing(path: Path) -> Path:
+    if str(path).startswith("[") and str(path).endswith("]"):
+        raise ValueError(
+            'in a list, each pattern goes in quotes: ["{id}_rgb.npy", "{id}_flow.npy"]'
+        )
     if ID not in str(path):
         if "{" in str(path) and not path.exists():
             raise ValueError(f"a pattern marks the place of the video's name with {ID}")

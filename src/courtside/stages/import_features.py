@@ -63,7 +63,7 @@ def _annotated(
 ) -> dict[str, tuple[str, float | None]]:
     """For each of the features' keys that is annotated: the annotation's key, and the duration."""
     found: dict[str, tuple[str, float | None]] = {}
-    for *_, path in annotation_files(annotations) if annotations else ():
+    for *_, path in annotation_files(annotations):
         entries = read_annotations(path)
         for video, key in match_keys(entries, keys).items():
             found.setdefault(key, (video, entries[video].duration))

@@ -63,10 +63,11 @@ class DenseCaptions:
         self._read = ClipReader(source, self._model)
 
     def short_lists(self) -> Found:
-        """For people: a few events, in time order."""
-        stated, overlap = self._settings.threshold, self._trained.overlap
-        threshold = self._trained.threshold if stated is None else stated
-        return self._select(partial(short_list, overlap=overlap, threshold=threshold), True)
+        """For people: a few events, in time order. Only a threshold of theirs can leave none."""
+        select = partial(short_list, overlap=self._trained.overlap)
+        if (stated := self._settings.threshold) is not None:
+            return self._select(partial(select, threshold=stated, least=0), True)
+        return self._select(partial(select, threshold=self._trained.threshold), True)
 
     def ranked(self, top: int, overlap: float, *, sentences: bool) -> Found:
         """For benchmarks: the most confident events first."""

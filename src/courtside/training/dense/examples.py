@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 import torch
@@ -70,9 +71,10 @@ class Batch:
 
 def collate(videos: Sequence[Batch]) -> Batch:
     sentences = [sentence for video in videos for sentence in video.words]
+    rows = accumulate((len(video.clips) for video in videos), initial=0)
     return Batch(
         torch.cat([video.clips for video in videos]),
-        torch.cat([video.video + row for row, video in enumerate(videos)]),
+        torch.cat([video.video + row for video, row in zip(videos, rows, strict=False)]),
         torch.cat([video.segments for video in videos]),
         _padded(sentences),
         torch.cat([video.attributes for video in videos]),

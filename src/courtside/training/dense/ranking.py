@@ -22,10 +22,12 @@ def rank(segments: Tensor, scores: Tensor, overlap: float, limit: int) -> Tensor
     return real[suppress(segments[real], scores[real], overlap, limit)]
 
 
-def short_list(segments: Tensor, scores: Tensor, overlap: float, threshold: float) -> Tensor:
+def short_list(
+    segments: Tensor, scores: Tensor, overlap: float, threshold: float, least: int = 1
+) -> Tensor:
     """The indices of the confident events that hardly overlap, in time order."""
     kept = rank(segments, scores, overlap, LONGEST_SHORT_LIST)
-    kept = kept[scores[kept] >= threshold]
+    kept = kept[: max(int((scores[kept] >= threshold).sum()), least)]
     return kept[segments[kept, 0].argsort(stable=True)]
 
 
@@ -45,7 +47,7 @@ def choose_short_list(videos: Sequence[tuple[Tensor, Tensor, Tensor]]) -> tuple[
         first = [own[: 3 * len(true)] for own, (*_, true) in zip(confidences, videos, strict=True)]
         for threshold in np.quantile(np.concatenate(first), np.linspace(0, 1, THRESHOLDS)):
             threshold = float(np.floor(threshold * 1e4) / 1e4)
-            lengths = ((own >= threshold).sum() for own in confidences)
+            lengths = ((own[1:] >= threshold).sum() + len(own[:1]) for own in confidences)
             total = sum(own[length] for own, length in zip(figures, lengths, strict=True))
             options.append((total, -overlap, threshold))
     _, overlap, threshold = max(options)

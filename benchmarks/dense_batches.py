@@ -1,0 +1,72 @@
+"""Videos for each CPU-second of the dense captioner's training, by batch size.
+
+    python benchmarks/dense_batches.py ACTIVITYNET_TRAIN_JSON
+
+The sentences and times are real, and the features are noise. Java's time for the reward counts.
+"""
+
+import argparse
+import tempfile
+import time
+from copy import deepcopy
+from pathlib import Path
+
+import h5py
+import numpy as np
+import psutil
+import torch
+
+from courtside.corpus.annotations import read_annotations, repair
+from courtside.metrics.meteor import Meteor
+from courtside.settings.data import ImportedFeatures
+from courtside.settings.loading import load_settings
+from courtside.training.dense.examples import ClipReader, DenseExamples, collate
+from courtside.training.dense.fit import new_model, schedule
+from courtside.training.dense.sources import open_source
+from courtside.training.loop import Data, Resume, Trainer
+from courtside.training.preparation import training_vocabulary
+
+VIDEOS, MIN_WORD_COUNT = 384, 5
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("annotations", type=Path)
+    parser.add_argument("--device", default="cpu")
+    arguments = parser.parse_args()
+    torch.set_num_threads(1)
+    settings = load_settings({"model": "dense", "device": arguments.device})
+    [annotations] = repair(read_annotations(arguments.annotations))
+    vocabulary = training_vocabulary(annotations, MIN_WORD_COUNT)
+    videos, random = dict(list(annotations.items())[:VIDEOS]), np.random.default_rng(0)
+
+    with tempfile.TemporaryDirectory() as name, Meteor(cache_size=0) as meteor:
+        folder, java = Path(name), psutil.Process(meteor.java.pid)
+        with h5py.File(folder / "features.h5", "w") as file:
+            file.update({video: random.standard_normal((128, 500), "f4") for video in videos})
+        source = open_source(ImportedFeatures(patterns=folder / "features.h5"), videos)
+        model = new_model(source, videos, None, len(vocabulary), settings.dense)
+        labels = vocabulary, model.shape.attributes, None
+        examples = DenseExamples(ClipReader(source, model, 1e9), videos, *labels, augment=True)
+        # Loading the features and METEOR's table is no part of a step.
+        meteor.scores(sentences := [s for video in examples for s in video.sentences], sentences)
+
+        for kind, training in schedule(settings.dense, settings.training, settings.phases):
+            rates, trained = {}, {}
+            for size in (1, training.batch_size):
+                phase = kind(deepcopy(model), settings.phases, vocabulary, meteor.scores)
+                once = training.model_copy(update={"epochs": 1, "batch_size": size})
+                before = time.process_time() + sum(java.cpu_times()[:2])
+                Trainer(phase, once, settings.compute).fit(
+                    Data(examples, None, collate), Resume(folder / "run.pt", f"{kind} {size}"), 0
+                )
+                used = time.process_time() + sum(java.cpu_times()[:2]) - before
+                rates[size], trained[size] = len(examples) / used, phase.model
+            # The next phase starts from the model that has taken the most steps.
+            model, (single, batched) = trained[1], rates.values()
+            cells = "  ".join(f"batch {size}: {rate:5.1f}" for size, rate in rates.items())
+            print(f"{kind.name:<14}{cells}  ratio {batched / single:.1f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
