@@ -110,7 +110,7 @@ dense:
   # changes: true          # false. Also give proposals how much the features change at each step.
   # attributes: 200        # 200. How many words are attributes, when there are no `categories`.
   # word_size: 96          # 1024. The sentence LSTM's input.
-  # decoder_size: 192      # 1024. Its state.
+  # decoder_size: 128      # 1024. Its state.
   # event_at_every_word: true  # false. Give it the event at every step, and not only at the second.
   # dropout: 0.3           # 0.
 

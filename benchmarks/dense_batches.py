@@ -40,6 +40,7 @@ def main() -> None:
     vocabulary = training_vocabulary(annotations, MIN_WORD_COUNT)
     videos, random = dict(list(annotations.items())[:VIDEOS]), np.random.default_rng(0)
 
+    seconds = np.zeros(2)
     with tempfile.TemporaryDirectory() as name, Meteor(cache_size=0) as meteor:
         folder, java = Path(name), psutil.Process(meteor.java.pid)
         with h5py.File(folder / "features.h5", "w") as file:
@@ -65,7 +66,9 @@ def main() -> None:
             # The next phase starts from the model that has taken the most steps.
             model, (single, batched) = trained[1], rates.values()
             cells = "  ".join(f"batch {size}: {rate:5.1f}" for size, rate in rates.items())
-            print(f"{kind.name:<14}{cells}  ratio {batched / single:.1f}", flush=True)
+            print(f"{kind.name:<14}{cells}  ratio {batched / single:.2f}", flush=True)
+            seconds += np.array([1 / single, 1 / batched]) * training.epochs
+    print(f"The recipe's epochs of all phases: ratio {seconds[0] / seconds[1]:.2f}")
 
 
 if __name__ == "__main__":

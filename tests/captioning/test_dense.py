@@ -136,7 +136,7 @@ def test_attention_matches_a_literal_loop(seed):
 
 def test_change_is_highest_at_a_boundary_whatever_is_shown():
     shown = torch.randn(2, 7).repeat_interleave(torch.tensor([23, 41]), 0)
-    assert changes(shown.T[None])[0].argmax(1).tolist() == [23, 23, 23]
+    assert changes(shown[None])[0].argmax(0).tolist() == [23, 23, 23]
 
 
 @pytest.mark.parametrize("every_word", [False, True])

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
+from torch.nn.utils.rnn import pack_padded_sequence
 
 from courtside.captioning.search import State, beam_search
 from courtside.corpus.vocabulary import PAD, START
@@ -29,10 +30,17 @@ class SentenceDecoder(nn.Module):
     def read(self, words: Tensor, state: State) -> Tensor:
         """(sentences, words) -> (sentences, words, size): the state that predicts each word."""
         hidden, cell, context = state
-        previous = self.embed(pad(words[:, :-1], (1, 0), value=START))
-        inputs = torch.cat([previous, context[:, None].expand(*words.shape, -1)], -1)
+        previous = pad(words[:, :-1], (1, 0), value=START)
+        # The longest sentence of a batch has three times the words of most, so padding is skipped.
+        places = torch.arange(words.numel(), device=words.device).view_as(words)
+        lengths = (words != PAD).sum(1).clamp(min=1).cpu()
+        packed = pack_padded_sequence(places, lengths, batch_first=True, enforce_sorted=False)
+        own_context = context.index_select(0, packed.data // words.shape[1])
+        inputs = torch.cat([self.embed(previous.flatten()[packed.data]), own_context], -1)
         before = hidden[None].to(inputs.dtype), cell[None].to(inputs.dtype)
-        return self.sentence(self.dropout(inputs), before)[0]
+        states = self.sentence(packed._replace(data=self.dropout(inputs)), before)[0].data
+        padded = states.new_zeros(words.numel(), self.size).index_copy(0, packed.data, states)
+        return padded.view(*words.shape, -1)
 
     def logits(self, states: Tensor) -> Tensor:
         return self.next_word(self.dropout(states)).float()

@@ -27,7 +27,7 @@ class DenseSettings(Section):
     changes: bool = True
     attributes: PositiveInt = 200
     word_size: PositiveInt = 96
-    decoder_size: PositiveInt = 192
+    decoder_size: PositiveInt = 128
     event_at_every_word: bool = True
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3
 

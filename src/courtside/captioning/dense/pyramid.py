@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import avg_pool1d, pad
 
 from courtside.captioning.dense.anchors import decode, layer_anchors, starts_and_ends
 from courtside.settings.dense import DenseSettings
@@ -49,7 +48,8 @@ class AnchorPyramid(nn.Module):
             nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
             return nn.Sequential(layer, nn.ReLU())
 
-        self.dropout = nn.Dropout(settings.dropout)
+        # Neighbouring steps are nearly equal, so a channel is dropped for the whole video.
+        self.dropout = nn.Dropout1d(settings.dropout)
         self.base = nn.Sequential(
             convolution(channels + self.changes * len(CHANGE_WINDOWS), size, 3, 1),
             convolution(size, settings.base_size, settings.kernel, 2),
@@ -72,9 +72,9 @@ class AnchorPyramid(nn.Module):
 
     def forward(self, clips: Tensor) -> Proposals:
         """(batch, length, channels) -> a proposal for every anchor."""
-        maps = self.dropout(clips).mT
+        maps = self.dropout(clips.mT)
         if self.changes:
-            maps = torch.cat([maps, changes(clips.mT)], 1)
+            maps = torch.cat([maps, changes(clips).mT], 1)
         maps, levels = self.base(maps), []
         for layer in self.layers:
             maps = layer(maps)
@@ -91,17 +91,20 @@ class AnchorPyramid(nn.Module):
         )
 
 
-def changes(maps: Tensor) -> Tensor:
-    """(batch, channels, length) -> (batch, windows, length): how far what follows each step's
+def changes(clips: Tensor) -> Tensor:
+    """(batch, length, channels) -> (batch, length, windows): how far what follows each step's
     start is from what precedes it.
 
     A boundary looks the same here whatever is shown, so it is learned from few videos.
     """
+    reach, length = max(CHANGE_WINDOWS), clips.shape[1]
+    steps = torch.arange(-reach - 1, length + reach, device=clips.device).clamp(0, length - 1)
+    sums = clips.index_select(1, steps).cumsum(1)
     distances = []
     for window in CHANGE_WINDOWS:
-        means = avg_pool1d(pad(maps, (window, window - 1), "replicate"), window, 1)
-        distances.append((means[..., window:] - means[..., :-window]).norm(dim=1))
-    return torch.stack(distances, 1) / 2
+        before, here, after = (sums.narrow(1, reach + n * window, length) for n in (-1, 0, 1))
+        distances.append((after + before).sub_(here, alpha=2).norm(dim=-1) / (2 * window))
+    return torch.stack(distances, -1)
 
 
 def _prediction_layers(count: int, inputs: int, outputs: int, bias: float = 0) -> nn.ModuleList:
