@@ -75,6 +75,7 @@ lightning==2.6.6
 lightning-utilities==0.15.3
 logistro==2.0.1
 loguru==0.7.3
+looseversion==1.3.0
 markdown==3.11.4
 markdown-it-py==4.4.0
 markupsafe==3.0.4
@@ -183,6 +184,7 @@ torch==2.14.1
 torchmetrics==1.9.0
 torchvision==0.29.1
 tqdm==4.70.2
+trackpy==0.7
 traitlets==5.16.1
 triton==3.8.0 ; python_full_version < '3.15' and sys_platform == 'linux'
 truststore==0.10.5 ; sys_platform != 'emscripten'

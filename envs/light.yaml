@@ -18,10 +18,12 @@ dependencies:
       - pycocoevalcap==1.2
       - pydantic>=2.9
       - python-slugify>=8
+      - pyyaml>=6
       - safetensors>=0.5
       - scipy>=1.13
       - timm>=1.0
       - torch>=2.6
       - torchvision>=0.21
       - tqdm>=4.66
+      - trackpy>=0.7
       - typer>=0.15

@@ -9,6 +9,7 @@ import numpy as np
 
 from courtside.cache.labels import Kind
 from courtside.corpus.labelled_pictures import LabelledPicture
+from courtside.perception.geometry import sizes
 
 CROP_WIDTH, CROP_HEIGHT = 512, 384
 NOMINAL_WIDTH = 960
@@ -43,6 +44,8 @@ class CropSampler:
             letter(crop, rng)
         for _ in range(rng.integers(3) if self.balls else 0):
             _paste_ball(crop, self.balls[rng.integers(len(self.balls))], rng)
+        if rng.random() < 0.25:
+            add_scoreboard(crop, rng)
         crop.pixels = degrade(crop.pixels, rng)
         return crop
 
@@ -116,6 +119,25 @@ def letter(crop: Crop, rng: np.random.Generator) -> None:
     for x0, y0, x1, y1 in crop.boxes_xyxy.astype(int):
         layer[y0:y1, x0:x1] = crop.pixels[y0:y1, x0:x1]
     crop.pixels = layer
+
+
+def add_scoreboard(crop: Crop, rng: np.random.Generator) -> None:
+    """A bar of panels, digits and round badges. What it mostly hides is no longer labelled."""
+    height, panel = rng.integers([18, 40], [50, 90]).tolist()
+    x0, y0 = rng.integers([-100, 0], [CROP_WIDTH - 100, CROP_HEIGHT - height]).tolist()
+    lefts = range(x0, x0 + panel * rng.integers(3, 8), panel)
+    for left in lefts:
+        paint, ink = rng.integers([[rng.choice([60, 256])], [256]], size=(2, 3)).tolist()
+        cv2.rectangle(crop.pixels, (left, y0, panel, height), paint, cv2.FILLED)
+        if rng.random() < 0.3:
+            badge = rng.integers([170, 40, 0], [256, 140, 70]).tolist()
+            middle = left + panel // 2, y0 + height // 2
+            cv2.circle(crop.pixels, middle, height // 3, badge, cv2.FILLED, cv2.LINE_AA)
+        place, score = (left + panel // 3, y0 + 3 * height // 4), str(rng.integers(120))
+        cv2.putText(crop.pixels, score, place, 0, height / 60, ink, 2, cv2.LINE_AA)
+    hidden = crop.boxes_xyxy.clip([x0, y0] * 2, [lefts.stop, y0 + height] * 2)
+    seen = sizes(hidden).prod(1) < 0.6 * sizes(crop.boxes_xyxy).prod(1)
+    crop.boxes_xyxy, crop.kinds = crop.boxes_xyxy[seen], crop.kinds[seen]
 
 
 def _paste_ball(crop: Crop, ball: np.ndarray, rng: np.random.Generator) -> None:
