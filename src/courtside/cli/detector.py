@@ -12,7 +12,7 @@ from courtside.errors import CourtsideError
 
 log = logging.getLogger(__name__)
 
-STEPS = {"boxes": 8000, "map": 600, "ball": 3000}
+STEPS = {"boxes": 2000, "map": 600, "ball": 3000}
 
 BoxFiles = Annotated[
     list[Path],

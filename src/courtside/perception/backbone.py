@@ -1,4 +1,4 @@
-"""The frozen ResNet-18 behind the court detector, the region features and the clip features."""
+"""The ResNet-18 behind the court detector, the region features and the clip features."""
 
 from pathlib import Path
 
@@ -22,6 +22,11 @@ class Backbone(nn.Module):
         self.register_buffer("mean", 255 * torch.tensor(IMAGENET_DEFAULT_MEAN))
         self.register_buffer("std", 255 * torch.tensor(IMAGENET_DEFAULT_STD))
         self.requires_grad_(False).eval()
+
+    @property
+    def middle(self) -> nn.ModuleList:
+        """The layers that the court detector trains further, and keeps its own copy of."""
+        return nn.ModuleList([self.resnet.get_submodule(f"layer{n}") for n in (2, 3)])
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
         """(batch, height, width, 3) RGB bytes -> each layer's map. Strides: 4, 8, 16, 32."""

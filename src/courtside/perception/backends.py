@@ -30,7 +30,7 @@ def load_detector(settings: SegmentSettings, compute: Compute) -> Detector:
     from courtside.perception.court.detector import CourtDetector
 
     head = settings.weights or SHIPPED_COURT_HEAD
-    return CourtDetector(head, settings.size, settings.threshold, compute)
+    return CourtDetector(head, settings.size, settings.least_score, compute)
 
 
 def load_pose_estimator(settings: PoseSettings, compute: Compute) -> PoseEstimator:

@@ -51,10 +51,14 @@ class SegmentSettings(BackendSection):
     backend: Literal["court", "ultralytics"] = "court"
     weights: ExistingPath | None = None
     size: Side = 960
-    threshold: Annotated[float, Field(gt=0, lt=1)] = 0.3
+    threshold: Annotated[float, Field(gt=0, lt=1)] | None = None
     classes: dict[str, Role] | None = None
     drop_spectators: bool = True
     batch_size: PositiveInt = 8
+
+    @property
+    def least_score(self) -> float:
+        return self.threshold or {"court": 0.4, "ultralytics": 0.3}[self.backend]
 
 
 class FlowSettings(BackendSection):

@@ -15,9 +15,9 @@ from courtside.weights.catalog import SHIPPED_COURT_HEAD
 VERSIONS = {
     "simulate": 1,
     "decode": 1,
-    "segment": 1,
+    "segment": 2,
     "flow": 1,
-    "track": 1,
+    "track": 2,
     "pose": 1,
     "descriptors": 1,
     "regions": 1,

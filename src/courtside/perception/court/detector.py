@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 BACKBONE_STRIDE = 32
 FAINTEST_BALL = 0.12
-SAME_PERSON_IOU, SAME_OBJECT_IOU = 0.65, 0.1
+SAME_PERSON_IOU, SAME_OBJECT_IOU = 0.55, 0.1
 
 
 class CourtDetector:
@@ -37,7 +37,7 @@ class CourtDetector:
 
             return CourtNetwork(backbone, weights)
 
-        self._network = load_network("court-2", make_module, [backbone, head], compute)
+        self._network = load_network("court-3", make_module, [backbone, head], compute)
         self._find_balls = BallFinder(weights, compute)
         self._size, self._threshold = size, threshold
 
@@ -104,13 +104,21 @@ def read_grid(heat: np.ndarray, offsets: np.ndarray, threshold: float) -> Boxes:
     parts = []
     for chance, kinds, floor, overlap in searches:
         peaks = (chance >= floor) & (chance == cv2.dilate(chance, np.ones((3, 3), np.uint8)))
-        rows, columns = np.nonzero(peaks)
         box_set = BOX_SET[Kind(kinds[0, 0])]
-        raw = offsets[4 * box_set : 4 * box_set + 4, rows, columns].T
-        centre = (np.column_stack([columns, rows]) + 0.5 + raw[:, :2]) * STRIDE
+        raw = _voted(chance, offsets[4 * box_set : 4 * box_set + 4])[peaks]
+        centre = (raw[:, :2] + 0.5) * STRIDE
         size = TYPICAL_SIZE[box_set] * np.exp(raw[:, 2:].clip(-4, 4))
         corner, scores = centre - size / 2, chance[peaks]
         xywh = np.hstack([corner, size]).tolist()
         kept = np.array(cv2.dnn.NMSBoxes(xywh, scores.tolist(), 0, overlap), int)
         parts.append((np.hstack([corner, corner + size])[kept], kinds[peaks][kept], scores[kept]))
     return Boxes(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _voted(chance: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """(rows, columns, 4): x and y in cells, and log sizes, as each cell and its neighbours say."""
+    boxes = offsets.transpose(1, 2, 0).astype(float)
+    boxes[..., :2] += np.dstack(np.indices(chance.shape)[::-1])
+    weight = chance[..., None].astype(float) ** 2
+    sums = cv2.blur(np.dstack([weight * boxes, weight]), (3, 3))
+    return sums[..., :4] / sums[..., 4:].clip(1e-12)

@@ -14,6 +14,7 @@ class CourtNetwork(nn.Module):
     def __init__(self, backbone: Path, weights: CourtWeights) -> None:
         super().__init__()
         self.backbone = Backbone(backbone)
+        weights.load("middle", self.backbone.middle)
         self.head = weights.load("boxes", CourtHead())
         self.segmenter = weights.load("map", Segmenter())
 

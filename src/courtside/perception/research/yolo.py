@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -36,11 +36,6 @@ FAINTEST_BALL = 0.1
 """Faint candidates are kept, because the ball's path can tell them from noise later."""
 
 
-@dataclass(frozen=True)
-class MappedBoxes(Boxes):
-    class_map: np.ndarray | None = None
-
-
 class YoloDetector:
     def __init__(self, weights: Path, settings: SegmentSettings, compute: Compute) -> None:
         self._device, self._settings = torch_device(compute.device), settings
@@ -59,7 +54,7 @@ class YoloDetector:
         results = self._model.predict(
             [np.ascontiguousarray(picture[..., ::-1]) for picture in pictures],
             imgsz=-(-self._settings.size // stride) * stride,
-            conf=min(self._settings.threshold, FAINTEST_BALL),
+            conf=min(self._settings.least_score, FAINTEST_BALL),
             classes=np.flatnonzero(self._kinds).tolist(),
             device=self._device,
             retina_masks=True,
@@ -70,7 +65,7 @@ class YoloDetector:
     def _boxes(self, picture: np.ndarray, result: Any) -> Boxes:
         found = result.boxes.cpu().numpy()
         boxes, kinds, scores = found.xyxyn, self._kinds[found.cls.astype(int)], found.conf
-        kept = (scores >= self._settings.threshold) | (kinds == Kind.BALL)
+        kept = (scores >= self._settings.least_score) | (kinds == Kind.BALL)
         kept &= (sizes(boxes) > 0).all(1)
         if self._settings.drop_spectators:
             people = kept & np.isin(kinds, (Kind.PLAYER, Kind.REFEREE))
@@ -80,7 +75,7 @@ class YoloDetector:
         if result.masks is None:
             return chosen
         class_map = map_from_masks(picture, chosen, result.masks.data[order].cpu().numpy())
-        return MappedBoxes(chosen.boxes_xyxy, chosen.kinds, chosen.scores, class_map)
+        return replace(chosen, class_map=class_map)
 
 
 def map_classes(

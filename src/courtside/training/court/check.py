@@ -41,7 +41,7 @@ def check_detector(
         detected = detector.detect([_read(picture, size, settings.size) for picture in batch])
         found += [replace(boxes, class_map=None) for boxes in detected]
 
-    scores: dict[str, Any] = score_boxes(pictures, found, settings.threshold)
+    scores: dict[str, Any] = score_boxes(pictures, found, settings.least_score)
     if shots:
         paths = [
             follow_ball([pictures[n] for n in shot], [found[n] for n in shot], size, fps)

@@ -10,7 +10,6 @@ from courtside.cache.labels import Kind
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.devices import torch_device
 from courtside.errors import CourtsideError
-from courtside.perception.court.head import CourtHead
 from courtside.perception.court.weights import CourtWeights, Part
 from courtside.training.court.fit_ball import fit_ball
 from courtside.training.court.fit_boxes import fit_boxes
@@ -54,7 +53,7 @@ def fit_detector(
             case Part.BOXES:
                 weights.put(fit_boxes(pictures, run, steps[part]))
             case Part.MAP:
-                weights.put(fit_map(pictures, weights.load("boxes", CourtHead()), run, steps[part]))
+                weights.put(fit_map(pictures, weights, run, steps[part]))
             case Part.BALL:
                 weights.put(fit_ball(pictures, run, steps[part]))
     weights.write(output)

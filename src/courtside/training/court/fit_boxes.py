@@ -1,8 +1,4 @@
-"""Fitting the head for boxes on a frozen backbone.
-
-The backbone costs more than the head, so each step runs it on a few fresh crops only, and draws the
-batch from a ring of recent ones.
-"""
+"""Fitting the head for boxes: first on a frozen backbone, and then with its middle layers."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -22,20 +18,32 @@ from courtside.training.court.optimise import Run, optimise
 from courtside.weights.catalog import RESNET18
 
 BATCH, FRESH_PER_STEP, RING = 8, 2, 400
+TUNING_BATCH = 4
+GRID = CROP_HEIGHT // STRIDE, CROP_WIDTH // STRIDE
 
 
 def fit_boxes(pictures: Sequence[LabelledPicture], run: Run, steps: int) -> dict[str, nn.Module]:
+    """Each stage takes `steps` steps. A head that is trained further skips the first."""
     torch.manual_seed(run.seed)
-    backbone, head = Backbone(RESNET18.fetch()), run.start("boxes", CourtHead())
-    sampler = CropSampler(pictures)
+    backbone, sampler = Backbone(RESNET18.fetch()), CropSampler(pictures)
+    middle, head = run.start("middle", backbone.middle), run.start("boxes", CourtHead())
     run.place(backbone)
+    if not run.further:
+        _fit_head(backbone, head, sampler, run, steps)
+    _fit_together(backbone, head, sampler, run, steps)
+    return {"middle": middle, "boxes": head}
+
+
+def _fit_head(
+    backbone: Backbone, head: CourtHead, sampler: CropSampler, run: Run, steps: int
+) -> None:
+    """The backbone costs more than the head, so batches come from a ring of recent crops' maps."""
 
     def example(number: int) -> tuple[list[Tensor], Targets]:
         crop = sampler.sample(np.random.default_rng([run.seed, 0, number]))
         with run.autocast():
             maps = backbone(torch.from_numpy(crop.pixels)[None].to(run.device))
-        grid = CROP_HEIGHT // STRIDE, CROP_WIDTH // STRIDE
-        return maps, make_targets(crop.boxes_xyxy, crop.kinds, *grid)
+        return maps, make_targets(crop.boxes_xyxy, crop.kinds, *GRID)
 
     def losses(start: int) -> Iterator[Tensor]:
         made = BATCH + start * FRESH_PER_STEP
@@ -45,10 +53,33 @@ def fit_boxes(pictures: Sequence[LabelledPicture], run: Run, steps: int) -> dict
             rng = np.random.default_rng([run.seed, 1, step])
             drawn = rng.choice(len(ring), BATCH, replace=False)
             maps, targets = zip(*(ring[index] for index in drawn), strict=True)
-            with run.autocast():
-                logits, offsets = head([torch.cat(level) for level in zip(*maps, strict=True)])
-            parts = (torch.stack(part).to(run.device) for part in zip(*targets, strict=True))
-            yield head_loss(logits, offsets, Targets(*parts))
+            yield _loss(head, [torch.cat(level) for level in zip(*maps, strict=True)], targets, run)
 
     optimise("boxes", head, losses, run, steps=steps, rate=3e-3)
-    return {"boxes": head}
+
+
+def _fit_together(
+    backbone: Backbone, head: CourtHead, sampler: CropSampler, run: Run, steps: int
+) -> None:
+    def losses(start: int) -> Iterator[Tensor]:
+        # Four crops are too few to estimate the backbone's batch statistics from.
+        backbone.eval()
+        for step in count(start):
+            rng = np.random.default_rng([run.seed, 8, step])
+            crops = [sampler.sample(rng) for _ in range(TUNING_BATCH)]
+            pixels = torch.from_numpy(np.stack([crop.pixels for crop in crops])).to(run.device)
+            with run.autocast():
+                maps = backbone(pixels)
+            targets = [make_targets(crop.boxes_xyxy, crop.kinds, *GRID) for crop in crops]
+            yield _loss(head, maps, targets, run)
+
+    trained = nn.ModuleList([backbone.middle.requires_grad_(), head])
+    # The backbone's weights are about ten times as large as the head's.
+    optimise("boxes-and-middle", trained, losses, run, steps=steps, rate=(5e-3, 1e-3))
+
+
+def _loss(head: CourtHead, maps: list[Tensor], targets: Sequence[Targets], run: Run) -> Tensor:
+    with run.autocast():
+        logits, offsets = head(maps)
+    parts = (torch.stack(part).to(run.device) for part in zip(*targets, strict=True))
+    return head_loss(logits, offsets, Targets(*parts))

@@ -15,6 +15,7 @@ from courtside.perception.backbone import Backbone
 from courtside.perception.court.grid import STRIDE
 from courtside.perception.court.head import CourtHead
 from courtside.perception.court.segmenter import MapInputs, Segmenter
+from courtside.perception.court.weights import CourtWeights
 from courtside.simulation.render import render_classes
 from courtside.training.court.augment import degrade, picture_chances, recolour
 from courtside.training.court.map_loss import EITHER_TEAM, TEAMS, UNKNOWN, map_loss
@@ -34,14 +35,14 @@ COVERED = 0.3
 
 
 def fit_map(
-    pictures: Sequence[LabelledPicture], head: CourtHead, run: Run, steps: int
+    pictures: Sequence[LabelledPicture], weights: CourtWeights, run: Run, steps: int
 ) -> dict[str, nn.Module]:
     torch.manual_seed(run.seed)
     segmenter = run.start("map", Segmenter())
 
     def losses(start: int) -> Iterator[Tensor]:
         bank = list(
-            _examples(pictures, head, run, min(-(-steps // STEPS_PER_PICTURE), MOST_PICTURES))
+            _examples(pictures, weights, run, min(-(-steps // STEPS_PER_PICTURE), MOST_PICTURES))
         )
         for step in count(start):
             drawn = np.random.default_rng([run.seed, 7, step]).integers(len(bank), size=BATCH)
@@ -56,9 +57,11 @@ def fit_map(
 
 
 def _examples(
-    pictures: Sequence[LabelledPicture], head: CourtHead, run: Run, total: int
+    pictures: Sequence[LabelledPicture], weights: CourtWeights, run: Run, total: int
 ) -> Iterator[tuple[MapInputs, Tensor]]:
     backbone, silhouettes = Backbone(RESNET18.fetch()), Silhouettes()
+    weights.load("middle", backbone.middle)
+    head = weights.load("boxes", CourtHead())
     run.place(backbone)
     run.place(head)
     chance = picture_chances([picture.group for picture in pictures])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from tqdm import trange
@@ -14,7 +15,7 @@ from courtside.files import atomic
 from courtside.perception.court.weights import CourtWeights, Network
 
 WARM_UP, SAVE_EVERY = 100, 250
-FURTHER_RATE = 0.3
+FURTHER_RATE = 0.5
 """The share of the learning rate for a network that is already trained."""
 
 
@@ -46,12 +47,17 @@ def optimise(
     run: Run,
     *,
     steps: int,
-    rate: float,
+    rate: float | tuple[float, ...],
 ) -> None:
-    """AdamW on a cosine. `losses(start)` yields the loss of each step from `start` on."""
+    """AdamW on a cosine. `losses(start)` yields the loss of each step from `start` on.
+
+    Several rates are one for each of the module's children.
+    """
     run.place(module.train())
-    rate *= FURTHER_RATE if run.further else 1
-    optimizer = torch.optim.AdamW(module.parameters(), rate, weight_decay=0.05)
+    rates = np.atleast_1d(rate) * (FURTHER_RATE if run.further else 1)
+    parts = module.children() if len(rates) > 1 else [module]
+    groups = [{"params": part.parameters()} for part in parts]
+    optimizer = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
     checkpoint, start = run.folder / f"{name}.pt", 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, run.device, weights_only=True)
@@ -62,7 +68,8 @@ def optimise(
     progress = trange(start, steps, initial=start, total=steps, desc=name, mininterval=5)
     for step, loss in zip(progress, losses(start), strict=False):
         decay = (1 + math.cos(math.pi * step / steps)) / 2
-        optimizer.param_groups[0]["lr"] = rate * min(1, (step + 1) / WARM_UP) * decay
+        for group, own in zip(optimizer.param_groups, rates.tolist(), strict=True):
+            group["lr"] = own * min(1, (step + 1) / WARM_UP) * decay
         optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(module.parameters(), 10)
