@@ -27,6 +27,7 @@ from courtside.training.loop import Data, Resume, Trainer
 from courtside.training.preparation import training_vocabulary
 
 VIDEOS, MIN_WORD_COUNT = 384, 5
+SIZES = (1, 16, 32, 64)
 
 
 def main() -> None:
@@ -40,7 +41,7 @@ def main() -> None:
     vocabulary = training_vocabulary(annotations, MIN_WORD_COUNT)
     videos, random = dict(list(annotations.items())[:VIDEOS]), np.random.default_rng(0)
 
-    seconds = np.zeros(2)
+    seconds, epochs = np.zeros(len(SIZES)), 0
     with tempfile.TemporaryDirectory() as name, Meteor(cache_size=0) as meteor:
         folder, java = Path(name), psutil.Process(meteor.java.pid)
         with h5py.File(folder / "features.h5", "w") as file:
@@ -49,12 +50,13 @@ def main() -> None:
         model = new_model(source, videos, None, len(vocabulary), settings.dense)
         labels = vocabulary, model.shape.attributes, None
         examples = DenseExamples(ClipReader(source, model, 1e9), videos, *labels, augment=True)
-        # Loading the features and METEOR's table is no part of a step.
+        # Loading the features, METEOR's table and torch's optimisers is no part of a step.
+        torch.optim.AdamW(model.parameters()).step()
         meteor.scores(sentences := [s for video in examples for s in video.sentences], sentences)
 
         for kind, training in schedule(settings.dense, settings.training, settings.phases):
             rates, trained = {}, {}
-            for size in (1, training.batch_size):
+            for size in SIZES:
                 phase = kind(deepcopy(model), settings.phases, vocabulary, meteor.scores)
                 once = training.model_copy(update={"epochs": 1, "batch_size": size})
                 before = time.process_time() + sum(java.cpu_times()[:2])
@@ -64,11 +66,19 @@ def main() -> None:
                 used = time.process_time() + sum(java.cpu_times()[:2]) - before
                 rates[size], trained[size] = len(examples) / used, phase.model
             # The next phase starts from the model that has taken the most steps.
-            model, (single, batched) = trained[1], rates.values()
-            cells = "  ".join(f"batch {size}: {rate:5.1f}" for size, rate in rates.items())
-            print(f"{kind.name:<14}{cells}  ratio {batched / single:.2f}", flush=True)
-            seconds += np.array([1 / single, 1 / batched]) * training.epochs
-    print(f"The recipe's epochs of all phases: ratio {seconds[0] / seconds[1]:.2f}")
+            model, speeds = trained[1], np.array(list(rates.values()))
+            report(kind.name, speeds)
+            seconds += training.epochs / speeds
+            epochs += training.epochs
+    report("all phases", epochs / seconds)
+
+
+def report(name: str, speeds: np.ndarray) -> None:
+    cells = (
+        f"batch {size}: {speed:5.1f} (ratio {speed / speeds[0]:.2f})"
+        for size, speed in zip(SIZES, speeds, strict=True)
+    )
+    print(f"{name:<14}", *cells, sep="  ", flush=True)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ splits:
   choose_on_test: true
   validation: 0.03
 training:
+  batch_size: 32
   min_word_count: 5
 captions:
   split: test

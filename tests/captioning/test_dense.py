@@ -20,7 +20,7 @@ from courtside.captioning.dense.captioner import DenseCaptioner, DenseShape
 from courtside.captioning.dense.losses import coordinate_loss, descriptiveness_loss, event_loss
 from courtside.captioning.dense.projection import Projection
 from courtside.captioning.dense.pyramid import Proposals, changes
-from courtside.captioning.search import beam_search, sample
+from courtside.captioning.search import beam_search, draw
 from courtside.corpus.vocabulary import END, START
 from courtside.settings.dense import DenseSettings
 from courtside.settings.loading import load_settings
@@ -155,11 +155,18 @@ def test_the_lstm_reads_attributes_then_the_event_then_words(every_word):
 
 def test_sentences_are_drawn_as_often_as_their_log_probability_says():
     model, event, draws = make_model(), torch.randn(1, 5), 4000
-    drawn = sample(model.decoder.step, model.begin(event.expand(draws, 5)), max_words=8)
-    for words, count in Counter(tuple(sentence.words) for sentence in drawn).most_common(4):
+    drawn = draw(model.decoder.step, model.begin(event.expand(draws, 5)), max_words=8)
+    for words, count in Counter(map(tuple, drawn)).most_common(4):
         said = torch.tensor([[*words, END]])
         chance = model.decoder.log_probabilities(said, model.begin(event)).exp().item()
         assert count == pytest.approx(draws * chance, abs=4 * math.sqrt(draws * chance))
+
+
+def test_greedy_words_are_those_of_a_beam_of_one():
+    model = make_model().eval()
+    state = model.begin(torch.randn(20, 5))
+    searched = beam_search(model.decoder.step, state, 1, max_words=6)
+    assert draw(model.decoder.step, state, 6, greedy=True) == [one.words for one in searched]
 
 
 @pytest.mark.parametrize("beam", [1, 3])

@@ -1,12 +1,17 @@
 """The sentence LSTM that all models share, and the narrator's paragraph LSTM above it."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, pad
+from torch.nn.functional import cross_entropy, linear, pad
 from torch.nn.utils.rnn import pack_padded_sequence
 
 from courtside.captioning.search import State, beam_search
 from courtside.corpus.vocabulary import PAD, START
+
+WORDS_AT_ONCE = 256
+"""A whole batch's logits outgrow a CPU's cache, and take a third longer."""
 
 
 class SentenceDecoder(nn.Module):
@@ -45,11 +50,20 @@ class SentenceDecoder(nn.Module):
     def logits(self, states: Tensor) -> Tensor:
         return self.next_word(self.dropout(states)).float()
 
+    def surprise(self, states: Tensor, words: Tensor, never: Sequence[int] = ()) -> Tensor:
+        """(N, size) states -> -log p of each one's word, if the words in `never` are ruled out."""
+        weight, bias = self.next_word.weight, self.next_word.bias.clone()
+        bias[list(never)] = -torch.inf
+        rows = WORDS_AT_ONCE if states.is_cpu else max(len(words), 1)
+        parts = zip(self.dropout(states).split(rows), words.split(rows), strict=True)
+        return torch.cat(
+            [cross_entropy(linear(s, weight, bias).float(), w, reduction="none") for s, w in parts]
+        )
+
     def word_loss(self, states: Tensor, words: Tensor) -> Tensor:
         """Cross-entropy: the mean over all words."""
         real = words != PAD
-        total = cross_entropy(self.logits(states[real]), words[real], reduction="sum")
-        return total / real.sum().clamp(min=1)
+        return self.surprise(states[real], words[real]).sum() / real.sum().clamp(min=1)
 
     def advance(self, inputs: Tensor, state: State) -> State:
         """One step on (sentences, word size) inputs."""

@@ -64,20 +64,27 @@ def beam_search(
     return [max(own, key=lambda sentence: sentence.log_probability) for own in finished]
 
 
-def sample(step: Step, state: State, max_words: int) -> list[Sentence]:
-    """A sentence for each row of `state`, with each word drawn by its probability."""
-    length = 0
-
-    def draw(words: Tensor, state: State) -> tuple[Tensor, State]:
-        nonlocal length
+def draw(step: Step, state: State, max_words: int, *, greedy: bool = False) -> list[list[int]]:
+    """Words for each row of `state`: each drawn by its probability, or always the likeliest."""
+    said = torch.full((len(state[0]), max_words + 1), END, device=state[0].device)
+    going, words = torch.arange(len(said), device=said.device), said.new_full((len(said),), START)
+    for length in range(max_words):
+        if not len(going):
+            break
         logits, state = step(words, state)
-        cumulative = _sayable(logits.float(), length, max_words).softmax(-1).cumsum(-1)
-        chance = (1 - torch.rand(len(words), 1, device=words.device)) * cumulative[:, -1:]
-        length += 1
-        drawn = torch.searchsorted(cumulative, chance)
-        return torch.full_like(cumulative, -torch.inf).scatter_(1, drawn, 0), state
+        scores = _sayable(logits.float(), length, max_words)
+        said[going, length] = words = scores.max(-1).indices if greedy else _by_chance(scores)
+        if (words == END).any():
+            kept = (words != END).nonzero()[:, 0]
+            going, words, state = going[kept], words[kept], tuple(part[kept] for part in state)
+    return [own[: own.index(END)] for own in said.tolist()]
 
-    return beam_search(draw, state, 1, max_words)
+
+def _by_chance(scores: Tensor) -> Tensor:
+    # On a CPU, torch.multinomial makes a random number for every word of the vocabulary.
+    cumulative = scores.softmax(-1).cumsum(-1)
+    chance = (1 - torch.rand(len(scores), 1, device=scores.device)) * cumulative[:, -1:]
+    return torch.searchsorted(cumulative, chance)[:, 0]
 
 
 def _sayable(scores: Tensor, length: int, max_words: int) -> Tensor:

@@ -1,6 +1,5 @@
 """The attribute classifier and the attribute-first sentence LSTM (Li et al., section 3.3)."""
 
-import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
@@ -54,11 +53,8 @@ class EventDecoder(SentenceDecoder):
         return self.advance(event, state)
 
     def log_probabilities(self, words: Tensor, state: State) -> Tensor:
-        """(sentences,): of drawing each of the (sentences, words), as `search.sample` does."""
-        real = words != PAD
-        sentence, place = real.nonzero().T
-        logits = self.logits(self.read(words, state)[real])
-        logits[:, NEVER_SAID] = -torch.inf
-        logits[place == 0, END] = -torch.inf
-        each = -cross_entropy(logits, words[real], reduction="none")
-        return each.new_zeros(len(words)).index_add(0, sentence, each)
+        """(sentences,): of drawing each of the (sentences, words), as `search.draw` does."""
+        states, real = self.read(words, state), words[:, 1:] != PAD
+        first = self.surprise(states[:, 0], words[:, 0], [*NEVER_SAID, END])
+        rest = self.surprise(states[:, 1:][real], words[:, 1:][real], NEVER_SAID)
+        return -first.index_add(0, real.nonzero()[:, 0], rest)

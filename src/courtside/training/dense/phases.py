@@ -17,7 +17,7 @@ from courtside.captioning.dense.losses import (
     mean,
 )
 from courtside.captioning.dense.pyramid import Proposals
-from courtside.captioning.search import Sentence, beam_search, sample
+from courtside.captioning.search import draw
 from courtside.captioning.segments import temporal_iou
 from courtside.corpus.vocabulary import END, Vocabulary, words
 from courtside.settings.dense import PhaseSettings
@@ -63,7 +63,7 @@ class Phase(nn.Module):
     @torch.no_grad()
     def greedy_rewards(self, events: Tensor, references: Sequence[str]) -> Tensor:
         with _without_dropout(self.model):
-            said = beam_search(self.model.decoder.step, self.model.begin(events), 1, MAX_WORDS)
+            said = draw(self.model.decoder.step, self.model.begin(events), MAX_WORDS, greedy=True)
         return self._rewards(said, references).to(events.device)
 
     def self_critical(
@@ -80,8 +80,8 @@ class Phase(nn.Module):
         with _without_dropout(self.model):
             state = self.model.begin(events)
             with torch.no_grad():
-                drawn = sample(decoder.step, state, MAX_WORDS)
-            said = pad_sequence([torch.tensor([*s.words, END]) for s in drawn], batch_first=True)
+                drawn = draw(decoder.step, state, MAX_WORDS)
+            said = pad_sequence([torch.tensor([*s, END]) for s in drawn], batch_first=True)
             likelihood = decoder.log_probabilities(said.to(words.device), state)
         rewards = self._rewards(drawn, references).to(baseline.device)
         surrogate = -((rewards - baseline) * likelihood).mean()
@@ -89,14 +89,17 @@ class Phase(nn.Module):
             surrogate = surrogate + weight * self.cross_entropy(events, words)
         return surrogate - surrogate.detach() - rewards.mean()
 
-    def _rewards(self, said: Sequence[Sentence], references: Sequence[str]) -> Tensor:
-        candidates = [self.vocabulary.decode(sentence.words) for sentence in said]
-        rewards = torch.tensor(self.reward(candidates, references))
-        if self.settings.fluent_only:
-            pairs = zip(candidates, references, strict=True)
-            rewards *= torch.tensor(
-                [is_fluent(ours) or not is_fluent(true) for ours, true in pairs]
-            )
+    def _rewards(self, said: Sequence[list[int]], references: Sequence[str]) -> Tensor:
+        candidates = list(map(self.vocabulary.decode, said))
+        scored = [
+            n
+            for n, (ours, true) in enumerate(zip(candidates, references, strict=True))
+            if not self.settings.fluent_only or is_fluent(ours) or not is_fluent(true)
+        ]
+        rewards = torch.zeros(len(candidates))
+        rewards[scored] = torch.tensor(
+            self.reward([candidates[n] for n in scored], [references[n] for n in scored])
+        )
         return rewards
 
 
