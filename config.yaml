@@ -18,7 +18,7 @@ categories: null
 # The folder of a trained model to caption with. null: train one on the annotations.
 checkpoint: null
 
-stack: light # The set of backends. light runs on a CPU.
+stack: light # Sets the three backends below. light runs on a CPU; full is ultralytics, ptlflow and mmpose.
 fps: 10 # Samples a second. A model only works at the rate that it was trained at.
 model: narrator # narrator: Yu et al. dense: Li et al. Both are of CVPR 2018. A checkpoint knows its own.
 recipe: compact # compact: small, for CPUs and few clips. paper: the paper's sizes and schedule.
@@ -34,14 +34,20 @@ decode:
   cut_threshold: 0.08 # The mean change of colour, from 0 to 1, from which a jump is a camera cut.
 
 segment:
-  # backend: court # Our own head on a frozen ResNet-18.
-  # weights: null # A head from `courtside train-detector`. null: the shipped one.
+  # backend: court # Our own detector. Or ultralytics.
+  # weights: null # From `courtside train-detector`, or YOLO's .pt. null: the shipped one, or YOLO11n-seg.
   # size: 960 # Raise it where players are under a sixth of the picture's height.
-  # threshold: 0.3 # The least score of a person or a rim.
+  # threshold: null # The least score of a person or a rim. null: 0.4 for court, 0.3 for ultralytics.
+  # classes: null # ultralytics: each class name's role (player, referee, ball, rim). null: the usual names.
+  # drop_spectators: true # ultralytics: keep only the people who stand on the floor.
+  # batch_size: 8 # Pictures at once, here and below. The light backends take one.
 
 flow:
-  # backend: dis # OpenCV's dense inverse search.
-  # model: medium # ultrafast, fast or medium.
+  # backend: dis # OpenCV's dense inverse search. Or ptlflow.
+  # model: null # dis: ultrafast, fast or medium. ptlflow: any of its names. null: medium, or raft_small.
+  # weights: null # ptlflow: a checkpoint. null: the published one, downloaded.
+  # pretrained: things # ptlflow: the data that the published checkpoint was trained on.
+  # batch_size: 4
   # size: 640
   # camera: affine # affine: a robust fit of pan and zoom. mean: the paper's Eq. 5.
 
@@ -50,9 +56,12 @@ track:
   ball_gap: 1.2 # The longest gap in the ball's path that is filled, in seconds.
 
 pose:
-  # backend: blazepose
-  # weights: null # A pose_landmark_*.tflite from MediaPipe. null: the full one, downloaded.
-  # margin: 1.3 # The side of the crop, over the longer side of the player's box.
+  # backend: blazepose # Or mmpose.
+  # weights: null # A pose_landmark_*.tflite from MediaPipe, or mmpose's .pth. null: downloaded.
+  # margin: 1.3 # blazepose: the side of the crop, over the longer side of the player's box.
+  # model: rtmpose-s # mmpose: rtmpose-t, -s, -m or -l, or the name of one of its top-down configs.
+  # config: null # mmpose: a config file of your own, with `weights`.
+  # batch_size: 8
 
 descriptors:
   min_confidence: 0.2 # A joint below this counts as not detected.
