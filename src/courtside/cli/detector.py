@@ -12,7 +12,7 @@ from courtside.errors import CourtsideError
 
 log = logging.getLogger(__name__)
 
-STEPS = {"boxes": 2000, "map": 600, "ball": 3000}
+STEPS = {"boxes": 2000, "map": 600, "ball": 5000}
 
 BoxFiles = Annotated[
     list[Path],
@@ -68,9 +68,6 @@ def check(
     shrink_to: Annotated[
         str | None, typer.Option(help="Shrink the pictures first, such as to 704x400.")
     ] = None,
-    ball_alone: Annotated[
-        bool, typer.Option("--ball-alone", help="Run the court detector's ball part only.")
-    ] = False,
     fps: Annotated[float, typer.Option(min=0.1, help="The rate that `frame` counts at.")] = 30,
     square_aspect: SquareAspect = 1.0,
 ) -> None:
@@ -79,15 +76,12 @@ def check(
 
     from courtside.corpus.boxes import read_boxes, select_groups
     from courtside.perception.backends import load_detector
-    from courtside.perception.court.detector import BallPartAlone
     from courtside.perception.court.weights import CourtWeights
     from courtside.settings.perception import SegmentSettings
     from courtside.settings.section import Compute
     from courtside.training.court.check import check_detector
     from courtside.weights.catalog import SHIPPED_COURT_HEAD
 
-    if ball_alone and backend != "court":
-        raise CourtsideError(f"--ball-alone is for the court backend, not for {backend}.")
     size = _size(shrink_to) if shrink_to else None
     try:
         settings = SegmentSettings.model_validate({"backend": backend, "weights": weights})
@@ -98,18 +92,11 @@ def check(
     if group:
         pictures, _ = select_groups(pictures, group)
 
-    head = weights or SHIPPED_COURT_HEAD
-    if ball_alone:
-        detector = BallPartAlone(head, settings.size, Compute())
-        scores = check_detector(detector, pictures, settings, size, fps)
-        scores = {k: v for k, v in scores.items() if k.startswith(("pictures", "ball", "path"))}
-    else:
-        scores = check_detector(load_detector(settings, Compute()), pictures, settings, size, fps)
+    scores = check_detector(load_detector(settings, Compute()), pictures, settings, size, fps)
     if backend == "court":
         groups = {picture.group for picture in pictures}
-        training = CourtWeights.read(head).training
-        parts = ["ball"] if ball_alone else training
-        seen = [part for part in parts if groups & set(training[part]["groups"])]
+        training = CourtWeights.read(weights or SHIPPED_COURT_HEAD).training
+        seen = [part for part in training if groups & set(training[part]["groups"])]
         scores["parts_trained_on_these_groups"] = seen
         if seen:
             log.warning("Trained on groups of these names, and so flattered: %s.", ", ".join(seen))

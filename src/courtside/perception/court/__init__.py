@@ -1,1 +1,1 @@
-"""The court detector: a small head on a frozen ResNet-18."""
+"""The court detector: small heads on a ResNet-18, and two networks for the ball."""

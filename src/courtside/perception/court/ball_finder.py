@@ -50,13 +50,10 @@ class BallFinder:
         self._spotter = load_network("ball-spotter-1", make_spotter, [weights.path], compute)
         self._judge = load_network("ball-judge-1", make_judge, [weights.path], compute)
 
-    def __call__(self, picture: np.ndarray, seen: Boxes | None) -> Boxes:
-        """Boxes in pixels, the surest first. `seen` are the box head's balls, if it has run."""
+    def __call__(self, picture: np.ndarray, seen: Boxes) -> Boxes:
+        """Boxes in pixels, the surest first. `seen` are the box head's balls."""
         heat, offsets = self._spotter(picture)
-        places = read_places(heat, offsets, PLACES)
-        votes = np.zeros(len(places.chances))
-        if seen is not None:
-            places, votes = _with_votes(places, heat, seen)
+        places, votes = _with_votes(read_places(heat, offsets, PLACES), heat, seen)
         [verdicts] = self._judge(cut_patches(picture, places.centres, PLACES))
         odds = _odds(places.chances) + verdicts[: len(votes)] + BOX_SAY * votes
         scores = expit(SHARPNESS * odds + _odds(UNDECIDED))

@@ -57,19 +57,6 @@ class CourtDetector:
         return replace(boxes, class_map=unpadded.transpose(1, 2, 0))
 
 
-class BallPartAlone:
-    """The spotter and the judge without the box head, to score a ball part on its own."""
-
-    batch_size = 1
-
-    def __init__(self, head: Path, size: int, compute: Compute) -> None:
-        self._find_balls, self._size = BallFinder(CourtWeights.read(head), compute), size
-
-    def detect(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
-        prepared = (_prepared(picture, self._size) for picture in pictures)
-        return [_in_fractions([self._find_balls(one, None)], *size) for one, size in prepared]
-
-
 def _prepared(picture: np.ndarray, longest: int) -> tuple[np.ndarray, tuple[int, int]]:
     """The picture scaled and padded for the networks, and its size without the padding."""
     width, height = fit(picture.shape[1], len(picture), longest)
