@@ -22,7 +22,7 @@ from courtside.perception.interfaces import Boxes
 from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
 from courtside.training.court import fit_boxes, optimise
-from courtside.training.court.augment import CropSampler
+from courtside.training.court.augment import Crop, CropSampler, add_scoreboard
 from courtside.training.court.ball_tiles import Place, TileSampler
 from courtside.training.court.fit import fit_detector
 from courtside.training.court.fit_ball import spotter_targets
@@ -42,10 +42,15 @@ def perfect_offsets(targets):
     return np.concatenate([shift, np.log(size)], -1).transpose(0, 3, 1, 2).reshape(12, 20, 32)
 
 
+def taught(heat):
+    """Only the cells near a centre learn a box, so only they may vote here."""
+    return heat.where(heat > 0.2, 0).numpy()
+
+
 def test_the_detector_reads_back_what_training_asks_for_even_a_ball_on_a_players_centre():
     targets = make_targets(BOXES, KINDS, 20, 32)
     offsets = perfect_offsets(targets)
-    found = read_grid(targets.heat.numpy(), offsets, 0.3)
+    found = read_grid(taught(targets.heat), offsets, 0.3)
     order = found.kinds.argsort()
     assert found.kinds[order].tolist() == KINDS.tolist()
     np.testing.assert_allclose(found.boxes_xyxy[order], BOXES, atol=1e-3)
@@ -81,7 +86,8 @@ def pictures(tmp_path):
     return read_boxes([tmp_path / "boxes.json"], square_aspect=2)
 
 
-def test_augmented_boxes_stay_on_their_objects(pictures):
+def test_augmented_boxes_stay_on_their_objects(pictures, monkeypatch):
+    monkeypatch.setattr("courtside.training.court.augment.add_scoreboard", lambda *_: None)
     sampler, checked = CropSampler(pictures), 0
     for seed in range(20):
         crop = sampler.sample(np.random.default_rng(seed))
@@ -90,6 +96,26 @@ def test_augmented_boxes_stay_on_their_objects(pictures):
             assert (edge.mean(-1) > 100).mean() > 0.7
             checked += 1
     assert checked > 5
+
+
+def test_a_scoreboard_takes_the_labels_of_what_it_hides_and_no_others():
+    x, y = np.mgrid[0:500:20, 0:380:20].reshape(2, -1)
+    for seed in range(5):
+        pixels, dots = np.full((384, 512, 3), 77, np.uint8), np.column_stack([x, y, x + 1, y + 1])
+        crop = Crop(pixels, dots, np.arange(len(x)))
+        add_scoreboard(crop, np.random.default_rng(seed))
+        painted, kept = (pixels[y, x] != 77).any(1), np.isin(np.arange(len(x)), crop.kinds)
+        assert painted[~kept].all()
+        # A long number may stick out of its panel.
+        assert kept[painted].mean() < 0.2
+
+
+def test_a_cell_that_is_off_is_outvoted_by_its_neighbours():
+    targets = make_targets(BOXES[:1], KINDS[:1], 20, 32)
+    heat, offsets = taught(targets.heat), perfect_offsets(targets)
+    offsets[0][heat[0] == 1] += 1
+    [found] = read_grid(heat, offsets, 0.3).boxes_xyxy
+    assert 0 < found[0] - BOXES[0, 0] < STRIDE / 2
 
 
 def test_box_scores_on_a_case_worked_out_by_hand(pictures):
@@ -127,6 +153,7 @@ def test_an_interrupted_fit_ends_with_the_same_detector(pictures, tmp_path, monk
     monkeypatch.setattr(optimise, "SAVE_EVERY", 2)
     monkeypatch.setattr(fit_boxes, "BATCH", 1)
     monkeypatch.setattr(fit_boxes, "FRESH_PER_STEP", 1)
+    monkeypatch.setattr(fit_boxes, "TUNING_BATCH", 1)
 
     def fit(name):
         output = tmp_path / f"{name}.safetensors"
@@ -145,17 +172,17 @@ def test_an_interrupted_fit_ends_with_the_same_detector(pictures, tmp_path, monk
 
     def stopping(*arguments):
         calls.append(1)
-        # In the last step of the boxes, and in that of the ball's judge.
-        if len(calls) in (3, 16):
+        # In the last step of both stages of the boxes, and in that of the ball's judge.
+        if len(calls) in (3, 7, 20):
             raise KeyboardInterrupt
         return clip(*arguments)
 
     monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", stopping)
-    for _ in range(2):
+    for _ in range(3):
         with pytest.raises(KeyboardInterrupt):
             fit("parts")
     torch.testing.assert_close(fit("parts"), whole, atol=0, rtol=0)
-    assert len(calls) == 17
+    assert len(calls) == 21
     shipped = load_file(SHIPPED_COURT_HEAD)
     assert not any(torch.equal(whole[name], shipped[name]) for name in whole if "weight" in name)
 

@@ -105,7 +105,7 @@ def read_grid(heat: np.ndarray, offsets: np.ndarray, threshold: float) -> Boxes:
 def _voted(chance: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """(rows, columns, 4): x and y in cells, and log sizes, as each cell and its neighbours say."""
     boxes = offsets.transpose(1, 2, 0).astype(float)
-    boxes[..., :2] += np.dstack(np.indices(chance.shape)[::-1])
+    boxes[..., :2] += np.indices(chance.shape)[::-1].transpose(1, 2, 0)
     weight = chance[..., None].astype(float) ** 2
     sums = cv2.blur(np.dstack([weight * boxes, weight]), (3, 3))
     return sums[..., :4] / sums[..., 4:].clip(1e-12)

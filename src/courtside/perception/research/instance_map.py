@@ -21,7 +21,7 @@ def map_from_masks(picture: np.ndarray, found: Boxes, masks: np.ndarray) -> np.n
     teams = Teams.fit(Detections(found.boxes_xyxy, found.kinds, found.scores, kits))
     second = teams.chance_of_second(kits)
 
-    def cover(number: int) -> np.ndarray:
+    def cover(number: np.intp) -> np.ndarray:
         return cv2.resize(masks[number].astype(np.float32), size, interpolation=cv2.INTER_AREA)
 
     chance = np.zeros((*size[::-1], len(MapClass)), np.float32)
