@@ -37,7 +37,7 @@ segment:
   # backend: court # Our own detector. Or ultralytics.
   # weights: null # From `courtside train-detector`, or YOLO's .pt. null: the shipped one, or YOLO11n-seg.
   # size: 960 # Raise it where players are under a sixth of the picture's height.
-  # threshold: null # The least score of a person or a rim. null: 0.4 for court, 0.3 for ultralytics.
+  # threshold: null # The least score of a person. null: 0.4 for court, 0.3 for ultralytics.
   # classes: null # ultralytics: each class name's role (player, referee, ball, rim). null: the usual names.
   # drop_spectators: true # ultralytics: keep only the people who stand on the floor.
   # batch_size: 8 # Pictures at once, here and below. The light backends take one.

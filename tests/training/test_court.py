@@ -230,3 +230,11 @@ def test_a_file_that_is_no_head_is_named(tmp_path):
     del weights.tensors["boxes.heat.bias"]
     with pytest.raises(CourtsideError, match=r"court\.safetensors .*`boxes` does not fit"):
         weights.load("boxes", CourtHead())
+
+
+def test_training_that_breaks_down_stops_and_saves_nothing(tmp_path):
+    layer, run = torch.nn.Linear(1, 1), optimise.Run(tmp_path, torch.device("cpu"), seed=0)
+    losses = (layer(torch.tensor([value])).sum() for value in (1.0, torch.nan))
+    with pytest.raises(CourtsideError, match="`map` broke down in step 2"):
+        optimise.optimise("map", layer, lambda _: losses, run, steps=2, rate=0.1)
+    assert not any(tmp_path.iterdir())

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 BACKBONE_STRIDE = 32
-FAINTEST_BALL = 0.12
+FAINTEST_BALL, FAINTEST_RIM = 0.12, 0.2
 SAME_PERSON_IOU, SAME_OBJECT_IOU = 0.55, 0.1
 
 
@@ -37,7 +37,7 @@ class CourtDetector:
 
             return CourtNetwork(backbone, weights)
 
-        self._network = load_network("court-3", make_module, [backbone, head], compute)
+        self._network = load_network("court-5", make_module, [backbone, head], compute)
         self._find_balls = BallFinder(weights, compute)
         self._size, self._threshold = size, threshold
 
@@ -86,7 +86,7 @@ def read_grid(heat: np.ndarray, offsets: np.ndarray, threshold: float) -> Boxes:
             SAME_PERSON_IOU,
         ),
         (ball, np.full(ball.shape, Kind.BALL), min(threshold, FAINTEST_BALL), SAME_OBJECT_IOU),
-        (rim, np.full(rim.shape, Kind.RIM), threshold, SAME_OBJECT_IOU),
+        (rim, np.full(rim.shape, Kind.RIM), min(threshold, FAINTEST_RIM), SAME_OBJECT_IOU),
     ]
     parts = []
     for chance, kinds, floor, overlap in searches:

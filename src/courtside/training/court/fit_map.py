@@ -48,8 +48,8 @@ def fit_map(
             drawn = np.random.default_rng([run.seed, 7, step]).integers(len(bank), size=BATCH)
             inputs, labels = zip(*(bank[index] for index in drawn), strict=True)
             batch = MapInputs(*(torch.cat(part).float() for part in zip(*inputs, strict=True)))
-            with run.autocast():
-                chances = segmenter(batch).float().softmax(1)
+            # In bf16 on a CPU, the gradient of a dilated convolution can be NaN.
+            chances = segmenter(batch).softmax(1)
             yield torch.stack(list(map(map_loss, chances, labels))).mean()
 
     optimise("map", segmenter, losses, run, steps=steps, rate=6e-3)

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from tqdm import trange
 
 from courtside.devices import half_precision
+from courtside.errors import CourtsideError
 from courtside.files import atomic
 from courtside.perception.court.weights import CourtWeights, Network
 
@@ -72,7 +73,11 @@ def optimise(
             group["lr"] = own * min(1, (step + 1) / WARM_UP) * decay
         optimizer.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(module.parameters(), 10)
+        if not torch.nn.utils.clip_grad_norm_(module.parameters(), 10).isfinite():
+            raise CourtsideError(
+                f"Training `{name}` broke down in step {step + 1}: its gradient is not a number. "
+                "Try another --seed or --device."
+            )
         optimizer.step()
         progress.set_postfix(loss=f"{loss.item():.2f}", refresh=False)
         if (step + 1) % SAVE_EVERY == 0 or step + 1 == steps:
