@@ -199,7 +199,7 @@ def test_a_part_is_trained_further_and_checked_on_a_simulated_sequence(tmp_path)
             if (box[:2] < [940, 520]).all() and (box[2:] > 20).all():
                 bbox = [*box[:2], *(box[2:] - box[:2])]
                 labels.append({"image_id": frame, "category_id": int(kind), "bbox": bbox})
-    names = [{"id": int(kind), "name": kind.name} for kind in KINDS]
+    names = [{"id": int(kind), "name": Kind(kind).name} for kind in KINDS]
     boxes, head = tmp_path / "boxes.json", tmp_path / "gym.safetensors"
     boxes.write_text(
         json.dumps({"categories": names, "images": images[::-1], "annotations": labels})
