@@ -13,7 +13,7 @@ ARM = 0.08
 SHORTEST_HOLD = 0.3
 """Seconds. A ball that is near a player for less is flying past."""
 
-LOYALTY = 0.3
+LOYALTY = 0.15
 """Another player must be nearer by this many body heights to take the ball from its holder."""
 
 
