@@ -62,6 +62,15 @@ class FlowField(Record):
 
 
 @dataclass(frozen=True)
+class Specks(Record):
+    """Stored beside `CameraMotion`: ball-sized spots that move against the background."""
+
+    specks: np.ndarray = column(
+        np.float32, "speck xys", "fraction, fraction, strength (0 if empty)"
+    )
+
+
+@dataclass(frozen=True)
 class Entities(Record):
     boxes: np.ndarray = column(np.float32, "slot xyxy", "fraction")
     score: np.ndarray = column(np.float32, "slot", "probability")

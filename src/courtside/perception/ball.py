@@ -1,14 +1,15 @@
-"""One path for the ball through a camera shot, chosen among the detector's candidates."""
+"""One path for the ball through a camera shot, chosen among candidates and flights."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from courtside.cache.labels import Kind
-from courtside.cache.records import Detections
+from courtside.cache.labels import NONE, Kind
+from courtside.cache.records import Detections, Specks
 from courtside.cache.timeline import hold
 from courtside.perception.camera import pan_so_far
 from courtside.perception.decoys import on_a_head, stillness
+from courtside.perception.flights import find_flights
 from courtside.perception.geometry import centres, distance
 
 EVEN_ODDS = 0.25
@@ -29,6 +30,9 @@ RESTART = 3.0
 MISS = 0.15
 """The cost of each sample that a path passes unseen."""
 
+CHANCE_FLIGHT = 5.0
+"""Clutter lines up into flights of about this worth. Only what is above it counts for a path."""
+
 
 @dataclass(frozen=True)
 class BallPath:
@@ -39,27 +43,45 @@ class BallPath:
 
 
 def find_ball(
-    detections: Detections, time: np.ndarray, camera_affine: np.ndarray, aspect: float, gap: float
+    detections: Detections,
+    time: np.ndarray,
+    camera_affine: np.ndarray,
+    aspect: float,
+    gap: float,
+    specks: Specks | None = None,
 ) -> BallPath:
     """Gaps of up to `gap` seconds within one stretch of the path are filled in a straight line.
 
-    The samples' times need not be evenly spaced.
+    With `specks`, flights are sought too, and filled along their arcs. The samples' times need
+    not be evenly spaced.
     """
     still = stillness(detections, time, camera_affine, aspect)
-    candidates = (detections.kind == Kind.BALL) & (still < SURELY_STILL)
-    samples, points = np.nonzero(candidates)[0], centres(detections.boxes[candidates])
-    on_panorama = points - pan_so_far(camera_affine, time)[samples]
-    worth = np.log(detections.score[candidates] / EVEN_ODDS)
-    worth -= (STILL * still + HEAD * on_a_head(detections))[candidates]
+    usable, pan = (
+        (detections.kind == Kind.BALL) & (still < SURELY_STILL),
+        pan_so_far(camera_affine, time),
+    )
+    worth = np.log(detections.score[usable] / EVEN_ODDS)
+    worth -= (STILL * still + HEAD * on_a_head(detections))[usable]
+    points, sure = centres(detections.boxes[usable]), np.ones(len(worth), bool)
+    parts = [(np.nonzero(usable)[0], points, worth, sure, np.full(len(worth), NONE))]
+    flights = [] if specks is None else find_flights(detections, specks, usable, time, pan, aspect)
+    for number, flight in enumerate(flights):
+        share = flight.seen * (flight.worth - CHANCE_FLIGHT) / flight.seen.sum()
+        parts.append(
+            (flight.samples, flight.points, share, flight.seen, np.full(len(share), number))
+        )
+    columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
+    order = np.argsort(columns[0], kind="stable")
+    samples, points, worth, sure, arcs = (column[order] for column in columns)
 
     position = np.zeros((len(detections), 2))
     seen, known = np.zeros((2, len(detections)), bool)
-    for stretch in _best_stretches(samples, on_panorama, worth, time, gap, aspect):
+    for stretch in _best_stretches(samples, points - pan[samples], worth, arcs, time, gap, aspect):
         own = samples[stretch]
         span = np.arange(own[0], own[-1] + 1)
         for axis in range(2):
             position[span, axis] = np.interp(time[span], time[own], points[stretch, axis])
-        seen[own], known[span] = True, True
+        seen[own], known[span] = sure[stretch], True
     return BallPath(position[hold(known)], seen, known & ~seen)
 
 
@@ -67,6 +89,7 @@ def _best_stretches(
     samples: np.ndarray,
     points: np.ndarray,
     worth: np.ndarray,
+    arcs: np.ndarray,
     time: np.ndarray,
     gap: float,
     aspect: float,
@@ -84,7 +107,10 @@ def _best_stretches(
         if end > first:
             before = samples[first:end]
             moved = distance(points[first:end], points[candidate], aspect) / WANDER
-            cost = moved**2 / (time[sample] - time[before]) / 2 + MISS * (sample - before - 1)
+            # A flight has accounted for its own speed.
+            moved *= (arcs[first:end] != arcs[candidate]) | (arcs[candidate] == NONE)
+            seconds = (time[sample] - time[before]).clip(1e-3)
+            cost = moved**2 / seconds / 2 + MISS * (sample - before - 1)
             through = total[first:end] - cost
             if through.max() > best:
                 best, previous[candidate] = through.max(), first + through.argmax()

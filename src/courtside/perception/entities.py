@@ -3,13 +3,12 @@
 import numpy as np
 
 from courtside.cache.labels import NONE, Kind
-from courtside.cache.records import Detections, Entities
-from courtside.cache.timeline import hold
+from courtside.cache.records import Detections, Entities, Specks
 from courtside.perception.ball import find_ball
 from courtside.perception.camera import pan_so_far
-from courtside.perception.geometry import centres
 from courtside.perception.kits import Teams
 from courtside.perception.possession import attacking_team, find_holders
+from courtside.perception.rim import find_rim
 from courtside.perception.roles import assign_roles
 from courtside.perception.tracks import link_people
 from courtside.settings.perception import TrackSettings
@@ -27,12 +26,14 @@ def follow_shot(
     fps: float,
     aspect: float,
     settings: TrackSettings,
+    specks: Specks | None = None,
+    shown: np.ndarray | None = None,
 ) -> Entities:
+    """`shown` is when each sample's frame appeared, if not exactly on the sample."""
     time = np.arange(len(detections)) / fps
+    pan = pan_so_far(camera_affine, time)
     links = link_people(detections, camera_affine, teams, fps, aspect, settings.player_gap)
-    track, role, team = assign_roles(
-        detections, links, pan_so_far(camera_affine, time), teams, aspect
-    )
+    track, role, team = assign_roles(detections, links, pan, teams, aspect)
     track[track != NONE] += first_track
 
     # The surest people fill the slots, in the order of their tracks.
@@ -43,11 +44,10 @@ def follow_shot(
     track, role, team = track[chosen], role[chosen], team[chosen]
     boxes = detections.boxes[chosen] * (track != NONE)[..., None]
 
-    ball = find_ball(detections, time, camera_affine, aspect, settings.ball_gap)
+    exact = time if shown is None else shown
+    ball = find_ball(detections, exact, camera_affine, aspect, settings.ball_gap, specks)
     holder = find_holders(boxes, np.where(role == Kind.PLAYER, track, NONE), ball, fps, aspect)
-    rim_scores = detections.score * (detections.kind == Kind.RIM)
-    rim_seen = rim_scores.any(1)
-    rim = centres(detections.boxes[rows[:, 0], rim_scores.argmax(1)]) * rim_seen[:, None]
+    rim, rim_seen = find_rim(detections, time, pan, aspect)
     return Entities(
         boxes=boxes,
         score=detections.score[chosen] * (track != NONE),
@@ -57,7 +57,7 @@ def follow_shot(
         ball=ball.position,
         ball_seen=ball.seen,
         ball_filled=ball.filled,
-        rim=rim[hold(rim_seen)],
+        rim=rim,
         rim_seen=rim_seen,
         holder=holder,
         attacking=attacking_team(holder, team),

@@ -2,6 +2,12 @@
 
 import numpy as np
 
+from courtside.cache.labels import Kind
+from courtside.cache.records import Detections
+
+USUAL_BODY = 0.2
+"""A player's height in a broadcast, in picture heights."""
+
 
 def centres(boxes_xyxy: np.ndarray) -> np.ndarray:
     return (boxes_xyxy[..., :2] + boxes_xyxy[..., 2:]) / 2
@@ -9,6 +15,12 @@ def centres(boxes_xyxy: np.ndarray) -> np.ndarray:
 
 def sizes(boxes_xyxy: np.ndarray) -> np.ndarray:
     return boxes_xyxy[..., 2:] - boxes_xyxy[..., :2]
+
+
+def body_heights(detections: Detections) -> np.ndarray:
+    """A typical player's height in each sample, or the usual one where there is no player."""
+    heights = np.ma.array(sizes(detections.boxes)[..., 1], mask=detections.kind != Kind.PLAYER)
+    return np.ma.filled(np.ma.median(heights, -1), USUAL_BODY)
 
 
 def distance(first: np.ndarray, second: np.ndarray, aspect: float) -> np.ndarray:

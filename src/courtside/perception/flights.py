@@ -1,0 +1,204 @@
+"""Flights of the ball: specks and faint candidates that line up on one arc under gravity."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from courtside.cache.labels import Kind
+from courtside.cache.records import Detections, Specks
+from courtside.perception.geometry import body_heights, centres, sizes
+
+GRAVITY = 5.0
+"""Body heights a second squared."""
+SLOWEST, FASTEST = 1.5, 9.0
+"""Body heights a second, at a flight's fastest."""
+SEED_SECONDS = (0.2, 0.4)
+"""Any two points this far apart in time suggest an arc."""
+REACH = 1.3
+"""Seconds that an arc is followed to either side of its seed."""
+SEEDS = 10
+TOLERANCE = 0.055
+"""Body heights by which a point typically lies off the arc."""
+MISSED, HIDDEN = 0.9, 0.3
+"""What a sample without a point costs: in the open, and on a person or out of the picture."""
+ON_A_PERSON = 0.25
+"""All that a speck is worth there."""
+CLUTTER, CLUTTER_RADIUS, CLUTTER_LAGS = 3.0, 0.3, (0.35, 1.2)
+"""A speck loses this much if others are always within so many body heights, so many seconds away."""
+BEND = (0.45, 2.0)
+"""The range of an arc's own fall, as a multiple of gravity's. A running head does not fall."""
+ENOUGH = 5.5
+"""The least worth of a flight."""
+
+
+class Flight(NamedTuple):
+    samples: np.ndarray
+    """Consecutive."""
+    points: np.ndarray
+    """(samples, 2) fractions of the picture. Unseen ones are on the arc, and may be outside it."""
+    seen: np.ndarray
+    worth: float
+
+
+@dataclass(frozen=True)
+class _Scene:
+    """Places are x + iy in picture heights, with the camera's pan taken off."""
+
+    time: np.ndarray
+    places: np.ndarray
+    """(T, points), the worthiest first."""
+    worth: np.ndarray
+    body: np.ndarray
+    pan: np.ndarray
+    people: np.ndarray
+    """(T, boxes, 4) xyxy in picture heights."""
+    aspect: float
+
+
+def find_flights(
+    detections: Detections,
+    specks: Specks,
+    usable: np.ndarray,
+    time: np.ndarray,
+    pan: np.ndarray,
+    aspect: float,
+) -> list[Flight]:
+    """The flights of one camera shot, in order. `usable` marks the detections that may be a ball.
+
+    `time` is when each frame was shown: the ball covers its own width in a hundredth of a second.
+    """
+    scene = _lay_out(detections, specks, usable, time, pan, aspect)
+    found = [flight for sample in range(len(time)) for flight in _flights_from(scene, sample)]
+    kept: list[Flight] = []
+    for flight in sorted(found, key=lambda flight: -flight.worth):
+        if not any(_same(flight, other) for other in kept):
+            kept.append(flight)
+    return sorted(kept, key=lambda flight: flight.samples[0])
+
+
+def _same(first: Flight, second: Flight) -> bool:
+    """After a bounce, the next arc shares a point with the one before. Sharing more is a copy."""
+    if first.samples[0] > second.samples[-1] or second.samples[0] > first.samples[-1]:
+        return False
+    _, own, other = np.intersect1d(first.samples, second.samples, return_indices=True)
+    return bool((np.abs(first.points[own] - second.points[other]).max(1) < 0.02).sum() > 1)
+
+
+def _lay_out(
+    detections: Detections,
+    specks: Specks,
+    usable: np.ndarray,
+    time: np.ndarray,
+    pan: np.ndarray,
+    aspect: float,
+) -> _Scene:
+    is_person = np.isin(detections.kind, (Kind.PLAYER, Kind.REFEREE))
+    margin = 0.08 * sizes(detections.boxes)[..., 1:] * [-1, -0.5, 1, 1]
+    people = (detections.boxes * ([aspect, 1] * 2) + margin) * is_person[..., None]
+    people = people[:, is_person.any(0)]
+    to_complex = np.array([aspect, 1j])
+    moving, strength = specks.specks[..., :2] @ to_complex, specks.specks[..., 2]
+    shift, body = pan @ to_complex, body_heights(detections)
+    moving = np.where(strength > 0, moving, np.inf)
+    clutter = np.maximum(*(_clutter(own, time, body) for own in (moving, moving - shift[:, None])))
+    moving_worth = (1.6 * strength).clip(max=2.5) - CLUTTER * clutter
+    moving_worth = np.where(_on(people, moving), ON_A_PERSON, moving_worth.clip(ON_A_PERSON))
+    moving, moving_worth = np.nan_to_num(moving, posinf=0), moving_worth * (strength > 0)
+    looks_worth = usable * 2.2 * np.sqrt(detections.score)
+    places = np.hstack([moving, centres(detections.boxes) @ to_complex])
+    worth = np.hstack([moving_worth, looks_worth])
+    order = np.argsort(-worth, 1, kind="stable")[:, : max((worth > 0).sum(1).max(), 1)]
+    places, worth = (np.take_along_axis(values, order, 1) for values in (places, worth))
+    return _Scene(time, places - shift[:, None], worth, body, shift, people, aspect)
+
+
+def _clutter(places: np.ndarray, time: np.ndarray, body: np.ndarray) -> np.ndarray:
+    """(T, N): how often there is another speck at the same place, a little earlier and later."""
+    found, sought = np.zeros(places.shape), np.zeros((len(time), 1))
+    for lag in range(1, len(time)):
+        seconds = np.median(time[lag:] - time[:-lag])
+        if seconds > CLUTTER_LAGS[1]:
+            break
+        if seconds >= CLUTTER_LAGS[0]:
+            with np.errstate(invalid="ignore"):
+                apart = np.abs(places[:-lag, :, None] - places[lag:, None])
+            near = apart < CLUTTER_RADIUS * body[lag:, None, None]
+            found[:-lag] += near.any(2)
+            found[lag:] += near.any(1)
+            sought[:-lag] += 1
+            sought[lag:] += 1
+    return np.sqrt(found / sought.clip(1))
+
+
+def _on(people: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Whether (T, N) places lie in any of the (T, boxes, 4) boxes."""
+    x, y = places.real[..., None], places.imag[..., None]
+    x0, y0, x1, y1 = np.moveaxis(people[:, None], -1, 0)
+    return ((x0 < x) & (x < x1) & (y0 < y) & (y < y1)).any(-1)
+
+
+def _flights_from(scene: _Scene, sample: int) -> list[Flight]:
+    """The best arc that is seeded at this sample, if it is worth enough."""
+    since = scene.time - scene.time[sample]
+    window = np.arange(*np.searchsorted(since, [-REACH, REACH]))
+    later = np.searchsorted(since, np.array(SEED_SECONDS) - 0.03)
+    later = later[later < len(since)]
+    body, seconds = scene.body[sample], since[later][:, None, None]
+    first, second = scene.places[sample, :SEEDS, None], scene.places[later, None, :SEEDS]
+    fall = 0.5j * GRAVITY * body
+    velocity = (second - first) / seconds - fall * seconds
+    good = scene.worth[sample, :SEEDS, None] * scene.worth[later, None, :SEEDS] > 0.5
+    good &= np.abs(velocity) < FASTEST * body
+    if not good.any():
+        return []
+    arcs = np.column_stack(
+        [np.broadcast_to(first, good.shape)[good], velocity[good], np.full(good.sum(), fall)]
+    )
+    powers, seed = since[window, None] ** np.arange(3), sample - window[0]
+    gains, _ = _support(scene, window, powers @ arcs.T, body)
+    arc = arcs[_best_spans(gains, seed)[2].argmax()]
+    for refits_left in (2, 1, 0):
+        gains, nearest = _support(scene, window, (powers @ arc)[:, None], body)
+        [start], [stop], [worth] = _best_spans(gains, seed)
+        own = start + np.flatnonzero(gains[start:stop, 0] > 0)
+        if len(own) < 3 or worth < ENOUGH / 2:
+            return []
+        if refits_left:
+            arc = _refit(powers[own], scene.places[window[own], nearest[own, 0]], fall)
+    span = np.arange(own[0], own[-1] + 1)
+    speed = np.abs(arc[1] + 2 * arc[2] * powers[span, 1]).max() / body
+    bend = arc[2].imag / fall.imag
+    if worth < ENOUGH or speed < SLOWEST or not BEND[0] < bend < BEND[1]:
+        return []
+    places = powers @ arc
+    places[own] = scene.places[window[own], nearest[own, 0]]
+    places = (places + scene.pan[window])[span]
+    points = np.column_stack([places.real / scene.aspect, places.imag])
+    return [Flight(window[span], points, np.isin(span, own), float(worth))]
+
+
+def _support(
+    scene: _Scene, window: np.ndarray, paths: np.ndarray, body: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """(window, arcs) places -> what each sample adds to each arc, and the point that it rests on."""
+    off = np.abs(paths[..., None] - scene.places[window, None]) / (TOLERANCE * body)
+    worth = scene.worth[window, None]
+    gains = np.where(worth > 0, worth - off**2 / 2, -np.inf)
+    on_screen = paths + scene.pan[window, None]
+    hidden = _on(scene.people[window], on_screen) | (on_screen.imag < 0)
+    return np.maximum(gains.max(-1), -np.where(hidden, HIDDEN, MISSED)), gains.argmax(-1)
+
+
+def _best_spans(gains: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each arc, the start, stop and worth of the best run of samples that holds the seed."""
+    totals = np.vstack([np.zeros(gains.shape[1]), gains.cumsum(0)])
+    before, after = totals[: seed + 1], totals[seed + 1 :]
+    return before.argmin(0), seed + 1 + after.argmax(0), after.max(0) - before.min(0)
+
+
+def _refit(powers: np.ndarray, places: np.ndarray, fall: complex) -> np.ndarray:
+    """Least squares. Depth and zoom bend an arc a little, so gravity is a prior and not a law."""
+    prior = 0.02
+    design = np.vstack([powers, [0, 0, prior]]).astype(complex)
+    return np.linalg.lstsq(design, np.append(places, prior * fall))[0]
