@@ -30,6 +30,8 @@ JOINTS = (
     "left_shoulder", "right_shoulder", "left_elbow", "right_elbow", "left_wrist", "right_wrist",
     "left_hip", "right_hip", "left_knee", "right_knee", "left_ankle", "right_ankle",
 )  # fmt: skip
+OTHER_SIDE = [0, *(joint + (1 if joint % 2 else -1) for joint in range(1, len(JOINTS)))]
+"""After the nose, COCO's joints come in pairs of left and right."""
 DESCRIPTOR_VALUES = ("x", "y", "cx", "cy", "dx", "dy", "bx", "by", "p", "f")
 PLAYERS = 10
 """Players per frame in descriptors and regions."""

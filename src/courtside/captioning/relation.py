@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from courtside.cache.labels import PLAYERS
 from courtside.settings.models import NarratorSettings
 
 
@@ -18,9 +17,10 @@ class RelationGate(nn.Module):
 
     def forward(self, regions: Tensor, present: Tensor) -> Tensor:
         """(batch, time, 55, C) regions and (batch, time, 10) players -> (batch, time, C)."""
-        i, j = torch.triu_indices(PLAYERS, PLAYERS, 1, device=regions.device)
+        players = present.shape[-1]
+        i, j = torch.triu_indices(players, players, 1, device=regions.device)
         both = regions @ torch.cat([self.of_player.weight, self.of_pair.weight]).T
-        player, pair = both[..., :PLAYERS, 0], both[..., PLAYERS:, 1]
+        player, pair = both[..., :players, 0], both[..., players:, 1]
         # A pair is counted twice, through the gate of each of its players.
         gates = (player[..., i] + pair).sigmoid() + (player[..., j] + pair).sigmoid()
         weights = torch.cat([present, gates * (present[..., i] & present[..., j])], -1)

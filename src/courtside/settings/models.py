@@ -7,9 +7,16 @@ from pydantic import (
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
+    field_validator,
 )
 
 from courtside.settings.section import Section
+
+Colour = Literal[
+    "white", "grey", "black", "red", "orange", "yellow", "green", "blue", "purple", "pink"
+]
+GEOMETRY_FPS = 10
+"""The geometry narrator reads this many samples a second, and thins out any more."""
 
 
 class NarratorSettings(Section):
@@ -32,6 +39,15 @@ class NarratorSettings(Section):
     anchors: PositiveInt = 8
 
 
+class GeometrySettings(Section):
+    """The shape of the narrator that reads only positions. The defaults are the shipped one's."""
+
+    cues: tuple[Literal["rim", "hands", "possession"], ...] = ("rim", "hands", "possession")
+    skeletons: Annotated[int, Field(ge=0, le=10)] = 1
+    size: PositiveInt = 96
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.05
+
+
 class TrainingSettings(Section):
     """The defaults are the narrator's `compact` recipe."""
 
@@ -52,3 +68,11 @@ class CaptionSettings(Section):
     threshold: Annotated[float, Field(ge=0, le=1.2)] | None = None
     needs_ball: bool = True
     split: Literal["all", "test"] = "all"
+    teams: dict[str, Colour] = {}
+
+    @field_validator("teams")
+    @classmethod
+    def _one_team_for_each_colour(cls, teams: dict[str, Colour]) -> dict[str, Colour]:
+        if len(set(teams.values())) < len(teams):
+            raise ValueError("two teams have the same colour, and could not be told apart")
+        return teams

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from courtside.cache.labels import NONE
+from courtside.corpus.actions import SHOTS, Action, Outcome
 from courtside.simulation.court import (
     BALL_RADIUS,
     GRAVITY,
@@ -18,19 +19,18 @@ from courtside.simulation.court import (
     lift,
 )
 from courtside.simulation.movement import LEFT, RIGHT, Movement, Part
-from courtside.simulation.script import SHOTS, Action, Outcome
 
 Curve = Callable[[np.ndarray], np.ndarray]
 """(times,) -> (times, 3) points."""
 
 # Where a holder has the ball: ahead, to the left and up, in body heights.
-_CHEST = (0.23, 0.0, 0.62)
-_DRAWN_BACK = (0.19, 0.0, 0.68)
-_PUSHED_OUT = (0.35, 0.0, 0.70)
-_DIPPED = (0.24, 0.0, 0.56)
-_AT_BROW = (0.19, -0.02, 0.93)
-_OVERHEAD = (0.12, -0.03, 1.15)
-_AT_HIP = {LEFT: (0.24, 0.17, 0.52), RIGHT: (0.24, -0.17, 0.52)}
+CHEST = (0.23, 0.0, 0.62)
+DRAWN_BACK = (0.19, 0.0, 0.68)
+PUSHED_OUT = (0.35, 0.0, 0.70)
+DIPPED = (0.24, 0.0, 0.56)
+AT_BROW = (0.19, -0.02, 0.93)
+OVERHEAD = (0.12, -0.03, 1.15)
+AT_HIP = {LEFT: (0.24, 0.17, 0.52), RIGHT: (0.24, -0.17, 0.52)}
 
 _BOUNCE_SECONDS = 0.52
 _NET_SECONDS = 0.25
@@ -49,6 +49,13 @@ class Leg(NamedTuple):
 class BallPath:
     legs: tuple[Leg, ...]
 
+    @property
+    def grips(self) -> list[tuple[float, float, int]]:
+        """From when to when each holder has the ball."""
+        ends = [leg.start for leg in self.legs[1:]] + [np.inf]
+        spans = zip(self.legs, ends, strict=True)
+        return [(leg.start, end, leg.holder) for leg, end in spans if leg.holder != NONE]
+
     def at(self, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(times, 3) centres in metres, and (times,) holders."""
         which = np.searchsorted([leg.start for leg in self.legs], time, side="right") - 1
@@ -60,16 +67,16 @@ class BallPath:
 
 def trace_ball(movement: Movement, rng: np.random.Generator) -> BallPath:
     first = movement.parts[0].actor
-    legs = [_carry(movement, first, {0.0: _CHEST})]
+    legs = [_carry(movement, first, {0.0: CHEST})]
     for part, following in zip(movement.parts, (*movement.parts[1:], None), strict=True):
         beat, actor, receiver = part
         if beat.action is Action.DRIBBLE:
             legs.append(Leg(beat.start, actor, partial(_dribble, movement, part)))
-            legs.append(_carry(movement, actor, {beat.end: _CHEST}))
+            legs.append(_carry(movement, actor, {beat.end: CHEST}))
         elif beat.action is Action.PASS:
-            keys = {beat.start: _CHEST, beat.contact - 0.12: _DRAWN_BACK, beat.contact: _PUSHED_OUT}
+            keys = {beat.start: CHEST, beat.contact - 0.12: DRAWN_BACK, beat.contact: PUSHED_OUT}
             throw = _carry(movement, actor, keys)
-            catch = _carry(movement, receiver, {beat.arrival: _PUSHED_OUT, beat.end: _CHEST})
+            catch = _carry(movement, receiver, {beat.arrival: PUSHED_OUT, beat.end: CHEST})
             flight = _fly(beat.contact, _point(throw, beat.contact), catch.start, _point(catch))
             legs += [throw, flight, catch]
         elif beat.action in SHOTS:
@@ -82,8 +89,8 @@ def _shot(
 ) -> list[Leg]:
     """The legs of a shot, and of its rebound if there is one."""
     beat, side = shot.beat, movement.script.side
-    keys = {beat.start: _CHEST, beat.contact - 0.4: _DIPPED, beat.contact - 0.14: _AT_BROW}
-    gather = _carry(movement, shot.actor, keys | {beat.contact: _OVERHEAD})
+    keys = {beat.start: CHEST, beat.contact - 0.4: DIPPED, beat.contact - 0.14: AT_BROW}
+    gather = _carry(movement, shot.actor, keys | {beat.contact: OVERHEAD})
     launch = partial(_fly, beat.contact, _point(gather, beat.contact), beat.arrival)
     rim = np.array([side * RIM_X, 0, RIM_HEIGHT])
     if beat.outcome is Outcome.MADE:
@@ -97,7 +104,7 @@ def _shot(
         iron = rim + lift(RIM_RADIUS * away, BALL_RADIUS)
         return [gather, launch(iron), *_loose(beat.arrival, iron, lift(2.2 * away, 3.2))]
     caught = rebound.beat.contact
-    catch = _carry(movement, rebound.actor, {caught: _OVERHEAD, caught + 0.45: _CHEST})
+    catch = _carry(movement, rebound.actor, {caught: OVERHEAD, caught + 0.45: CHEST})
     away = complex(*(_point(catch) - rim)[:2])
     iron = rim + lift(RIM_RADIUS * away / abs(away), BALL_RADIUS)
     return [gather, launch(iron), _fly(beat.arrival, iron, caught, _point(catch)), catch]
@@ -129,7 +136,7 @@ def _dribble(movement: Movement, part: Part, time: np.ndarray) -> np.ndarray:
     beat = part.beat
     length = beat.end - beat.start
     out = np.clip(np.minimum(time - beat.start, beat.end - time) / 0.2, 0, 1)
-    offset = np.outer(_CHEST, 1 - out) + np.outer(_AT_HIP[movement.dribbling_hand(part)], out)
+    offset = np.outer(CHEST, 1 - out) + np.outer(AT_HIP[movement.dribbling_hand(part)], out)
     points = _beside(movement, part.actor, time, offset)
     bounces = round(length / _BOUNCE_SECONDS) * (time - beat.start) / length
     points[:, 2] = BALL_RADIUS + (points[:, 2] - BALL_RADIUS) * np.abs(np.cos(np.pi * bounces))

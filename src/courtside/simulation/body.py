@@ -88,6 +88,14 @@ def pose(movement: Movement, gestures: Gestures, ball: np.ndarray, time: np.ndar
     return lift(place, own[..., 2] + jump[..., None])
 
 
+def body_boxes(
+    points: np.ndarray, scale: np.ndarray, heights: np.ndarray, aspect: float
+) -> np.ndarray:
+    """Bodies as a camera projects them -> (times, people, 4) xyxy."""
+    flesh = (scale * RADII * heights[:, None])[..., None] * [1, aspect]
+    return np.concatenate([(points - flesh).min(2), (points + flesh).max(2)], -1)
+
+
 def _mix(a: np.ndarray, b: np.ndarray, share_of_b: np.ndarray) -> np.ndarray:
     return a + (b - a) * share_of_b[..., None]
 

@@ -85,7 +85,12 @@ def film(
     x, y, z = (np.interp(time, ticks, axis) for axis in path.T)
     aim = lift(0.55 * x + 0.45 * half_court + 0.2j * y, _AIM_HEIGHT + 0.25 * (z - _AIM_HEIGHT))
     focals = focal * (1 + 0.012 * script.side * (x - half_court))
-    return Camera(position, _lens(*_angles(aim - position), focals), focals)
+    return aimed(position, aim, focals, ASPECT)
+
+
+def aimed(position: np.ndarray, aim: np.ndarray, focal: np.ndarray, aspect: float) -> Camera:
+    """A camera that has the (T, 3) points in the middle of its picture."""
+    return Camera(position, _lens(*_angles(aim - position), focal, aspect), focal)
 
 
 def _angles(rays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -94,10 +99,12 @@ def _angles(rays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.arctan2(x, y), np.arctan2(-z, np.hypot(x, y))
 
 
-def _lens(yaw: np.ndarray, pitch: np.ndarray, focal: np.ndarray) -> np.ndarray:
+def _lens(
+    yaw: np.ndarray, pitch: np.ndarray, focal: np.ndarray, aspect: float = ASPECT
+) -> np.ndarray:
     heading = 1j * np.exp(-1j * yaw)
     ahead = lift(heading * np.cos(pitch), -np.sin(pitch))
     right = lift(-1j * heading, 0)
     down = np.cross(ahead, right)
     focal = focal[:, None]
-    return np.stack([focal * right + ahead / 2, ASPECT * focal * down + ahead / 2, ahead], 1)
+    return np.stack([focal * right + ahead / 2, aspect * focal * down + ahead / 2, ahead], 1)

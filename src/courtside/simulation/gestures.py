@@ -1,13 +1,12 @@
 """What arms and knees do about the ball: reaching, dribbling, guarding and crouching."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from courtside.cache.labels import NONE
-from courtside.simulation.ball import BallPath
+from courtside.corpus.actions import SHOTS, Action
 from courtside.simulation.movement import LEFT, PEOPLE, TEAM, Movement, opponent
-from courtside.simulation.script import SHOTS, Action
 
 
 class Gestures(NamedTuple):
@@ -21,7 +20,14 @@ class Gestures(NamedTuple):
     crouch: np.ndarray
 
 
-def gesture(movement: Movement, ball: BallPath, time: np.ndarray) -> Gestures:
+def gesture(
+    movement: Movement,
+    grips: Sequence[tuple[float, float, int]],
+    time: np.ndarray,
+    guard: np.ndarray | None = None,
+) -> Gestures:
+    """Unless `guard` says who defends when, it is the team that began without the ball."""
+
     def during(start: float, end: float, ease: float = 0.25) -> np.ndarray:
         """1 from start to end, easing in before and out after."""
         ramp = np.clip(1 + np.minimum(time - start, end - time) / ease, 0, 1)
@@ -32,13 +38,11 @@ def gesture(movement: Movement, ball: BallPath, time: np.ndarray) -> Gestures:
 
     reach, dribble = np.zeros((2, len(time), PEOPLE, 2))
     crouch = np.zeros((len(time), PEOPLE))
-    ends = [leg.start for leg in ball.legs[1:]] + [np.inf]
-    for leg, end in zip(ball.legs, ends, strict=True):
-        if leg.holder != NONE:
-            blend_in(reach[:, leg.holder], during(leg.start, end, ease=0.35))
+    for start, end, holder in grips:
+        blend_in(reach[:, holder], during(start, end, ease=0.35))
 
-    attacking = TEAM[movement.parts[0].actor]
-    guard = np.tile(1.0 * (1 - attacking == TEAM), (len(time), 1))
+    if guard is None:
+        guard = np.tile(1.0 * (1 - TEAM[movement.parts[0].actor] == TEAM), (len(time), 1))
     for part in movement.parts:
         beat, actor, _ = part
         if beat.action is Action.DRIBBLE:

@@ -7,8 +7,10 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from courtside.cache.labels import NONE, PLAYERS, Kind
+from courtside.corpus.actions import SHOTS, Action
 from courtside.simulation import court
-from courtside.simulation.script import SHOTS, TICK, Action, Beat, Script
+from courtside.simulation.runners import JOG, RUN, SPRINT, Runners, unit
+from courtside.simulation.script import TICK, Beat, Script
 
 TEAM_SIZE = PLAYERS // 2
 TEAM = np.array([0] * TEAM_SIZE + [1] * TEAM_SIZE + [NONE] * 2)
@@ -16,16 +18,7 @@ ROLE = np.where(TEAM == NONE, Kind.REFEREE, Kind.PLAYER)
 PEOPLE = len(TEAM)
 LEFT, RIGHT = 0, 1
 
-_JOG, _RUN, _SPRINT = 1.8, 3.6, 5.8
-_EAGERNESS = 2.6
-"""Speed wanted per metre left to go, in 1/s."""
-_REACTION = 0.22
-"""Seconds in which a player's velocity follows the one that they want."""
-_TURN_RATE = 8.0
-_ELBOW_ROOM = 1.0
 _SHORTEST_PASS, _USUAL_PASS = 3.0, 5.5
-_STRIDE_RATE = (1.0, 0.17)
-"""Strides per second at rest, and more per m/s."""
 
 
 class Part(NamedTuple):
@@ -64,7 +57,8 @@ class Movement:
         heights = np.zeros((len(time), PEOPLE))
         for beat, actor, _ in self.parts:
             if beat.action in (*SHOTS, Action.REBOUND):
-                peak = 0.4 if beat.action is Action.JUMP_SHOT else 0.6
+                usual = 0.4 if beat.action is Action.JUMP_SHOT else 0.6
+                peak = usual if beat.leap is None else beat.leap
                 arc = peak - court.GRAVITY / 2 * (time - beat.contact) ** 2
                 heights[:, actor] = np.maximum(heights[:, actor], arc)
         return heights
@@ -88,17 +82,12 @@ def move(script: Script, rng: np.random.Generator) -> Movement:
         later = script.beats[index + 1 :]
         parts.append(floor.cast(beat, later))
         floor.run(parts[-1], until=beat.end if later else script.duration)
-    ticks = np.arange(len(floor.history)) * TICK
     heights = np.where(ROLE == Kind.PLAYER, 1.98, 1.84) + rng.uniform(-0.1, 0.1, PEOPLE)
-    return Movement(script, tuple(parts), heights, CubicSpline(ticks, np.array(floor.history)))
+    return Movement(script, tuple(parts), heights, floor.path())
 
 
-def _unit(vector: np.ndarray) -> np.ndarray:
-    return vector / (np.abs(vector) + 1e-9)
-
-
-class _Floor:
-    """Twelve people who steer toward targets and keep out of each other's way."""
+class _Floor(Runners):
+    """Twelve people who play a script."""
 
     def __init__(self, side: int, rng: np.random.Generator) -> None:
         self.side, self.rng = side, rng
@@ -127,11 +116,8 @@ class _Floor:
         self.place[self.defenders] = self._guarding()
         self.home = self.place.copy()
         self.target = self.place.copy()
-        self.top_speed = np.full(PEOPLE, _JOG)
-        self.velocity = np.zeros(PEOPLE, complex)
-        self.angle = np.angle(self._watching(self.holder))
-        self.stride = rng.uniform(0, 2 * np.pi, PEOPLE)
-        self.history = [np.array([self.place, self.angle, self.stride])]
+        angle = np.angle(self._watching(self.holder))
+        super().__init__(self.place, angle, rng.uniform(0, 2 * np.pi, PEOPLE))
 
     def cast(self, beat: Beat, later: tuple[Beat, ...]) -> Part:
         """Choose who plays a beat, and give everybody somewhere to go."""
@@ -145,8 +131,8 @@ class _Floor:
             self.basket = -self.basket
             self.home = self.place - self.side * self.rng.uniform(6, 11, PEOPLE)
         self.target = self.home + self.rng.normal(0, 0.8, (PEOPLE, 2)) @ [1, 1j]
-        self.top_speed[:] = _RUN if beat.by_defence and beat.action is not Action.REBOUND else _JOG
-        self.top_speed[self.defenders] = _RUN
+        self.top_speed[:] = RUN if beat.by_defence and beat.action is not Action.REBOUND else JOG
+        self.top_speed[self.defenders] = RUN
         self.target[actor] = self.place[actor]
 
         if beat.action is Action.DRIBBLE:
@@ -154,14 +140,14 @@ class _Floor:
         elif beat.action is Action.PASS:
             receiver = self._choose_receiver(actor, upcoming, keep_out)
             if upcoming is Action.LAYUP:
-                self._send(receiver, self._toward_basket(receiver, 2.5), _SPRINT)
+                self._send(receiver, self._toward_basket(receiver, 2.5), SPRINT)
         elif beat.action is Action.LAYUP:
-            self._send(actor, self._toward_basket(actor, 1.0), _SPRINT)
+            self._send(actor, self._toward_basket(actor, 1.0), SPRINT)
         if upcoming is Action.REBOUND:
             team = self.defenders if later[0].by_defence else self.attackers
             team = team[team != actor]
             self.rebounder = int(team[np.abs(self.place[team] - self.basket).argmin()])
-            self._send(self.rebounder, self._toward_basket(self.rebounder, 1.9), _SPRINT)
+            self._send(self.rebounder, self._toward_basket(self.rebounder, 1.9), SPRINT)
         self.holder = actor if receiver == NONE else receiver
         return Part(beat, actor, receiver)
 
@@ -173,36 +159,20 @@ class _Floor:
             target[self.defenders] = self._guarding()
             if beat.action in SHOTS and self.rebounder != NONE:
                 target[self.rebounder] = self.target[self.rebounder]
-            self._steer(target, steady=actor)
+            self.steer(target, steady=actor)
 
             look = self._watching(receiver if thrown else actor)
             if beat.action is Action.REBOUND:
                 look[actor] = self.side * court.RIM_X - self.place[actor]
-            look = np.where(np.abs(self.velocity) > 1.2 * _JOG, self.velocity, look)
+            look = np.where(np.abs(self.velocity) > 1.2 * JOG, self.velocity, look)
             if beat.action in SHOTS:
                 look[actor] = self.basket - self.place[actor]
             elif beat.action is Action.PASS:
                 look[actor] = self.place[receiver] - self.place[actor]
                 look[receiver] = -look[actor]
             elif beat.action is Action.DRIBBLE:
-                look[actor] = _unit(look[actor]) + 2 * self.velocity[actor]
-            turn = np.angle(look * np.exp(-1j * self.angle))
-            self.angle += np.clip(0.6 * turn, -_TURN_RATE * TICK, _TURN_RATE * TICK)
-            rate = _STRIDE_RATE[0] + _STRIDE_RATE[1] * np.abs(self.velocity)
-            self.stride += 2 * np.pi * rate * TICK
-            self.history.append(np.array([self.place, self.angle, self.stride]))
-
-    def _steer(self, target: np.ndarray, steady: int) -> None:
-        """One tick. Others make way for `steady`, or a drive would never reach the basket."""
-        inside = court.HALF_WIDTH - 0.4
-        target.imag = np.clip(target.imag, -inside, inside)
-        way = target - self.place
-        wanted = _unit(way) * np.minimum(_EAGERNESS * np.abs(way), self.top_speed)
-        apart = self.place[:, None] - self.place
-        push = (_unit(apart) * np.maximum(1 - np.abs(apart) / _ELBOW_ROOM, 0)).sum(1)
-        push[steady] = 0
-        self.velocity += (wanted + 2 * _RUN * push - self.velocity) * TICK / _REACTION
-        self.place += self.velocity * TICK
+                look[actor] = unit(look[actor]) + 2 * self.velocity[actor]
+            self.turn(look)
 
     def _send(self, player: int, target: complex, speed: float) -> None:
         self.home[player] = self.target[player] = target
@@ -211,12 +181,12 @@ class _Floor:
     def _guarding(self) -> np.ndarray:
         """The defenders' places: between their opponents and the basket, and close to the ball."""
         marked = self.place[self.attackers]
-        slack = np.where(self.attackers == self.holder, 1.35 * _unit(self.slack), self.slack)
-        return marked + _unit(self.basket - marked) * slack
+        slack = np.where(self.attackers == self.holder, 1.35 * unit(self.slack), self.slack)
+        return marked + unit(self.basket - marked) * slack
 
     def _watching(self, holder: int) -> np.ndarray:
         look = self.place[holder] - self.place
-        look[self.defenders] = _unit(look[self.defenders]) + 1.5 * _unit(
+        look[self.defenders] = unit(look[self.defenders]) + 1.5 * unit(
             self.place[self.attackers] - self.place[self.defenders]
         )
         look[holder] = self.basket - self.place[holder]
@@ -230,15 +200,15 @@ class _Floor:
         self, player: int, beat: Beat, upcoming: Action | None, keep_out: bool
     ) -> tuple[complex, float]:
         if beat.by_defence:
-            return self.place[player] - 12 * self.side, _RUN
+            return self.place[player] - 12 * self.side, RUN
         distance, degrees = court.bearing(self.side, self.place[player])
         pace = 1.2 / (beat.end - beat.start)
         may_drive = upcoming is not Action.JUMP_SHOT and not keep_out and distance > 6
         if upcoming is Action.LAYUP or (may_drive and self.rng.random() < 0.3):
-            return self._toward_basket(player, 2.3), max(_JOG, pace * (distance - 2.3))
+            return self._toward_basket(player, 2.3), max(JOG, pace * (distance - 2.3))
         turn = self.rng.uniform(22, 34) * (-1 if degrees > self.rng.uniform(-25, 25) else 1)
         goal = court.spot(self.side, self.rng.uniform(5.8, 7.9), np.clip(degrees + turn, -60, 60))
-        return goal, min(pace * abs(goal - self.place[player]), _RUN)
+        return goal, min(pace * abs(goal - self.place[player]), RUN)
 
     def _choose_receiver(self, passer: int, upcoming: Action | None, keep_out: bool) -> int:
         mates = self.attackers[self.attackers != passer]

@@ -6,15 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from courtside.cache.labels import JOINTS
+from courtside.corpus.actions import Action, Outcome
 from courtside.corpus.events import Event
+from courtside.perception.geometry import centres
 from courtside.simulation import court
 from courtside.simulation.ball import trace_ball
-from courtside.simulation.body import RADII, pose
+from courtside.simulation.body import body_boxes, pose
 from courtside.simulation.camera import ASPECT, Camera, SteadyCamera, film
 from courtside.simulation.gestures import gesture
 from courtside.simulation.looks import Looks, dress
 from courtside.simulation.movement import ROLE, TEAM, move
-from courtside.simulation.script import Action, Beat, Outcome, write_script
+from courtside.simulation.script import Beat, write_script
 from courtside.simulation.sentences import describe
 
 __all__ = ["Play", "SteadyCamera", "simulate_play"]
@@ -97,24 +99,23 @@ def simulate_play(
     time = np.arange(np.ceil(script.duration * fps - 1e-6)) / fps
     moments = np.zeros_like(time) if standing else time
     ball, holder = path.at(moments)
-    bodies = pose(movement, gesture(movement, path, moments), ball, moments)
+    bodies = pose(movement, gesture(movement, path.grips, moments), ball, moments)
     rim = np.array([script.side * court.RIM_X, 0, court.RIM_HEIGHT])
     view = film(script, path, time, camera, rng)
 
     points, scale = view.project(bodies)
-    flesh = (scale * RADII * movement.heights[:, None])[..., None] * [1, ASPECT]
-    low, high = (points - flesh).min(2), (points + flesh).max(2)
+    boxes = body_boxes(points, scale, movement.heights, ASPECT)
     ball_position, ball_scale = view.project(ball)
     sentences = describe(movement, rng)
     return Play(
         time=time,
         duration=script.duration,
         fps=fps,
-        boxes_xyxy=np.concatenate([low, high], -1),
+        boxes_xyxy=boxes,
         joints=points[:, :, : len(JOINTS)],
         role=ROLE.copy(),
         team=TEAM.copy(),
-        in_view=(np.abs((low + high) / 2 - 0.5) < 0.5).all(-1),
+        in_view=(np.abs(centres(boxes) - 0.5) < 0.5).all(-1),
         ball=ball_position,
         ball_diameter=2 * court.BALL_RADIUS * ball_scale,
         rim=view.project(rim[None])[0],

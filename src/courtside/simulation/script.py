@@ -1,9 +1,10 @@
 """What happens in a play, and when. Who does it, and where, is decided by `movement`."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 import numpy as np
+
+from courtside.corpus.actions import SHOTS, Action, Outcome
 
 TICK = 0.1
 """Seconds. Every beat starts and ends on a tick."""
@@ -11,22 +12,6 @@ SHORTEST_PLAY, LONGEST_PLAY = 4.0, 7.0
 AFTERMATH = 0.45
 """A shot's beat goes on this long after the ball reaches the rim, to show how it ends."""
 
-
-class Action(StrEnum):
-    HOLD = "hold"
-    DRIBBLE = "dribble"
-    PASS = "pass"
-    JUMP_SHOT = "jump_shot"
-    LAYUP = "layup"
-    REBOUND = "rebound"
-
-
-class Outcome(StrEnum):
-    MADE = "made"
-    MISSED = "missed"
-
-
-SHOTS = (Action.JUMP_SHOT, Action.LAYUP)
 
 _TICKS = {
     Action.DRIBBLE: (14, 20),
@@ -52,7 +37,7 @@ _DEFENCE_REBOUNDS = 0.6
 
 @dataclass(frozen=True)
 class Beat:
-    """One action. Each beat starts where the one before it ends."""
+    """One action. In a script, each starts where the one before it ends."""
 
     action: Action
     start: float
@@ -60,11 +45,15 @@ class Beat:
     outcome: Outcome | None = None
     by_defence: bool = False
     """The team that began the play defending has the ball: it took this or an earlier rebound."""
+    windup: float | None = None
+    """Seconds until `contact`, if not the usual ones."""
+    leap: float | None = None
+    """Metres that the player jumps, if not the usual ones."""
 
     @property
     def contact(self) -> float:
         """When a pass or a shot leaves the hands, or a rebound lands in them."""
-        return self.start + _CONTACT[self.action]
+        return self.start + (self.windup or _CONTACT[self.action])
 
     @property
     def arrival(self) -> float:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from courtside.corpus.actions import Action, Outcome
 from courtside.simulation import court
 from courtside.simulation.movement import Movement, Part
-from courtside.simulation.script import Action, Outcome
 
 _DRIVE_METRES = 2.5
 """A dribble that ends this much nearer the basket is a drive."""
@@ -58,6 +58,7 @@ def _deeds(part: Part, movement: Movement) -> tuple[str, ...]:
             return ("goes up for a layup", "tries a layup")
         case Action.REBOUND:
             return ("grabs the rebound", "jumps and grabs the rebound", "gets the rebound")
+    raise ValueError(f"A script has no {beat.action}.")
 
 
 def _name(side: int, place: complex) -> str:

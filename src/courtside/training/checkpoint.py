@@ -10,12 +10,13 @@ from safetensors.torch import load_file, save
 
 from courtside import __version__
 from courtside.captioning.dense.captioner import DenseCaptioner, DenseShape
+from courtside.captioning.geometry.narrator import GeometryNarrator, GeometryShape
 from courtside.captioning.narrator import DataShape, Narrator
 from courtside.corpus.vocabulary import Vocabulary
 from courtside.errors import CourtsideError
 from courtside.files import atomic, read_json, write_json
 from courtside.settings.dense import DenseSettings
-from courtside.settings.models import NarratorSettings
+from courtside.settings.models import GeometrySettings, NarratorSettings
 from courtside.settings.section import shown
 
 FORMAT_VERSION = 1
@@ -26,9 +27,10 @@ WEIGHTS, VOCABULARY, SETTINGS, CURVES = (
     "curves.csv",
 )
 
-Model = TypeVar("Model", Narrator, DenseCaptioner)
+Model = TypeVar("Model", Narrator, GeometryNarrator, DenseCaptioner)
 MODELS: dict[str, tuple[Any, Any, Any]] = {
     "narrator": (Narrator, NarratorSettings, DataShape),
+    "geometry": (GeometryNarrator, GeometrySettings, GeometryShape),
     "dense": (DenseCaptioner, DenseSettings, DenseShape),
 }
 

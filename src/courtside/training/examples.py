@@ -13,7 +13,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import Dataset
 
-from courtside.cache.labels import JOINTS
+from courtside.cache.labels import OTHER_SIDE
 from courtside.cache.records import Clips, Descriptors, Regions
 from courtside.cache.store import Cache, Header
 from courtside.captioning.batch import Example
@@ -28,9 +28,6 @@ STRETCH = 30.0
 
 SAMPLES_IN_MEMORY = 8000
 """Of each split, kept from epoch to epoch: about 500 MB."""
-
-OTHER_SIDE = [0, *(joint + (1 if joint % 2 else -1) for joint in range(1, len(JOINTS)))]
-"""After the nose, COCO's joints come in pairs of left and right."""
 
 
 def clip_layout(header: Header) -> dict[str, Any]:

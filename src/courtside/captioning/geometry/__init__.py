@@ -1,0 +1,1 @@
+"""The narrator that reads only positions, and so can learn from simulated games."""

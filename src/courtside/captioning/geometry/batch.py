@@ -1,0 +1,57 @@
+"""What the geometry narrator reads and learns from, for one scene and for a padded batch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from courtside.corpus.actions import SHOTS, Action, Facts, Outcome
+
+FAMILIES = (Action.DRIBBLE, Action.PASS, Action.SHOT, Action.REBOUND, Action.STEAL, None)
+"""What is spotted. None stands for all that a user's sentences tell besides."""
+OUTCOMES = (Outcome.MADE, Outcome.MISSED)
+UNKNOWN = -1
+
+
+def encode_facts(facts: Facts) -> list[int]:
+    """The family, the kind of shot and the outcome, as numbers."""
+    action, outcome = facts
+    return [
+        FAMILIES.index(action and action.family),
+        SHOTS.index(action) if action in SHOTS else UNKNOWN,
+        OUTCOMES.index(outcome) if outcome else UNKNOWN,
+    ]
+
+
+@dataclass(frozen=True)
+class Example:
+    """The first three are those of `cues.Inputs`. In a batch, each has a leading axis."""
+
+    play: Tensor
+    players: Tensor
+    skeletons: Tensor
+    real: Tensor
+    """(time,): false where a batch is padded."""
+    holder: Tensor
+    """(time,): which of the players truly has the ball, NEIGHBOURS for none, or UNKNOWN."""
+    segments: Tensor
+    """(events, 2), in seconds from the first sample."""
+    facts: Tensor
+    """(events, 3), from `encode_facts`."""
+    words: Tensor
+    """(events, words), each sentence closed by END and padded with PAD."""
+
+    def to(self, device: torch.device) -> "Example":
+        values = (getattr(self, field.name).to(device) for field in fields(self))
+        return Example(*(value.float() if value.is_floating_point() else value for value in values))
+
+
+def collate(examples: Sequence[Example]) -> Example:
+    columns = {f.name: [getattr(example, f.name) for example in examples] for f in fields(Example)}
+    longest = max(words.shape[1] for words in columns["words"])
+    columns["words"] = [
+        torch.nn.functional.pad(w, (0, longest - w.shape[1])) for w in columns["words"]
+    ]
+    return Example(**{name: pad_sequence(own, batch_first=True) for name, own in columns.items()})

@@ -1,0 +1,63 @@
+"""The ball's path through a game, as the points where hands, rim and floor touch it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from courtside.cache.labels import NONE
+from courtside.simulation.court import BALL_RADIUS, GRAVITY, lift
+from courtside.simulation.movement import Movement
+
+
+class Mark(NamedTuple):
+    time: float
+    point: Sequence[float] | np.ndarray
+    """In court metres, or from the holder's feet in body heights: ahead, to the left and up."""
+    holder: int = NONE
+    carried: bool = False
+    """It stays in the holder's hands until the next mark. Otherwise it flies there."""
+
+
+def grips(marks: Sequence[Mark]) -> list[tuple[float, float, int]]:
+    """From when to when each holder has the ball, in hands or on the dribble."""
+    spans: list[tuple[float, float, int]] = []
+    for before, mark in zip((None, *marks), marks, strict=False):
+        if before and before.holder == mark.holder != NONE:
+            spans[-1] = spans[-1][0], mark.time, mark.holder
+        elif mark.holder != NONE:
+            spans.append((mark.time, mark.time, mark.holder))
+    return spans
+
+
+def trace(
+    marks: Sequence[Mark], movement: Movement, time: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """(T, 3) centres in metres, and (T,) holders."""
+    times, points, holders, carried = map(np.array, zip(*marks, strict=True))
+    last = (np.searchsorted(times, time, side="right") - 1).clip(0, len(marks) - 2)
+    span = np.diff(times)[last].clip(1e-3)
+    share = ((time - times[last]) / span).clip(0, 1)
+
+    def between(ends: np.ndarray) -> np.ndarray:
+        return ends[last] + share[:, None] * (ends[last + 1] - ends[last])
+
+    touches = np.where(
+        (holders != NONE)[:, None], _beside(movement, holders, times, points), points
+    )
+    flying = between(touches)
+    flying[:, 2] += GRAVITY / 2 * span**2 * share * (1 - share)
+    holder = np.where(holders[last] == holders[last + 1], holders[last], NONE)
+    in_hands = (carried[last] & (holder != NONE))[:, None]
+    ball = np.where(in_hands, _beside(movement, holder, time, between(points)), flying)
+    ball[:, 2] = ball[:, 2].clip(BALL_RADIUS)
+    return ball, holder
+
+
+def _beside(
+    movement: Movement, holders: np.ndarray, time: np.ndarray, offsets: np.ndarray
+) -> np.ndarray:
+    stance, own = movement.at(time), (np.arange(len(time)), holders)
+    ahead, left, up = offsets.T * movement.heights[holders]
+    place = stance.place[own] + stance.facing[own] * (ahead + 1j * left)
+    return lift(place, up + movement.jumps(time)[own])

@@ -1,0 +1,191 @@
+"""A video's play-by-play from a trained geometry narrator."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from courtside.cache.labels import NONE
+from courtside.cache.records import Detections
+from courtside.cache.store import Cache
+from courtside.captioning.geometry.batch import FAMILIES
+from courtside.captioning.geometry.narrator import GeometryNarrator
+from courtside.captioning.geometry.spotting import Spot, facts_at, spot_events
+from courtside.captioning.geometry.wording import word_facts
+from courtside.corpus.actions import Action, read_facts
+from courtside.corpus.events import Event, PlayEvent
+from courtside.perception.kits import Teams
+from courtside.perception.team_names import kit_names
+from courtside.settings.models import CaptionSettings
+from courtside.training.checkpoint import Checkpoint
+from courtside.training.geometry.reading import ShotReading, read_shot
+from courtside.training.geometry.scenes import FPS, VideoScenes
+
+ACTING = {
+    Action.PASS: (-0.2, 0.4),
+    Action.SHOT: (-0.15, 0.3),
+    Action.REBOUND: (0.5, 1.3),
+    Action.STEAL: (0.5, 1.4),
+}
+"""The part of an event, in shares of it, in which its player has the ball. Otherwise, all of it."""
+SURE_PLAYER, SURE_TEAM, SOMEBODY = 0.6, 0.75, 0.15
+"""Shares of the belief in who has the ball, and the least belief that anybody in view has it."""
+RARELY = {"ball": 0.25, "rim": 0.15}
+SUBJECT = re.compile(r"A player\b(?! in | for )")
+
+
+def narrate(
+    trained: Checkpoint[GeometryNarrator], video: VideoScenes, settings: CaptionSettings
+) -> tuple[list[PlayEvent], list[str]]:
+    """The events, and warnings about what was too rarely seen."""
+    threshold = trained.threshold if settings.threshold is None else settings.threshold
+    teams, events, seen = _Teams(video, settings), [], np.zeros(3)
+    for shot in video.shots:
+        read = read_shot(trained.model, video, shot)
+        spots = [spot for spot in spot_events(read.reading, FPS) if spot.score >= threshold]
+        spots = [spot for spot in spots if _shows_play(read, spot, needs_ball=settings.needs_ball)]
+        told = _tell(trained, read, _parted(spots, len(read.wide) / FPS), teams, settings)
+        events += [_moved(event, shot.start / FPS, video.header.duration) for event in told]
+        seen += [own[read.wide].sum() for own in (read.wide, read.ball_seen, read.rim_seen)]
+    return events, _warnings(*seen, samples=video.shots[-1].stop)
+
+
+def describe_events(
+    trained: Checkpoint[GeometryNarrator],
+    video: VideoScenes,
+    events: Sequence[Event],
+    settings: CaptionSettings,
+) -> list[Event]:
+    """The same stretches of time, each with a sentence for what most likely happens in it."""
+    teams, described, last = _Teams(video, settings), {}, video.shots[-1].stop - 1
+    middles = [min(max(round((event.start + event.end) / 2 * FPS), 0), last) for event in events]
+    for shot in video.shots:
+        if not (own := [n for n, middle in enumerate(middles) if shot.start <= middle < shot.stop]):
+            continue
+        read, spots = read_shot(trained.model, video, shot), []
+        for n in own:
+            sample = middles[n] - shot.start
+            near = np.arange(max(sample - 2, 0), min(sample + 3, len(read.wide)))
+            family = FAMILIES[int(read.reading.heat[near].mean(0).argmax())]
+            length = events[n].end - events[n].start
+            spots.append(
+                Spot(sample, sample / FPS, length, 0, facts_at(read.reading, near, family))
+            )
+        described |= dict(zip(own, _tell(trained, read, spots, teams, settings), strict=True))
+    return [replace(event, sentence=described[n].sentence) for n, event in enumerate(events)]
+
+
+class _Teams:
+    def __init__(self, video: VideoScenes, settings: CaptionSettings) -> None:
+        kits = Teams.fit(Cache(video.folder / "detections.h5").read(Detections))
+        self._colours = kit_names(kits, settings.teams)
+        self._names = {colour: name for name, colour in settings.teams.items()}
+
+    def name(self, event: PlayEvent, team: int | None) -> PlayEvent:
+        if team is None or self._colours is None:
+            return event
+        colour = self._colours[team]
+        phrase = f"for {self._names[colour]}" if colour in self._names else f"in {colour}"
+        sentence = event.sentence
+        if subject := SUBJECT.match(sentence):
+            sentence = f"{subject[0]} {phrase}{sentence[subject.end() :]}"
+        return replace(event, sentence=sentence, team=self._names.get(colour, colour))
+
+
+def _samples(spot: Spot, part: tuple[float, float] = (0, 1)) -> slice:
+    start, end = (spot.middle + (np.array(part) - 0.5) * spot.length) * FPS
+    return slice(max(round(start), 0), max(round(end) + 1, 1))
+
+
+def _shows_play(read: ShotReading, spot: Spot, *, needs_ball: bool) -> bool:
+    own = _samples(spot)
+    wide, ball = read.wide[own], read.ball_seen[own]
+    return 2 * wide.sum() > len(wide) and (ball.any() or not needs_ball)
+
+
+def _parted(spots: list[Spot], seconds: float) -> list[Spot]:
+    """Events shrink about their middles until one subtitle shows at a time.
+
+    Of two that are too near for that, only the surer is told.
+    """
+    kept: list[Spot] = []
+    for spot in sorted(spots, key=lambda spot: -spot.score):
+        if all(abs(spot.middle - other.middle) >= 0.5 for other in kept):
+            kept.append(
+                replace(
+                    spot,
+                    middle=float(
+                        np.clip(spot.middle, min(0.2, seconds / 2), max(seconds - 0.2, seconds / 2))
+                    ),
+                )
+            )
+    kept.sort(key=lambda spot: spot.middle)
+    middles, halves = np.array([(s.middle, s.length / 2) for s in kept]).reshape(-1, 2).T
+    room = np.diff(middles) / (halves[1:] + halves[:-1])
+    shrunk = halves * np.minimum(np.append(room, 1), np.append(1, room)).clip(max=1)
+    halves = np.minimum(shrunk, np.minimum(middles, seconds - middles))
+    return [
+        replace(spot, length=2 * half) for spot, half in zip(kept, halves.tolist(), strict=True)
+    ]
+
+
+@torch.inference_mode()
+def _tell(
+    trained: Checkpoint[GeometryNarrator],
+    read: ShotReading,
+    spots: Sequence[Spot],
+    teams: _Teams,
+    settings: CaptionSettings,
+) -> list[PlayEvent]:
+    contexts, facts = (
+        read.reading.context[[spot.sample for spot in spots]],
+        [s.facts for s in spots],
+    )
+    sentences = word_facts(trained.model, trained.vocabulary, contexts, facts, settings)
+    events = []
+    for spot, sentence in zip(spots, sentences, strict=True):
+        track, team = _actor(read, spot)
+        start, end = spot.middle - spot.length / 2, spot.middle + spot.length / 2
+        # The fields are read back from the words, and so cannot contradict them.
+        event = PlayEvent(
+            start, end, sentence, round(spot.score, 4), *read_facts(sentence), track=track
+        )
+        events.append(teams.name(event, team))
+    return events
+
+
+def _actor(read: ShotReading, spot: Spot) -> tuple[int | None, int | None]:
+    """The track and the team that have the ball, each only if it is fairly sure."""
+    action = spot.facts.action
+    own = _samples(spot, ACTING.get(action.family, (0, 1)) if action else (0, 1))
+    belief = read.reading.holder[own].softmax(-1)[:, :-1].cpu().numpy()
+    if belief.sum() <= SOMEBODY * len(belief):
+        return None, None
+
+    def most_likely(labels: np.ndarray, sure: float) -> int | None:
+        there = labels != NONE
+        shares = np.bincount(labels[there], belief[there], 1) / belief.sum()
+        return int(shares.argmax()) if shares.max() >= sure else None
+
+    return most_likely(read.track[own], SURE_PLAYER), most_likely(read.team[own], SURE_TEAM)
+
+
+def _moved(event: PlayEvent, seconds: float, duration: float) -> PlayEvent:
+    start, end = (round(min(max(t + seconds, 0), duration), 3) for t in (event.start, event.end))
+    return replace(event, start=start, end=end)
+
+
+def _warnings(wide: float, ball: float, rim: float, samples: int) -> list[str]:
+    if wide < 0.05 * samples:
+        return ["No players are seen in a wide view, so there is nothing to narrate."]
+    missed = {
+        "ball": "most events will be missed",
+        "rim": "shots and their outcomes will be missed",
+    }
+    return [
+        f"The {name} is seen in only {count / wide:.0%} of the play, so {missed[name]}."
+        for name, count in (("ball", ball), ("rim", rim))
+        if count / wide < RARELY[name]
+    ]
