@@ -15,12 +15,15 @@ features: null
 annotations: null
 # Each video's categories, as the dense captioner's attributes. null: the most frequent content words.
 categories: null
-# The folder of a trained model to caption with. null: train one on the annotations.
+# The folder of a trained model to caption with, or "shipped". null: train one on the annotations, or use
+# the shipped narrator if there are none.
 checkpoint: null
 
 stack: light # Sets the three backends below. light runs on a CPU; full is ultralytics, ptlflow and mmpose.
-fps: 10 # Samples a second. A model only works at the rate that it was trained at.
-model: narrator # narrator: Yu et al. dense: Li et al. Both are of CVPR 2018. A checkpoint knows its own.
+fps: 10 # Samples a second. A model needs the rate that it was trained at; the shipped one, 10 or more.
+# What is trained. narrator: Yu et al. dense: Li et al. Both are of CVPR 2018. geometry: the shipped
+# narrator, fine-tuned. A checkpoint knows its own.
+model: narrator
 recipe: compact # compact: small, for CPUs and few clips. paper: the paper's sizes and schedule.
 seed: 0 # For splits, initial weights, the order of batches and bootstrap intervals.
 
@@ -87,7 +90,7 @@ splits:
   seed: null # Set it to keep the same splits while `seed` varies. null: `seed`.
   choose_on_test: false # With no validation split of its own, choose the checkpoint on the test split.
 
-# `recipe` sets the next four sections, and a line that you uncomment wins over it. Each line shows
+# `recipe` sets the next five sections, and a line that you uncomment wins over it. Each line shows
 # the value in `compact`, and then the value in `paper`.
 narrator:
   # skeletons: 3           # 10. How many players, nearest to the ball first, the action branch reads.
@@ -105,6 +108,13 @@ narrator:
   # proposal_size: 64      # 256. The LSTM of the proposal network.
   # proposal_window: null  # null. In seconds. null: 1.5 times the 90th percentile of event lengths.
   # anchors: 8             # 64. Proposals from each window.
+
+geometry:
+  # pretrained: true       # false. Go on from the shipped weights, which fix the next three.
+  # cues: [rim, hands, possession]  # []. What it reads besides skeletons, boxes and the ball's path.
+  # skeletons: 1           # 1. How many players' joints it reads, nearest to the ball first.
+  # size: 96               # 96. The width of the layers over time.
+  # dropout: 0.05          # 0.05.
 
 dense:
   # variant: DVC           # DVC. DVC-D-A has no self-critical training, and DVC-D no attributes either.
@@ -137,7 +147,8 @@ phases:
   # cross_entropy_weight: 0.1  # 0. Kept beside the reward, so that sentences stay sentences.
 
 # These are the narrator's values. The dense captioner's differ in three: 10 epochs, batches of 16 and a
-# rate of 0.002 in `compact`, and 20 epochs and a rate of 0.00001 in `paper`.
+# rate of 0.002 in `compact`, and 20 epochs and a rate of 0.00001 in `paper`. The geometry narrator's
+# differ in two: 40 epochs and a rate of 0.001 in `compact`.
 training:
   # steps: null            # null. The most batches in an epoch, for a quick trial. null: all.
   # epochs: 60             # 300. The epoch with the lowest validation loss is kept.
@@ -153,8 +164,9 @@ captions:
   beam: 3 # The width of the beam search. 1 is greedy decoding.
   max_words: 30
   threshold: null # The least confidence of an event. null: as chosen on the validation videos.
-  needs_ball: true # The narrator says nothing about a stretch in which the ball is never seen.
+  needs_ball: true # A narrator says nothing about a stretch in which the ball is never seen.
   split: all # Which videos get captions: all, or test.
+  teams: {} # The shipped narrator's names for kit colours, such as {Celtics: green, Knicks: white}.
 
 # The dense captioner's long lists.
 ranking:

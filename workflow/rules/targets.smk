@@ -4,8 +4,13 @@ from courtside.corpus.annotations import read_annotations
 from courtside.corpus.splits import scored_references
 
 DENSE = SETTINGS.model == "dense"
-READ_BY_MODEL = ["clips"] if DENSE else ["descriptors", "regions", "clips"]
-CACHES = ["frames", *([] if DENSE else ["detections", "flow", "entities", "poses"]), *READ_BY_MODEL]
+READ_BY_MODEL = {
+    "narrator": ["descriptors", "regions", "clips"],
+    "geometry": ["frames", "detections", "flow", "entities", "descriptors"],
+    "dense": ["clips"],
+}[SETTINGS.model]
+PERCEIVED = ["detections", "flow", "entities", "poses", "descriptors", "regions"]
+CACHES = ["frames", *([] if DENSE else PERCEIVED), "clips"]
 MODEL = f"results/models/{SETTINGS.model}"
 MODEL_FILES = ["weights.safetensors", "vocabulary.json", "settings.json"]
 TRAINED_MODEL = [f"{MODEL}/{name}" for name in MODEL_FILES]
@@ -72,6 +77,9 @@ def print_summary():
     current = {Path(path) for job in workflow.dag.jobs for path in job.output}
     print(f"\n{summarise(RESULTS, current)}\n")
     if not CAN_CAPTION:
-        print("There are no captions: set annotations=FILE to train a model, or checkpoint=FOLDER.")
+        print(
+            "There are no captions: set annotations=FILE to train a model, or checkpoint=FOLDER. "
+            "The shipped narrator needs neither, only videos at an fps of 10 or more."
+        )
     elif Path(TEST_SPLITS[0]) in current and not all_scores(None):
         print("There are no scores: the test split has no readable video with events.")

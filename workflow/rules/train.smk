@@ -5,10 +5,13 @@ SPLITTING = {
     "settings": SETTINGS.splits,
     "seed": SETTINGS.seed if SETTINGS.splits.seed is None else SETTINGS.splits.seed,
     "checkpoint": SETTINGS.checkpoint,
+    "start": SETTINGS.starting_weights,
 }
 TRAINING = dict(network=SETTINGS.narrator, training=SETTINGS.training, seed=SETTINGS.seed)
 if DENSE:
     TRAINING |= dict(network=SETTINGS.dense, phases=SETTINGS.phases, categories=SETTINGS.categories)
+elif SETTINGS.model == "geometry":
+    TRAINING |= dict(network=SETTINGS.geometry, start=SETTINGS.starting_weights)
 
 
 checkpoint splits:
@@ -58,7 +61,7 @@ rule train_model:
         made_with("train", **TRAINING),
         imported_content,
         call=call(
-            "train_dense" if DENSE else "train",
+            "train" if SETTINGS.model == "narrator" else f"train_{SETTINGS.model}",
             *["train", "validation", "compute"],
             features=CLIPS,
             folder=MODEL,

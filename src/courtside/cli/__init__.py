@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from courtside.cli import detector, score, stage
+from courtside.cli import detector, narrator, score, stage
 from courtside.errors import CourtsideError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.command("score")(score.score)
 app.command("compare")(score.compare)
 app.command("train-detector")(detector.train)
 app.command("check-detector")(detector.check)
+app.command("train-narrator")(narrator.train)
 app.command("fetch")(stage.fetch)
 app.command("stage")(stage.stage)
 

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from courtside.corpus.events import Event
+from courtside.corpus.actions import Action, Outcome
+from courtside.corpus.events import Event, PlayEvent
 from courtside.errors import CourtsideError
 from courtside.files import read_json, write_json
 
@@ -16,6 +18,7 @@ class Captions:
     duration: float
     model: str
     events: Sequence[Event]
+    warnings: Sequence[str] = ()
 
 
 def file_stem(video: str) -> str:
@@ -25,7 +28,8 @@ def file_stem(video: str) -> str:
 
 def write_captions(path: Path, captions: Captions) -> None:
     events = [
-        {"timestamp": [event.start, event.end], "sentence": event.sentence, "score": event.score}
+        {"timestamp": [event.start, event.end]}
+        | {name: value for name, value in vars(event).items() if name not in ("start", "end")}
         for event in captions.events
     ]
     write_json(path, vars(captions) | {"events": events})
@@ -34,12 +38,21 @@ def write_captions(path: Path, captions: Captions) -> None:
 def read_captions(path: Path) -> Captions:
     content = read_json(path)
     try:
-        events = [
-            Event(float(e["timestamp"][0]), float(e["timestamp"][1]), e["sentence"], e.get("score"))
-            for e in content["events"]
-        ]
-        return Captions(content["video"], content["duration"], content["model"], events)
+        events, warnings = list(map(_event, content["events"])), content.get("warnings", [])
+        return Captions(
+            content["video"], content["duration"], content["model"], events, tuple(warnings)
+        )
     except (LookupError, TypeError, ValueError) as error:
         raise CourtsideError(
             f"{path}: not a captions file ({error!r}). Delete it to have it remade."
         ) from error
+
+
+def _event(entry: dict[str, Any]) -> Event:
+    start, end = map(float, entry["timestamp"])
+    told = start, end, entry["sentence"], entry.get("score")
+    if "action" not in entry:
+        return Event(*told)
+    action, outcome = entry["action"], entry["outcome"]
+    facts = action and Action(action), outcome and Outcome(outcome), entry["team"], entry["track"]
+    return PlayEvent(*told, *facts)

@@ -21,6 +21,9 @@ WANDER = 0.44
 STILL, SURELY_STILL = 4.0, 0.5
 """The cost of a candidate's stillness, and the stillness from which it is never the ball."""
 
+BARELY_STILL = 0.1
+"""Only candidates with less stillness can be part of a flight."""
+
 HEAD = 0.7
 """The cost of a candidate where someone's head is. A shooter's ball is there only briefly."""
 
@@ -64,7 +67,8 @@ def find_ball(
     worth -= (STILL * still + HEAD * on_a_head(detections))[usable]
     points, sure = centres(detections.boxes[usable]), np.ones(len(worth), bool)
     parts = [(np.nonzero(usable)[0], points, worth, sure, np.full(len(worth), NONE))]
-    flights = [] if specks is None else find_flights(detections, specks, usable, time, pan, aspect)
+    moving = usable & (still < BARELY_STILL)
+    flights = [] if specks is None else find_flights(detections, specks, moving, time, pan, aspect)
     for number, flight in enumerate(flights):
         share = flight.seen * (flight.worth - CHANCE_FLIGHT) / flight.seen.sum()
         parts.append(

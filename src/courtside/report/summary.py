@@ -48,6 +48,12 @@ def summarise(results: Path, current: Collection[Path]) -> str:
     captions = [path for path in files if path.parent == folder and path.suffix == ".json"]
     for path in sorted(captions, key=lambda p: (p.stem not in held_out, p.stem))[:SHOWN_VIDEOS]:
         sections.append(_captions(path, " (test split)" * (path.stem in held_out)))
+    if warned := [
+        f"  {p.stem}: {text}" for p in sorted(captions) for text in read_captions(p).warnings
+    ]:
+        more = [f"  and {len(warned) - SHOWN_PROBLEMS} more, each in its captions' JSON"]
+        shown_lines = warned[:SHOWN_PROBLEMS] + more * (len(warned) > SHOWN_PROBLEMS)
+        sections.append("\n".join(["Warnings:", *shown_lines]))
     for name, title in SCORES.items():
         if (scores := results / name) in current:
             sections.append(f"{title}:\n{format_scores(read_json(scores))}")

@@ -13,32 +13,45 @@ from pydantic import (
 from courtside.errors import CourtsideError
 from courtside.files import read_json, sha256
 from courtside.settings.clips import encoder_defaults
+from courtside.settings.models import GEOMETRY_FPS
 from courtside.settings.perception import STACKS
 from courtside.settings.recipes import recipe_defaults
 from courtside.settings.run import Settings
 from courtside.settings.section import Section, shown
+from courtside.weights.catalog import SHIPPED_NARRATOR
 
 
 def load_settings(config: Mapping[str, Any]) -> Settings:
     """Lay `config` over its stack and recipe and validate it, reporting every mistake at once."""
     # A section with all its lines commented out is null.
     values = {k: v for k, v in config.items() if v is not None or k not in Settings.model_fields}
-    # Which defaults hold is itself a matter of settings. `dense` is only whole with its defaults.
-    choices = _validated({k: v for k, v in values.items() if k != "dense"})
+    # Which defaults hold is itself a matter of settings. Two sections are only whole with theirs.
+    choices = _validated({k: v for k, v in values.items() if k not in ("dense", "geometry")})
+    if _has_nothing_to_learn_from(choices):
+        values["checkpoint"] = "shipped"
+        choices = choices.model_copy(update={"checkpoint": SHIPPED_NARRATOR})
     trained = read_json(choices.checkpoint / "settings.json") if choices.checkpoint else {}
     values["model"] = trained.get("model", choices.model)
     for name, section in _defaults(choices).items():
         if isinstance(own := values.get(name, {}), Mapping):
             values[name] = {**section, **own}
     settings = _validated(values)
-    if settings.features and settings.model == "narrator":
+    if settings.features and settings.model != "dense":
         raise CourtsideError(
             "The narrator cannot use imported features: it reads the skeletons and regions of "
             "players, which only videos give. Set model=dense, or give videos in place of features."
         )
-    if trained:
+    if settings.model == "geometry" and settings.fps < GEOMETRY_FPS:
+        raise CourtsideError(f"Settings: the geometry narrator needs fps = {GEOMETRY_FPS} or more.")
+    if trained and settings.model != "geometry":
         _check_layout(settings, trained.get("layout", {}))
     return settings
+
+
+def _has_nothing_to_learn_from(stated: Settings) -> bool:
+    """At a rate too low for the shipped narrator, such videos still get their caches."""
+    unlabelled = stated.videos and not (stated.annotations or stated.checkpoint)
+    return bool(unlabelled) and stated.model != "dense" and stated.fps >= GEOMETRY_FPS
 
 
 def _validated(values: Mapping[str, Any]) -> Settings:

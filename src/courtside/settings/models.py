@@ -1,13 +1,15 @@
-"""Settings of the narrator, and of training and captioning with any model."""
+"""Settings of the narrators, and of training and captioning with any model."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import (
+    AfterValidator,
     Field,
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
     field_validator,
+    model_validator,
 )
 
 from courtside.settings.section import Section
@@ -15,6 +17,7 @@ from courtside.settings.section import Section
 Colour = Literal[
     "white", "grey", "black", "red", "orange", "yellow", "green", "blue", "purple", "pink"
 ]
+Cue = Literal["rim", "hands", "possession"]
 GEOMETRY_FPS = 10
 """The geometry narrator reads this many samples a second, and thins out any more."""
 
@@ -39,13 +42,28 @@ class NarratorSettings(Section):
     anchors: PositiveInt = 8
 
 
+def _in_order(cues: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(cue for cue in get_args(Cue) if cue in cues)
+
+
 class GeometrySettings(Section):
     """The shape of the narrator that reads only positions. The defaults are the shipped one's."""
 
-    cues: tuple[Literal["rim", "hands", "possession"], ...] = ("rim", "hands", "possession")
+    pretrained: bool = True
+    cues: Annotated[tuple[Cue, ...], AfterValidator(_in_order)] = get_args(Cue)
     skeletons: Annotated[int, Field(ge=0, le=10)] = 1
     size: PositiveInt = 96
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.05
+
+    @model_validator(mode="after")
+    def _fits_the_shipped_weights(self) -> Self:
+        fields = type(self).model_fields
+        for name in ("cues", "skeletons", "size"):
+            if self.pretrained and getattr(self, name) != fields[name].default:
+                raise ValueError(
+                    f"the shipped weights do not fit another `{name}`. Add pretrained: false"
+                )
+        return self
 
 
 class TrainingSettings(Section):

@@ -21,6 +21,7 @@ PAPER_NETWORKS: Sections = {
         "proposal_size": 256,
         "anchors": 64,
     },
+    "geometry": {"pretrained": False, "cues": ()},
     "dense": {
         "pca": 500,
         "length": 1024,
@@ -54,6 +55,8 @@ PLAIN_ADAM = {
 TRAINING: dict[tuple[str, str], dict[str, Any]] = {
     ("compact", "narrator"): {},
     ("paper", "narrator"): PLAIN_ADAM | {"epochs": 300, "learning_rate": 1e-3},
+    ("compact", "geometry"): {"epochs": 40, "learning_rate": 1e-3},
+    ("paper", "geometry"): PLAIN_ADAM | {"epochs": 300, "learning_rate": 1e-3},
     ("compact", "dense"): {"epochs": 10, "batch_size": 16, "learning_rate": 2e-3},
     ("paper", "dense"): PLAIN_ADAM | {"epochs": 20, "learning_rate": 1e-5},
 }

@@ -20,7 +20,12 @@ from courtside.settings.data import (
     SplitSettings,
 )
 from courtside.settings.dense import DenseSettings, PhaseSettings, RankingSettings
-from courtside.settings.models import CaptionSettings, NarratorSettings, TrainingSettings
+from courtside.settings.models import (
+    CaptionSettings,
+    GeometrySettings,
+    NarratorSettings,
+    TrainingSettings,
+)
 from courtside.settings.perception import (
     DecodeSettings,
     DescriptorSettings,
@@ -32,12 +37,20 @@ from courtside.settings.perception import (
     TrackSettings,
 )
 from courtside.settings.section import Compute, ExistingPath, Section, Side
+from courtside.weights.catalog import SHIPPED_NARRATOR
+
+
+def _or_shipped(checkpoint: Any) -> Any:
+    return SHIPPED_NARRATOR if checkpoint == "shipped" else checkpoint
 
 
 def _model_folder(path: Path) -> Path:
     if not (path / "settings.json").exists():
         raise ValueError("not a trained model's folder, such as results/models/narrator")
     return path
+
+
+ModelFolder = Annotated[ExistingPath, BeforeValidator(_or_shipped), AfterValidator(_model_folder)]
 
 
 class EvaluateSettings(Section):
@@ -62,9 +75,9 @@ class Settings(Compute):
     categories: ExistingPath | None = None
     stack: Stack = "light"
     fps: Annotated[float, Field(ge=1, le=60)] = 10
-    model: Literal["narrator", "dense"] = "narrator"
+    model: Literal["narrator", "geometry", "dense"] = "narrator"
     recipe: Literal["compact", "paper"] = "compact"
-    checkpoint: Annotated[ExistingPath, AfterValidator(_model_folder)] | None = None
+    checkpoint: ModelFolder | None = None
     seed: NonNegativeInt = 0
 
     decode: DecodeSettings = DecodeSettings()
@@ -78,6 +91,7 @@ class Settings(Compute):
     imported: ImportSettings = ImportSettings()
     splits: SplitSettings = SplitSettings()
     narrator: NarratorSettings = NarratorSettings()
+    geometry: GeometrySettings = GeometrySettings()
     dense: DenseSettings = DenseSettings()
     training: TrainingSettings = TrainingSettings()
     phases: PhaseSettings = PhaseSettings()
@@ -113,6 +127,11 @@ class Settings(Compute):
     def imported_features(self) -> ImportedFeatures | None:
         patterns = self.features
         return ImportedFeatures(patterns=patterns, **dict(self.imported)) if patterns else None
+
+    @property
+    def starting_weights(self) -> Path | None:
+        """The model that training goes on from."""
+        return SHIPPED_NARRATOR if self.model == "geometry" and self.geometry.pretrained else None
 
     @property
     def compute(self) -> Compute:

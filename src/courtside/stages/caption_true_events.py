@@ -12,6 +12,8 @@ from courtside.settings.section import Compute
 from courtside.training.checkpoint import Checkpoint
 from courtside.training.dense.captioning import DenseCaptions
 from courtside.training.examples import VideoFeatures
+from courtside.training.geometry import narration as geometry
+from courtside.training.geometry.scenes import VideoScenes
 from courtside.training.narration import describe_events
 
 
@@ -33,6 +35,10 @@ def caption_true_events(
     assert isinstance(features, Path)
     model, described = trained.model.to(torch_device(compute.device)), {}
     for name in durations:
+        if trained.name == "geometry":
+            scenes = VideoScenes(features / name)
+            described[name] = geometry.describe_events(trained, scenes, events[name], settings)
+            continue
         trained.check_fits((video := VideoFeatures(features / name)).layout, name)
         described[name] = describe_events(model, trained.vocabulary, video, events[name], settings)
     write_predictions(output, described)

@@ -29,12 +29,13 @@ def splits(
     settings: SplitSettings = SplitSettings(),
     seed: int = 0,
     checkpoint: Path | None = None,
+    start: Path | None = None,
 ) -> None:
     """`features` is the folder of caches, if there is one. `test` has a file for each reference.
 
     `missing` lists the annotated videos that are absent or broken. What cannot be read of the test
     split stays in it, so that it counts against the scores. `not_held_out` lists the test videos
-    that also choose the checkpoint.
+    that also choose the checkpoint. `start` is the model that training will go on from.
     """
     rows = read_manifest(videos)
     usable = {row.id: row for row in rows if row.usable}
@@ -51,8 +52,11 @@ def splits(
     joined = {video: _joined(video, references) for video in readable["train"]}
 
     also_chose = sorted(set(readable["test"]) & set(readable["validation"]))
+    tested = [usable[video] for video in readable["test"]]
+    if start and not checkpoint:
+        _seen_by(start, features, tested)
     if checkpoint:
-        also_chose = _seen_by(checkpoint, features, [usable[v] for v in readable["test"]])
+        also_chose = _seen_by(checkpoint, features, tested)
     elif not any(annotation.events for annotation in joined.values()):
         raise CourtsideError(
             "The training split has no readable video with events. Annotate some, or set "

@@ -19,6 +19,7 @@ from courtside.errors import CourtsideError
 from courtside.files import atomic, sha256
 
 SHIPPED_COURT_HEAD = Path(__file__).with_name("court.safetensors")
+SHIPPED_NARRATOR = Path(__file__).with_name("narrator")
 
 
 def cache_folder() -> Path:

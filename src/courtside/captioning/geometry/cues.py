@@ -18,9 +18,11 @@ NEIGHBOURS = 6
 """The players nearest to the ball, whose relations are read."""
 RIM_MEMORY = 3.0
 """Seconds for which an unseen rim is carried along with the camera."""
+HANDOVER = 2.5
+"""The most seconds between two holders that still count as following each other."""
 WRISTS = [JOINTS.index("left_wrist"), JOINTS.index("right_wrist")]
 
-PLAY_VALUES = {"": 24, "rim": 17, "hands": 13, "possession": 6}
+PLAY_VALUES = {"": 24, "rim": 17, "hands": 13, "possession": 8}
 PLAYER_VALUES = {"": 13, "rim": 2, "hands": 3, "possession": 2}
 """How many values each cue adds. Those under "" are always there."""
 
@@ -135,7 +137,7 @@ def _basics(at: _Layout) -> Values:
 def _rim(at: _Layout) -> Values:
     scene, seen = at.scene, at.scene.entities.rim_seen
     samples = np.arange(len(seen))
-    before, after = hold(seen), len(seen) - 1 - hold(seen[::-1])[::-1]
+    before, after = hold(seen), _upcoming(seen)
     sighting = np.where(np.abs(samples - before) <= np.abs(after - samples), before, after)
     known = seen[sighting] & (np.abs(samples - sighting) <= RIM_MEMORY * scene.fps)
     rim = (scene.entities.rim @ [scene.aspect, 1j] - at.pan)[sighting] + at.pan
@@ -200,20 +202,30 @@ def _hands(at: _Layout) -> Values:
 def _possession(at: _Layout) -> Values:
     found, samples = at.scene.entities, np.arange(len(at.scene))
     held = found.holder != NONE
-    track = found.track[samples, found.holder][hold(held)]
-    changed = np.diff(track, prepend=track[0]) != 0
-    turned_over = np.diff(found.attacking, prepend=found.attacking[0]) != 0
+    # From the holder before each sample to the holder after it.
+    before, after = hold(held), _upcoming(held)
+    before = np.where(held, before[(samples - 1).clip(0)], before)
+    track, team = (own[samples, found.holder] for own in (found.track, found.team))
+    between = held[before] & held[after] & (after - before <= HANDOVER * at.scene.fps)
+    changes = between & (track[before] != track[after])
+    way = np.abs((at.ball - at.pan)[after] - (at.ball - at.pan)[before]) / at.body
     running = at.running[samples, found.holder] * held
     play = [
         held,
-        2.0 * changed,
-        2.0 * (turned_over & changed),
+        2.0 * changes,
+        2.0 * (between & ~changes & ~held),
+        2.0 * (changes & (team[before] != team[after])),
+        _soft(way, 0.5) * changes,
         _soft(running, 0.7),
         _soft(np.abs(running), 0.7),
     ]
     attacking = found.attacking[:, None]
     attacks = np.where(at.nearest(found.team) == attacking, 1.0, -1.0) * (attacking != NONE)
     return play, [at.order == found.holder[:, None], attacks]
+
+
+def _upcoming(known: np.ndarray) -> np.ndarray:
+    return len(known) - 1 - hold(known[::-1])[::-1]
 
 
 def _velocities(places: np.ndarray, track: np.ndarray, fps: float) -> np.ndarray:

@@ -18,11 +18,11 @@ class View(NamedTuple):
 def broadcast(game: Game, rng: np.random.Generator) -> View:
     """High beside the court, and now and then behind a basket."""
     position = np.array([rng.normal(0, 2.5), -rng.uniform(15, 34), 0.0])
-    position[2] = -position[1] * rng.uniform(0.2, 0.48)
+    position[2] = -position[1] * rng.uniform(0.2, 0.55)
     if rng.random() < 0.08:
         position = np.array([rng.choice([-1, 1]) * rng.uniform(20, 30), rng.normal(0, 5), 8.0])
-    aim = _following(game, rng, pull=rng.uniform(0.25, 0.6), height=rng.uniform(0.5, 1.9))
-    width = np.exp(rng.uniform(np.log(11), np.log(23)) + 0.1 * _drift(len(aim), 2.0, rng))
+    aim = _following(game, rng, pull=rng.uniform(0.35, 0.85), height=rng.uniform(0.5, 1.9))
+    width = np.exp(rng.uniform(np.log(11), np.log(21)) + 0.1 * _drift(len(aim), 2.0, rng))
     return View(
         aimed(position, aim, np.linalg.norm(aim - position, axis=1) / width, ASPECT), ASPECT
     )
@@ -48,7 +48,7 @@ def _following(game: Game, rng: np.random.Generator, pull: float, height: float)
     """(T, 3): the ball, smoothed, and drawn toward the half court that it is in."""
     x, y, z = gaussian_filter1d(game.ball, rng.uniform(0.45, 1.1) * FPS, axis=0, mode="nearest").T
     half_court = np.tanh(x / 4) * (RIM_X - rng.uniform(2, 5))
-    place = x + pull * (half_court - x) + 1j * rng.uniform(0.1, 0.5) * y
+    place = x + pull * (half_court - x) + 1j * rng.uniform(0, 0.4) * y
     return lift(place, height + rng.uniform(0, 0.5) * (z - 1.2))
 
 

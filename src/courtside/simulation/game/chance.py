@@ -7,9 +7,14 @@ def spells(
     shape: tuple[int, ...], share: float, samples: float, rng: np.random.Generator
 ) -> np.ndarray:
     """True for this share of the time, which is the first axis, in spells of about `samples`."""
+    return levels(shape, samples, rng) < share
+
+
+def levels(shape: tuple[int, ...], samples: float, rng: np.random.Generator) -> np.ndarray:
+    """Values from 0 to 1, each of which stays for about `samples`."""
     redrawn = rng.random(shape) < 1 / samples
     time = np.arange(shape[0]).reshape(-1, *[1] * (len(shape) - 1))
-    return np.take_along_axis(rng.random(shape) < share, np.maximum.accumulate(redrawn * time), 0)
+    return np.take_along_axis(rng.random(shape), np.maximum.accumulate(redrawn * time), 0)
 
 
 def wobble(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:

@@ -46,12 +46,12 @@ def simulate_clips(seed: Sequence[int]) -> Iterator[Clip]:
     shots = [deed.end for deed in game.deeds if deed.action in SHOTS]
     for _ in range(CLIPS_OF_A_GAME):
         count = SAMPLES if rng.random() < 0.75 else int(rng.integers(25, SAMPLES))
-        start = rng.integers(len(game.time) - count)
+        start: float = int(rng.integers(len(game.time) - count))
         if shots and rng.random() < 0.4:
             # People keep the clips in which somebody shoots.
             start = (rng.choice(shots) - game.time[0]) * FPS - count * rng.uniform(0.2, 1)
-        start = int(np.clip(start, 0, len(game.time) - count))
-        clip = _film(game, slice(start, start + count), rng)
+        first = int(np.clip(start, 0, len(game.time) - count))
+        clip = _film(game, slice(first, first + count), rng)
         if rng.random() < 0.1:
             clip = _without_play(clip, rng)
         yield clip
@@ -113,7 +113,7 @@ def _descriptors(
     """What `perception.descriptors` makes from a map and a flow field, made here from the truth."""
     detected = people.joints[..., 2:] > 0
     centre = (people.joints[..., :2] * detected).sum(2) / detected.sum(2).clip(1)
-    posed = detected.any((2, 3))
+    posed = detected.sum((2, 3)) > 0
     away = np.where(posed, distance(centre, found.ball[:, None], aspect), np.inf)
     own = np.arange(len(found))[:, None], np.argsort(away, 1)[:, :PLAYERS]
     flag = np.where(people.team == first_in_possession(found.attacking), 1, -1)

@@ -50,13 +50,13 @@ class Deeds:
         floor, rng = self.floor, self.rng
         player, start = floor.holder, floor.now
         floor.errands[player] = goal, speed
-        usual, hand = rng.uniform(0.4, 1.0), rng.choice([-1, 1])
+        usual, hand = rng.uniform(0.4, 1.1), rng.choice([-1, 1])
         while floor.now < start + max(seconds - usual / 2, 0.1):
-            period, wide = usual * rng.uniform(0.75, 1.3), rng.uniform(0.12, 0.35)
+            period, wide = usual * rng.uniform(0.75, 1.3), rng.uniform(0.12, 0.4)
             # A slow dribble rises higher, and lingers in the hand.
             top = np.clip(0.3 + 0.3 * period + rng.normal(0, 0.07), 0.25, 0.75)
             down, up = np.minimum(period * rng.uniform((0.2, 0.3), (0.3, 0.5)), (0.25, 0.4))
-            ahead = rng.uniform(-0.1, 0.3, 3) + 0.02 * speed
+            ahead = rng.uniform(-0.1, 0.3, 3) + rng.uniform(0, 0.06) * speed + [0, 0.08, 0]
             crossed = hand * (-1 if rng.random() < 0.25 else 1)
             floor.wait(0.5 * (period - down - up))
             self._carry((ahead[0], hand * wide, top - 0.1), carried=False)

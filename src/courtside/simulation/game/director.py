@@ -92,8 +92,8 @@ class _Director:
             return
         odds = {
             "hold": 0.0 if self.last == "hold" else 0.5 if dribbling else 2.0,
-            "dribble": 6.0 if metres > _BACKCOURT else 0.6 if dribbling else 2.4,
-            "drive": 1.8 * (_CLOSE < metres < _BACKCOURT and self.last != "drive"),
+            "dribble": 6.0 if metres > _BACKCOURT else 0.9 if dribbling else 2.6,
+            "drive": 1.4 * (_CLOSE < metres < _BACKCOURT and self.last != "drive"),
             "pass": mates * (5.0 if dribbling or self.last == "hold" else 2.8),
             "jump_shot": (2 < metres < _RANGE) * (3.6 if self.last == "catch" else 1.8),
             "layup": 8.0 * (metres < _CLOSE),
@@ -126,9 +126,9 @@ class _Director:
             self.deeds.dribble(rng.uniform(1.3, 3.3), goal, rng.uniform(2, 6), "up")
         else:
             distance, degrees = court.bearing(floor.side, place)
-            distance = np.clip(distance + rng.normal(0, 1.5), 3, 10)
-            goal = court.spot(floor.side, distance, np.clip(degrees + rng.normal(0, 35), -85, 85))
-            self.deeds.dribble(rng.uniform(0.6, 3.1), goal, rng.uniform(0.4, 3.8))
+            distance = np.clip(distance + rng.normal(0.5, 2), 3, 10.5)
+            goal = court.spot(floor.side, distance, np.clip(degrees + rng.normal(0, 45), -85, 85))
+            self.deeds.dribble(rng.uniform(0.6, 3.1), goal, rng.uniform(0.3, 4.5))
 
     def _pass(self, stolen: bool = False) -> None:
         floor = self.floor

@@ -57,8 +57,8 @@ class Floor(Runners):
 
     def open_place(self) -> complex:
         """Mostly around the three-point line, and otherwise near the basket."""
-        far = self.rng.random() < 0.65
-        distance = self.rng.uniform(6.2, 8.8) if far else self.rng.uniform(1.5, 5.5)
+        far = self.rng.random() < 0.72
+        distance = self.rng.uniform(6.5, 9.5) if far else self.rng.uniform(1.5, 5.5)
         return court.spot(self.side, distance, self.rng.uniform(-92, 92))
 
     def give(self, player: int) -> None:

@@ -11,7 +11,8 @@ from courtside.simulation.game.spoiled_people import People
 
 _LONGEST_GAP = 12
 _LOOKALIKES = [
-    JOINTS.index(name) for name in ("nose", "nose", "left_wrist", "left_ankle", "left_hip")
+    JOINTS.index(name)
+    for name in ("nose", "nose", "left_wrist", "right_wrist", "left_ankle", "left_hip")
 ]
 
 
@@ -33,19 +34,21 @@ def spoil_ball(
     quality = rng.beta(2.0, 1.1) * (rng.random() > 0.06)
     seen = spells((count,), 0.12 + 0.86 * quality, rng.uniform(2, 9), rng) & (quality > 0)
     inside = (people.boxes[..., :2] < ball[:, None]) & (ball[:, None] < people.boxes[..., 2:])
-    in_the_open = ~inside.all(-1).any(1)
+    in_the_open = inside.all(-1).sum(1) == 0
     for flight in runs(holder == NONE):
         if holder[flight.start] == NONE:
             _see_flight(seen[flight], in_the_open[flight], quality, rng)
     seen &= in_picture(ball) & ~(hidden & spells((count,), 0.8, 3, rng))
-    points = ball + body * rng.uniform(0.01, 0.035) * wobble(ball.shape, rng)
+    points = ball + body * rng.uniform(0.005, 0.04) * wobble(ball.shape, rng)
 
-    for _ in range(rng.poisson(count / FPS * (0.1 + 0.45 * (1 - quality)) * rng.uniform(0.2, 1.6))):
-        start = rng.integers(count)
+    for _ in range(rng.poisson(count / FPS * (0.25 + 0.6 * (1 - quality)) * rng.uniform(0.2, 1.8))):
+        start = int(rng.integers(count))
         span = slice(start, min(start + rng.geometric(1 / 6) + 1, count))
         # A false ball wins where the true one is faint.
-        if seen[span].mean() < rng.uniform(0.2, 0.9):
+        if (seen & in_the_open)[span].mean() < 0.3 and seen[span].mean() < rng.uniform(0.3, 1.2):
             points[span] = _false_ball(points[span], people.joints[span], body, rng)
+            around = slice(max(start - rng.integers(6), 0), span.stop + rng.integers(6))
+            seen[around] &= in_the_open[around]
             seen[span] = in_picture(points[span]) & (rng.random(span.stop - start) < 0.75)
     return _filled(points, seen, body, rng)
 
@@ -69,7 +72,7 @@ def _false_ball(
     there = np.flatnonzero((places[..., 2] > 0).mean(0) > 0.6)
     if len(there) and rng.random() < 0.65:
         away = np.abs((places[0, there, :2] - true[0]) / body).sum(1) + rng.exponential(
-            2, len(there)
+            1.5, len(there)
         )
         own = places[:, there[away.argmin()]]
         return own[hold(own[:, 2] > 0), :2]
@@ -107,7 +110,7 @@ def spoil_rim(
     # Stock detectors know no rim at all.
     seen &= spells((count,), rng.beta(4, 0.5) * (rng.random() > 0.07), rng.uniform(2, 20), rng)
     if rng.random() < 0.15:
-        false = spells((count,), np.where(seen.any(), 0.25, 0.6), 20, rng) & ~(
+        false = spells((count,), 0.25 if seen.any() else 0.6, 20, rng) & ~(
             seen & (rng.random() < 0.7)
         )
         rim[false] = (rims[:, 0] - rims[0, 0] + rng.uniform((0, 0), (1, 0.5)))[false]

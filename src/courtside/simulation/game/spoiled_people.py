@@ -7,7 +7,7 @@ import numpy as np
 from courtside.cache.labels import JOINTS, NONE, OTHER_SIDE, PLAYERS, Kind
 from courtside.cache.timeline import hold
 from courtside.perception.geometry import centres, sizes
-from courtside.simulation.game.chance import spells, wobble
+from courtside.simulation.game.chance import levels, spells, wobble
 from courtside.simulation.movement import PEOPLE, ROLE, TEAM
 
 _ARMS = slice(JOINTS.index("left_elbow"), JOINTS.index("right_wrist") + 1)
@@ -45,7 +45,7 @@ def spoil_people(
     """`boxes` are empty for whoever is out of view. Each call draws one stream's own rates."""
     shape = boxes.shape[:2]
     hidden = covered(boxes, depth, centres(boxes), depth) & spells(shape, 0.45, 5, rng)
-    found = boxes.any(-1) & ~hidden & ~spells(shape, rng.beta(1, 20), 6, rng)
+    found = boxes.any(-1) & ~hidden & ~spells(shape, rng.beta(1, 16), 6, rng)
     role = np.where(rng.random(PEOPLE) < np.where(ROLE == Kind.PLAYER, 0.01, 0.15), 3 - ROLE, ROLE)
 
     gone = np.arange(shape[0])[:, None] - np.column_stack([hold(own) for own in found.T])
@@ -64,11 +64,18 @@ def spoil_people(
             values[sample:, [one, other]] = values[sample:, [other, one]]
 
     body = sizes(boxes)[..., 1:] * [1 / aspect, 1]
-    # Detectors box a person loosely, and seldom to the tips of raised arms.
+    # Detectors box a person loosely, and seldom to the tips of the arms.
     loose = np.tile(body, 2) * rng.uniform(0, 0.05) * [-1, -0.3, 1, 0.3]
+    trunk = np.delete(joints, _ARMS, 2)[..., 0]
+    arms = (
+        np.stack([trunk.min(-1), trunk.max(-1)], -1)
+        + 0.07 * body[..., :1] * [-1, 1]
+        - boxes[..., ::2]
+    )
+    loose[..., ::2] += arms * rng.random((PEOPLE, 1))
     head = joints[:, :, 0, 1] - 0.1 * body[..., 1]
     loose[..., 1] += (head - boxes[..., 1]).clip(0) * rng.uniform(0, 0.7, PEOPLE)
-    noisy = boxes + loose + np.tile(body, 2) * rng.uniform(0.012, 0.035) * wobble(boxes.shape, rng)
+    noisy = boxes + loose + np.tile(body, 2) * rng.uniform(0.012, 0.05) * wobble(boxes.shape, rng)
     playing = found & (role == Kind.PLAYER)
     return People(
         noisy.clip(0, 1) * found[..., None],
@@ -91,8 +98,12 @@ def _spoil_joints(joints: np.ndarray, body: np.ndarray, rng: np.random.Generator
     )
     lost = spells(shape, rng.uniform(0.1, 0.7), 3, rng)[..., None, None]
     joints[:, :, _ARMS] = np.where(lost, hanging, joints[:, :, _ARMS])
+    # People wave, point and hold each other off, whatever the ball does.
+    waving = spells((*shape, 2), rng.uniform(0.1, 0.45), 5, rng) * levels((*shape, 2), 5, rng) ** 2
+    raised = np.tile(0.6 * waving + rng.uniform(0, 0.08, (PEOPLE, 2)), 2) * [0.5, 0.5, 1, 1]
+    joints[:, :, _ARMS, 1] -= raised * body[..., 1]
     habit = rng.normal(0, 0.7, (PEOPLE, len(JOINTS), 2))
-    noise = (wobble(joints.shape, rng) + habit) * _JOINT_NOISE * rng.uniform(0.012, 0.04)
+    noise = (wobble(joints.shape, rng) + habit) * _JOINT_NOISE * rng.uniform(0.015, 0.06)
     confidence = 1 - rng.random(joints.shape[:3]) ** 5 * 0.25 * _JOINT_NOISE[:, 0] ** 2.7
     confidence *= (confidence > 0.2) & ~spells(shape, 0.02, 2, rng)[..., None]
     return np.concatenate([joints + body * noise, confidence[..., None]], -1)

@@ -102,7 +102,7 @@ def _samples(spot: Spot, part: tuple[float, float] = (0, 1)) -> slice:
 def _shows_play(read: ShotReading, spot: Spot, *, needs_ball: bool) -> bool:
     own = _samples(spot)
     wide, ball = read.wide[own], read.ball_seen[own]
-    return 2 * wide.sum() > len(wide) and (ball.any() or not needs_ball)
+    return bool(2 * wide.sum() > len(wide) and (ball.any() or not needs_ball))
 
 
 def _parted(spots: list[Spot], seconds: float) -> list[Spot]:

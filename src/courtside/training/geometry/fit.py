@@ -1,0 +1,93 @@
+"""Training the geometry narrator on a user's annotations, from the shipped weights or afresh."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import torch
+
+from courtside.captioning.geometry.batch import collate
+from courtside.captioning.geometry.narrator import GeometryNarrator, GeometryShape
+from courtside.corpus.annotations import Annotation
+from courtside.corpus.vocabulary import Vocabulary
+from courtside.settings.models import CaptionSettings, GeometrySettings, TrainingSettings
+from courtside.settings.section import Compute
+from courtside.training.checkpoint import Checkpoint, write_curves
+from courtside.training.geometry.examples import AnnotatedScenes
+from courtside.training.geometry.narration import narrate
+from courtside.training.geometry.scenes import FPS
+from courtside.training.loop import Data, Resume, Trainer
+from courtside.training.narrator import best_threshold
+from courtside.training.preparation import training_vocabulary, usable_validation
+
+THRESHOLD = 0.4
+"""The confidence from which events are told, where no validation videos choose another."""
+
+
+def fit_geometry(
+    features: Path,
+    train: Mapping[str, Annotation],
+    validation: Mapping[str, Annotation],
+    folder: Path,
+    *,
+    start: Checkpoint[GeometryNarrator] | None,
+    network: GeometrySettings,
+    training: TrainingSettings,
+    compute: Compute,
+    seed: int,
+) -> Checkpoint[GeometryNarrator]:
+    vocabulary = training_vocabulary(train, training.min_word_count)
+    if start:
+        new = [word for word in vocabulary.known if word not in start.vocabulary.known]
+        vocabulary = Vocabulary([*start.vocabulary.known, *new])
+    validation = usable_validation(validation)
+    examples = AnnotatedScenes(features, train, network, vocabulary, augment=training.augment)
+    held_out = AnnotatedScenes(features, validation, network, vocabulary, augment=False)
+
+    torch.manual_seed(seed)
+    model = GeometryNarrator(network, GeometryShape(vocabulary=len(vocabulary), fps=FPS))
+    if start:
+        _take_over(model, start.model)
+    caches = [
+        (cache.header, cache.path.stat().st_mtime_ns)
+        for video in (examples.videos | held_out.videos).values()
+        for cache in video.caches.values()
+    ]
+    run = repr([caches, train, validation, network, training, seed, start and start.training])
+    resume = Resume(folder / "resume.pt", hashlib.sha256(run.encode()).hexdigest())
+    trainer = Trainer(model, training, compute)
+    best_epoch = trainer.fit(Data(examples, held_out or None, collate), resume, seed)
+
+    record = {
+        "seed": seed,
+        "best_epoch": best_epoch,
+        "videos": len(train),
+        "sentences": sum(len(annotation.events) for annotation in train.values()),
+        "fingerprints": sorted(
+            {*examples.fingerprints(), *(start.training["fingerprints"] if start else [])}
+        ),
+        "validation_fingerprints": held_out.fingerprints(),
+    }
+
+    def with_threshold(threshold: float) -> Checkpoint[GeometryNarrator]:
+        return Checkpoint(model, vocabulary, {}, threshold, 0, training.model_dump() | record)
+
+    checkpoint = with_threshold(THRESHOLD)
+    if validation:
+        told = [
+            narrate(with_threshold(0), held_out.videos[v], CaptionSettings())[0] for v in validation
+        ]
+        checkpoint = with_threshold(
+            best_threshold(told, [own.events for own in validation.values()])
+        )
+    checkpoint.save(folder)
+    write_curves(folder, trainer.curves)
+    resume.path.unlink()
+    return checkpoint
+
+
+@torch.no_grad()
+def _take_over(model: GeometryNarrator, start: GeometryNarrator) -> None:
+    """The vocabulary has only grown, so the rows of new words keep their fresh values."""
+    for own, learned in zip(model.parameters(), start.parameters(), strict=True):
+        own[: len(learned)] = learned
