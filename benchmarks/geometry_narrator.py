@@ -111,9 +111,8 @@ def main() -> None:
         folder = output / name.replace(" ", "-")
         write_predictions(folder / "predictions.json", told)
         scores = score_files(folder / "predictions.json", source, meteor=meteor)
-        print(
-            f"\n## {name}\n{action_scores(tool, labels, told, folder / 'all')}{outcomes(labels, told)}"
-        )
+        print(f"\n## {name}\n{action_scores(tool, labels, told, folder / 'all')}", end="")
+        print(outcomes(labels, told))
         print(", ".join(f"{key} {scores[key]:.1f}" for key in ("METEOR", "FCE", "SODA_c")))
         parts = {fold: scored for fold, (_, scored) in folds.items()}
         for part, videos in (parts | {"even+g16": folds["odd"][0]}).items():

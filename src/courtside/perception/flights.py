@@ -25,7 +25,7 @@ MISSED, HIDDEN = 0.9, 0.3
 ON_A_PERSON = 0.25
 """All that a speck is worth there."""
 CLUTTER, CLUTTER_RADIUS, CLUTTER_LAGS = 3.0, 0.3, (0.35, 1.2)
-"""A speck loses this much if others are always within so many body heights, so many seconds away."""
+"""A speck loses this much if others are always so near in body heights, and in seconds."""
 BEND = (0.45, 2.0)
 """The range of an arc's own fall, as a multiple of gravity's. A running head does not fall."""
 ENOUGH = 5.5
@@ -181,7 +181,7 @@ def _flights_from(scene: _Scene, sample: int) -> list[Flight]:
 def _support(
     scene: _Scene, window: np.ndarray, paths: np.ndarray, body: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(window, arcs) places -> what each sample adds to each arc, and the point that it rests on."""
+    """(window, arcs) places -> what each sample adds to each arc, and the point that it uses."""
     off = np.abs(paths[..., None] - scene.places[window, None]) / (TOLERANCE * body)
     worth = scene.worth[window, None]
     gains = np.where(worth > 0, worth - off**2 / 2, -np.inf)

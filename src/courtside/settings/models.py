@@ -86,7 +86,7 @@ class CaptionSettings(Section):
     threshold: Annotated[float, Field(ge=0, le=1.2)] | None = None
     needs_ball: bool = True
     split: Literal["all", "test"] = "all"
-    teams: dict[str, Colour] = {}
+    teams: dict[str, Colour] = Field(default_factory=dict)
 
     @field_validator("teams")
     @classmethod

@@ -21,7 +21,7 @@ def word_facts(
     facts: Sequence[Facts],
     settings: CaptionSettings,
 ) -> list[str]:
-    """(events, size) contexts -> sentences, without the words that would claim more than the facts."""
+    """(events, size) contexts -> sentences, with no word that claims more than the facts."""
     if not facts:
         return []
 
