@@ -26,6 +26,12 @@ def fit(width: int, height: int, longest: int) -> tuple[int, int]:
     return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
+def resized(picture: np.ndarray, longest: int) -> np.ndarray:
+    size = fit(picture.shape[1], len(picture), longest)
+    how = cv2.INTER_AREA if size[0] < picture.shape[1] else cv2.INTER_LINEAR
+    return cv2.resize(picture, size, interpolation=how)
+
+
 class PictureMaker:
     def __init__(self, width: int, height: int) -> None:
         self.size = width, height

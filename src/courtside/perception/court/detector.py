@@ -15,7 +15,7 @@ from courtside.perception.court.weights import CourtWeights
 from courtside.perception.interfaces import Boxes
 from courtside.perception.runtime import load_network
 from courtside.settings.section import Compute
-from courtside.video.picture import fit
+from courtside.video.picture import resized
 from courtside.weights.catalog import RESNET18
 
 if TYPE_CHECKING:
@@ -59,9 +59,8 @@ class CourtDetector:
 
 def _prepared(picture: np.ndarray, longest: int) -> tuple[np.ndarray, tuple[int, int]]:
     """The picture scaled and padded for the networks, and its size without the padding."""
-    width, height = fit(picture.shape[1], len(picture), longest)
-    how = cv2.INTER_AREA if width < picture.shape[1] else cv2.INTER_LINEAR
-    picture = cv2.resize(picture, (width, height), interpolation=how)
+    picture = resized(picture, longest)
+    height, width = picture.shape[:2]
     padding = (0, -height % BACKBONE_STRIDE), (0, -width % BACKBONE_STRIDE), (0, 0)
     return np.pad(picture, padding), (width, height)
 

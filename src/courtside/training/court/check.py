@@ -23,7 +23,7 @@ from courtside.perception.flow import DisFlow
 from courtside.perception.interfaces import Boxes, Detector, batches
 from courtside.perception.kits import Teams
 from courtside.settings.perception import FlowSettings, SegmentSettings, TrackSettings
-from courtside.video.picture import fit
+from courtside.video.picture import fit, resized
 
 Size = tuple[int, int]
 
@@ -83,9 +83,7 @@ def _read(picture: LabelledPicture, size: Size | None, longest: int) -> np.ndarr
     pixels = picture.read()
     if size:
         pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
-    wanted = fit(pixels.shape[1], len(pixels), longest)
-    how = cv2.INTER_AREA if wanted[0] < pixels.shape[1] else cv2.INTER_LINEAR
-    return cv2.resize(pixels, wanted, interpolation=how)
+    return resized(pixels, longest)
 
 
 def _camera_motion(

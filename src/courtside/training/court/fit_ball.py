@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from courtside.cache.labels import Kind
 from courtside.corpus.labelled_pictures import LabelledPicture
@@ -17,6 +17,7 @@ from courtside.perception.court.grid import STRIDE
 from courtside.perception.geometry import centres, sizes
 from courtside.training.court.augment import Crop, cut_out_balls, degrade
 from courtside.training.court.ball_tiles import Place, TileSampler, redden
+from courtside.training.court.loss import focal_loss
 from courtside.training.court.optimise import Run, optimise
 from courtside.training.court.stills import Still, load_still, simulated_moment, simulated_still
 from courtside.weights.catalog import RESNET18
@@ -117,14 +118,9 @@ def _fit_spotter(
             targets = torch.from_numpy(np.stack(list(map(spotter_targets, crops)))).to(run.device)
             with run.autocast():
                 logits, offsets = (output.float() for output in spotter(pixels))
-            heat, chance = targets[:, 0], logits.sigmoid()
-            focal = -torch.where(
-                heat == 1,
-                (1 - chance) ** 2 * logsigmoid(logits),
-                (1 - heat) ** 4 * chance**2 * logsigmoid(-logits),
-            )
+            heat = targets[:, 0]
             misplaced = (offsets - targets[:, 1:]).abs().sum(1) * heat * (heat > 0.3)
-            yield (focal.sum() + 0.3 * misplaced.sum()) / (REAL + PASTED)
+            yield (focal_loss(logits, heat).sum() + 0.3 * misplaced.sum()) / (REAL + PASTED)
 
     optimise(name, spotter, losses, run, steps=steps, rate=6e-3)
 

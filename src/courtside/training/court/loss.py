@@ -44,16 +44,20 @@ def make_targets(boxes_xyxy: np.ndarray, kinds: np.ndarray, rows: int, columns: 
     return Targets(*map(torch.from_numpy, (heat, boxes, weight)))
 
 
+def focal_loss(logits: Tensor, heat: Tensor) -> Tensor:
+    """For each cell. One near a centre is hardly blamed for taking itself for it."""
+    chance = logits.sigmoid()
+    return -torch.where(
+        heat == 1,
+        (1 - chance) ** 2 * logsigmoid(logits),
+        (1 - heat) ** 4 * chance**2 * logsigmoid(-logits),
+    )
+
+
 def head_loss(logits: Tensor, offsets: Tensor, targets: Targets) -> Tensor:
     """The head's batched outputs against batched targets -> the loss per object."""
     logits, centres = logits.float(), targets.heat == 1
-    chance = logits.sigmoid()
-    focal = -torch.where(
-        centres,
-        (1 - chance) ** 2 * logsigmoid(logits),
-        (1 - targets.heat) ** 4 * chance**2 * logsigmoid(-logits),
-    )
-    focal = focal.sum((0, 2, 3)) @ logits.new_tensor(KIND_WEIGHT)
+    focal = focal_loss(logits, targets.heat).sum((0, 2, 3)) @ logits.new_tensor(KIND_WEIGHT)
 
     item, box_set, row, column = cells = targets.weight.nonzero(as_tuple=True)
     raw = offsets.unflatten(1, (-1, 4))[item, box_set, :, row, column].float()
