@@ -163,6 +163,25 @@ def test_a_checkpoint_captions_without_annotations_or_training(project):
     assert "the checkpoint needs fps = 10" in project.snakemake(checkpoint="saved", fps=5).stdout
 
 
+def test_without_annotations_the_shipped_narrator_speaks_and_warns(project):
+    encode(project / "my clips/wall.mp4", [plain(0)] * 6)
+    jobs = project.jobs("captions", annotations=None, captions="{teams: {Home: white}}")
+    assert not {"train_model", "splits", "regions", "clips"} & set(jobs)
+    assert json.loads((project / "results/captions/first.json").read_text())["model"] == "geometry"
+    wall = json.loads((project / "results/captions/wall.json").read_text())
+    assert wall["events"] == []
+    assert f"wall: {wall['warnings'][0]}" in project.printed
+    assert "caption" not in project.plan(annotations=None, fps=5)
+
+
+def test_the_shipped_narrator_is_fine_tuned_and_scored(project):
+    jobs = project.jobs("evaluate", model="geometry")
+    assert not PER_VIDEO & set(jobs)
+    assert json.loads((project / "results/true_events/scores.json").read_text())["METEOR"] > 0
+    assert (project / "results/models/geometry/weights.safetensors").exists()
+    assert "train_model" not in project.plan("evaluate", checkpoint="shipped")
+
+
 def test_the_dense_captioner_reads_the_same_clips_and_nothing_else(project):
     config = {"model": "dense", "training": "{epochs: 1, steps: 2}"}
     assert not PER_VIDEO & set(project.jobs(**config))

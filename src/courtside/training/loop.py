@@ -2,8 +2,8 @@
 
 import logging
 import math
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -41,15 +41,25 @@ class Resume:
 
 
 class Trainer:
-    def __init__(self, model: nn.Module, settings: TrainingSettings, compute: Compute) -> None:
+    def __init__(
+        self,
+        model: nn.Module,
+        settings: TrainingSettings,
+        compute: Compute,
+        haste: Mapping[str, float] | None = None,
+    ) -> None:
+        """`haste` multiplies the learning rate of the model's parts with these names."""
         self.device = torch_device(compute.device)
         self.model, self.settings = model.to(self.device), settings
         mixed = self.device.type == "cuda" and compute.precision == "auto"
         self.half = half_precision(self.device) if mixed else None
         # Even under bf16, cuDNN runs LSTMs in fp16, whose small gradients vanish unless scaled.
         self.scaler = torch.GradScaler(self.device.type, enabled=self.half is not None)
+        groups: dict[float, list[nn.Parameter]] = defaultdict(list)
+        for name, parameter in model.named_parameters():
+            groups[(haste or {}).get(name.split(".")[0], 1.0)].append(parameter)
         self.optimizer = torch.optim.AdamW(
-            model.parameters(),
+            [{"params": own, "haste": factor} for factor, own in groups.items()],
             settings.learning_rate,
             weight_decay=settings.weight_decay,
             fused=True,
@@ -105,7 +115,8 @@ class Trainer:
         rate = self.settings.learning_rate
         if self.settings.schedule == "cosine":
             rate *= (1 + math.cos(math.pi * epoch / self.settings.epochs)) / 2
-        self.optimizer.param_groups[0]["lr"] = rate
+        for group in self.optimizer.param_groups:
+            group["lr"] = rate * group["haste"]
         return rate
 
     def _run(self, split: str, batches: Iterable[Any]) -> dict[str, float]:

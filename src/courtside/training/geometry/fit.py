@@ -23,6 +23,9 @@ from courtside.training.preparation import training_vocabulary, usable_validatio
 THRESHOLD = 0.4
 """The confidence from which events are told, where no validation videos choose another."""
 
+WORDS_HASTE = 15.0
+"""At the rate that suits the pretrained layers, a few hundred steps teach no new words."""
+
 
 def fit_geometry(
     features: Path,
@@ -55,7 +58,7 @@ def fit_geometry(
     ]
     run = repr([caches, train, validation, network, training, seed, start and start.training])
     resume = Resume(folder / "resume.pt", hashlib.sha256(run.encode()).hexdigest())
-    trainer = Trainer(model, training, compute)
+    trainer = Trainer(model, training, compute, {"decoder": WORDS_HASTE})
     best_epoch = trainer.fit(Data(examples, held_out or None, collate), resume, seed)
 
     record = {

@@ -25,13 +25,15 @@ from courtside.training.geometry.scenes import FPS, VideoScenes
 
 ACTING = {
     Action.PASS: (-0.2, 0.4),
-    Action.SHOT: (-0.15, 0.3),
+    Action.SHOT: (0.0, 0.3),
     Action.REBOUND: (0.5, 1.3),
     Action.STEAL: (0.5, 1.4),
 }
 """The part of an event, in shares of it, in which its player has the ball. Otherwise, all of it."""
-SURE_PLAYER, SURE_TEAM, SOMEBODY = 0.6, 0.75, 0.15
+SURE_PLAYER, SURE_TEAM, SOMEBODY = 0.5, 0.7, 0.1
 """Shares of the belief in who has the ball, and the least belief that anybody in view has it."""
+POSSESSION = 2.0
+"""An unsure team is that of the event before, if that ended within this many seconds."""
 RARELY = {"ball": 0.25, "rim": 0.15}
 SUBJECT = re.compile(r"A player\b(?! in | for )")
 
@@ -144,10 +146,14 @@ def _tell(
         [s.facts for s in spots],
     )
     sentences = word_facts(trained.model, trained.vocabulary, contexts, facts, settings)
-    events = []
+    events, keeping, until = [], None, 0.0
     for spot, sentence in zip(spots, sentences, strict=True):
         track, team = _actor(read, spot)
         start, end = spot.middle - spot.length / 2, spot.middle + spot.length / 2
+        family = spot.facts.action and spot.facts.action.family
+        if team is None and start < until and family not in (Action.REBOUND, Action.STEAL):
+            team = keeping
+        keeping, until = None if family is Action.SHOT else team, end + POSSESSION
         # The fields are read back from the words, and so cannot contradict them.
         event = PlayEvent(
             start, end, sentence, round(spot.score, 4), *read_facts(sentence), track=track
