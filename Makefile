@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint pins
+.PHONY: install demo test lint pins narrator
 
 install: $(INSTALLED)
 
@@ -27,6 +27,13 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+
+# Rebuilds the shipped narrator. PLAYS holds videos/ and annotations.json.
+PLAYS ?= $(COURTSIDE_TEST_DATA)/data/plays
+narrator: $(INSTALLED)
+	$(BIN)/snakemake features --cores $(CORES) --directory build/narrator --config videos=$(abspath $(PLAYS))/videos
+	$(BIN)/courtside train-narrator --results build/narrator/results --annotations $(PLAYS)/annotations.json \
+		--output src/courtside/weights/narrator
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 pins:

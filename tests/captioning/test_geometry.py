@@ -71,6 +71,12 @@ def test_mirroring_twice_gives_the_scene_back(clip):
     )
 
 
+def test_a_box_in_the_corner_is_mirrored_whole(clip):
+    boxes = np.broadcast_to([0, 0, 0.1, 0.3], clip.scene.entities.boxes.shape)
+    scene = replace(clip.scene, entities=replace(clip.scene.entities, boxes=boxes))
+    assert scene.mirrored().entities.boxes[0, 0] == pytest.approx([0.9, 0, 1, 0.3])
+
+
 @torch.no_grad()
 def test_batched_equals_single(clip):
     model = fresh()
@@ -94,7 +100,7 @@ def test_a_sample_depends_on_its_reach_and_no_further(clip):
 @pytest.mark.parametrize("facts", [Facts(Action.SHOT), Facts(Action.LAYUP, Outcome.MISSED)])
 def test_a_decoder_that_loves_dunks_cannot_claim_one(facts):
     model = fresh()
-    for word in ("dunks", "scores", "jump", "shot", "makes", "it"):
+    for word in ("dunks", "scores", "jump", "shot", "makes", "it", "free", "throw"):
         model.decoder.next_word.bias[VOCABULARY.encode(word)[0]] = 5
     [sentence] = word_facts(model, VOCABULARY, torch.zeros(1, 32), [facts], CaptionSettings())
     assert read_facts(sentence) == (Action.SHOT, None)

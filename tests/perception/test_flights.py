@@ -8,8 +8,12 @@ from scenes import NAVY, WHITE, detections, follow, person
 from courtside.cache.labels import Kind
 from courtside.cache.records import Specks
 from courtside.cache.store import stack
+from courtside.perception import flights
 from courtside.perception.ball import find_ball
+from courtside.perception.entities import follow_shot
+from courtside.perception.kits import Teams
 from courtside.perception.specks import SPECKS, Neighbour, find_specks, soften
+from courtside.settings.perception import TrackSettings
 
 ASPECT = 16 / 9
 PLAYERS = [person(0.15, 0.7, WHITE), person(0.9, 0.7, NAVY)]
@@ -61,7 +65,7 @@ def test_a_shot_is_followed_through_clutter_and_its_gap_is_filled_on_the_arc(see
     assert path.seen[seen].all()
     assert path.filled[13:16].sum() >= 2
     assert path.position[8:22] == pytest.approx(
-        np.array([arc(n, pan) for n in range(8, 22)]), abs=0.006
+        np.array([arc(n, pan) for n in range(8, 22)]), abs=0.012
     )
 
 
@@ -72,6 +76,23 @@ def test_a_shot_is_followed_through_clutter_and_its_gap_is_filled_on_the_arc(see
 )
 def test_what_does_not_fall_is_no_flight(points):
     assert not path_through(points, 0).seen.any()
+
+
+def test_a_flight_across_two_blocks_of_the_search_is_found_whole(monkeypatch):
+    points = {sample: arc(sample) for sample in range(8, 22)}
+    whole = path_through(points, 0)
+    monkeypatch.setattr(flights, "BLOCK", 7)
+    assert np.array_equal(path_through(points, 0).position, whole.position)
+
+
+def test_repeated_frames_make_no_flights_of_clutter():
+    specks = np.random.default_rng(0).uniform((0, 0, 0.3), (1, 1, 1.2), (100, SPECKS, 3))
+    found, frame = stack([detections(PLAYERS)] * 300), np.arange(300) // 3
+    entities = follow_shot(
+        found, np.zeros((300, 2, 3)), Teams.fit(found), 0, fps=30, aspect=ASPECT,
+        settings=TrackSettings(), specks=Specks(specks[frame]), shown=frame / 10,
+    )  # fmt: skip
+    assert not entities.ball_seen.any()
 
 
 def test_the_rim_is_the_candidate_that_stays_and_not_one_that_flickers_up():

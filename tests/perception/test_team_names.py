@@ -29,6 +29,10 @@ def test_two_shades_get_two_names_and_one_kit_gets_none():
     assert kit_names(teams((200, 200, 200), (190, 190, 190)), {}) is None
 
 
+def test_white_stays_white_beside_a_lighter_colour():
+    assert kit_names(teams((240, 205, 60), (165, 155, 158)), {}) == ["yellow", "white"]
+
+
 def test_a_named_colour_wins_a_close_call_but_not_a_clear_one():
     rusty = teams((240, 240, 240), (165, 70, 55))
     assert kit_names(rusty, {"Suns": "orange"})[1] == "orange"

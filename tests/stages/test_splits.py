@@ -3,7 +3,7 @@ import json
 import pytest
 
 from courtside.corpus.annotations import read_annotations
-from courtside.corpus.manifest import VideoRow, write_manifest
+from courtside.corpus.manifest import VideoRow, imported_fingerprint, write_manifest
 from courtside.errors import CourtsideError
 from courtside.settings.data import SplitFiles, SplitSettings
 from courtside.stages.splits import splits
@@ -57,6 +57,14 @@ def test_scored_videos_that_choose_the_checkpoint_are_listed(two_references):
     assert ([*train], [*validation]) == ([*"abcdef"], [*"xyz"])
     assert [event.sentence for event in validation["y"].events] == [*"ghi"]
     assert (two_references[0] / "not_held_out").read_text() == "x\ny\nz\n"
+
+
+def test_fine_tuning_is_not_scored_on_what_the_starting_weights_were_trained_on(two_references):
+    folder = two_references[0]
+    record = {"fingerprints": [imported_fingerprint("y", 10)], "validation_fingerprints": []}
+    (folder / "settings.json").write_text(json.dumps({"training": record}))
+    with pytest.raises(CourtsideError, match=r"trained on 1 of the test videos \(y\)"):
+        run(*two_references, start=folder)
 
 
 def test_two_references_given_as_two_splits_are_refused(two_references):

@@ -20,7 +20,8 @@ from courtside.weights.catalog import SHIPPED_NARRATOR
 
 def in_other_words(annotation):
     events = (
-        replace(e, sentence=e.sentence.replace("A player", "Our hero")) for e in annotation.events
+        replace(e, sentence=e.sentence.replace("A player", "Our hero in a red shirt"))
+        for e in annotation.events
     )
     return replace(annotation, events=tuple(events))
 
@@ -46,6 +47,7 @@ def test_fine_tuning_learns_new_words_and_keeps_what_a_fresh_model_lacks(tmp_pat
     assert (tmp_path / "tuned/curves.csv").read_text().split(",")[9] == "validation_spotting"
     assert losses["tuned"] < 0.7 * losses["fresh"]
     tuned = Checkpoint.load(tmp_path / "tuned")
+    assert not {"red", "shirt"} & set(tuned.vocabulary.known)
     events, _ = narrate(tuned, VideoScenes(tmp_path / "test"), CaptionSettings())
     assert sum(event.sentence.startswith("Our hero") for event in events) > 0.9 * len(events) > 20
     assert {"train", *Checkpoint.load(SHIPPED_NARRATOR).training["fingerprints"]} == set(

@@ -108,6 +108,8 @@ def test_a_team_can_be_named_even_with_a_word_for_an_action(game):
         assert event.sentence == before.sentence.replace("in white", "for Dunk <City>")
         assert event.action == before.action
     assert "Dunk &lt;City&gt;" in (folder / "captions.vtt").read_text()
+    [warning] = told(folder, teams={"Suns": "orange"}).warnings
+    assert "The kits look white and blue" in warning
 
 
 @pytest.mark.parametrize("window", [37, 100])

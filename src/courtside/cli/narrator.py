@@ -30,7 +30,7 @@ def train(
     from courtside.corpus.manifest import read_manifest
     from courtside.corpus.splits import gather_annotations
     from courtside.settings.section import Compute
-    from courtside.training.geometry.pretraining import adapt, pretrain
+    from courtside.training.geometry.pretraining import adapt, pretrain, retold
     from courtside.training.geometry.scenes import VideoScenes
 
     real = {}
@@ -40,7 +40,8 @@ def train(
         usable = {row.id: row.path for row in read_manifest(manifest) if row.usable}
         gathered = gather_annotations(annotations, usable)
         [real] = repair({video: own[0] for video, own in gathered.items() if video in usable})
-        # A missing cache should not come to light only after the pretraining.
+        # A mistake should not come to light only after the pretraining.
+        retold(real, seed)
         for video in real:
             VideoScenes(results / "features" / video)
     torch.set_num_threads(threads)

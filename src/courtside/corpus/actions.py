@@ -43,7 +43,7 @@ def _words(patterns: dict[str, str]) -> re.Pattern[str]:
 
 _KINDS = {
     "jump_shot": r"jump[- ]?shots?|jumpers?|three[- ]pointers?",
-    "layup": r"lay-?ups?|lays|laying",
+    "layup": r"lay[- ]?ups?|lays|laying",
     "dunk": r"dunk\w*|slams?",
     "free_throw": r"free[- ]throws?(?![- ]line)",
 }
@@ -51,15 +51,20 @@ _KIND = _words(_KINDS)
 _ACTION = _words(
     _KINDS
     | {
-        "shot": r"shots?(?! clock)|shoots?|shooting",
+        "shot": r"shots?(?! clock)|shoots?|shooting|scores|scored",
         "pass": r"pass|passes|passed|passing|inbounds?",
         "rebound": r"rebound\w*",
         "dribble": r"dribbl\w+|drives?|driving",
         "steal": r"steals?|stealing|stole|intercept\w*",
     }
 )
-_MISSED = re.compile(r"\b(?:miss(?:es|ed|ing)?|blocked|no good|(?:not|fails to) \w+)\b", re.I)
-_MADE = re.compile(r"\b(?:scor(?:es?|ed|ing)|(?:makes|made) (?:it|the)|sinks|goes in)\b", re.I)
+_MISSED = re.compile(
+    r"\b(?:(?<!not )miss(?:es|ed|ing)?|blocked|no good|(?:not|fails to) (?:score|go|fall|make))\b",
+    re.I,
+)
+_MADE = re.compile(
+    r"\b(?:scor(?:es?|ed|ing)|(?:makes|made) (?:it|the|an?|his|her)|hits an?|sinks|goes in)\b", re.I
+)
 
 
 def read_facts(sentence: str) -> Facts:

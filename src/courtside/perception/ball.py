@@ -113,7 +113,7 @@ def _best_stretches(
             moved = distance(points[first:end], points[candidate], aspect) / WANDER
             # A flight has accounted for its own speed.
             moved *= (arcs[first:end] != arcs[candidate]) | (arcs[candidate] == NONE)
-            seconds = (time[sample] - time[before]).clip(1e-3)
+            seconds = time[sample] - time[before]
             cost = moved**2 / seconds / 2 + MISS * (sample - before - 1)
             through = total[first:end] - cost
             if through.max() > best:

@@ -4,7 +4,7 @@ import numpy as np
 
 from courtside.cache.labels import NONE, Kind
 from courtside.cache.records import Detections, Entities, Specks
-from courtside.perception.ball import find_ball
+from courtside.perception.ball import BallPath, find_ball
 from courtside.perception.camera import pan_so_far
 from courtside.perception.kits import Teams
 from courtside.perception.possession import attacking_team, find_holders
@@ -44,8 +44,15 @@ def follow_shot(
     track, role, team = track[chosen], role[chosen], team[chosen]
     boxes = detections.boxes[chosen] * (track != NONE)[..., None]
 
-    exact = time if shown is None else shown
-    ball = find_ball(detections, exact, camera_affine, aspect, settings.ball_gap, specks)
+    # A frame that stays on screen for several samples is evidence only once.
+    exact, first, frame = np.unique(
+        time if shown is None else shown, return_index=True, return_inverse=True
+    )
+    moving = None if specks is None else specks[first]
+    path = find_ball(
+        detections[first], exact, camera_affine[first], aspect, settings.ball_gap, moving
+    )
+    ball = BallPath(path.position[frame], path.seen[frame], path.filled[frame])
     holder = find_holders(boxes, np.where(role == Kind.PLAYER, track, NONE), ball, fps, aspect)
     rim, rim_seen = find_rim(detections, time, pan, aspect)
     return Entities(

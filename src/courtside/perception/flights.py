@@ -1,5 +1,6 @@
 """Flights of the ball: specks and faint candidates that line up on one arc under gravity."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,6 +31,8 @@ BEND = (0.45, 2.0)
 """The range of an arc's own fall, as a multiple of gravity's. A running head does not fall."""
 ENOUGH = 5.5
 """The least worth of a flight."""
+BLOCK = 600
+"""Samples that are searched at a time, so that memory stays flat."""
 
 
 class Flight(NamedTuple):
@@ -68,19 +71,28 @@ def find_flights(
 
     `time` is when each frame was shown: the ball covers its own width in a hundredth of a second.
     """
-    scene = _lay_out(detections, specks, usable, time, pan, aspect)
-    found = [flight for sample in range(len(time)) for flight in _flights_from(scene, sample)]
-    kept: list[Flight] = []
+    found = []
+    for start in range(0, len(time), BLOCK):
+        own = np.arange(start, min(start + BLOCK, len(time)))
+        margin = (REACH + CLUTTER_LAGS[1] + 0.5) * np.array([-1, 1])
+        part = slice(*np.searchsorted(time, time[own[[0, -1]]] + margin))
+        scene = _lay_out(
+            detections[part], specks[part], usable[part], time[part], pan[part], aspect
+        )
+        flights = (flight for n in own - part.start for flight in _flights_from(scene, n))
+        found += [flight._replace(samples=flight.samples + part.start) for flight in flights]
+
+    kept, passing = [], defaultdict[int, list[Flight]](list)
     for flight in sorted(found, key=lambda flight: -flight.worth):
-        if not any(_same(flight, other) for other in kept):
+        if not any(_same(flight, other) for n in flight.samples for other in passing[n]):
             kept.append(flight)
+            for n in flight.samples:
+                passing[n].append(flight)
     return sorted(kept, key=lambda flight: flight.samples[0])
 
 
 def _same(first: Flight, second: Flight) -> bool:
     """After a bounce, the next arc shares a point with the one before. Sharing more is a copy."""
-    if first.samples[0] > second.samples[-1] or second.samples[0] > first.samples[-1]:
-        return False
     _, own, other = np.intersect1d(first.samples, second.samples, return_indices=True)
     return bool((np.abs(first.points[own] - second.points[other]).max(1) < 0.02).sum() > 1)
 

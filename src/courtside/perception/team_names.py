@@ -22,8 +22,9 @@ AS_FILMED: dict[Colour, list[tuple[int, int, int]]] = {
 }
 """CIELAB. A torso's colour has skin, lettering and shadow in it, so white is often quite dull."""
 
-ONLY_FOR = {"white": 0, "grey": 1, "black": 1}
-"""The lighter kit is team 0."""
+USUALLY = {"white": 0, "grey": 1, "black": 1}
+UNUSUAL, COLOURFUL = 15.0, 25.0
+"""Between two plain kits, the lighter is seldom grey. One of this chroma is not plain."""
 ALIKE = 10.0
 """Kits that differ by less are one kit, as in a practice."""
 NAMED = 8.0
@@ -38,6 +39,8 @@ def kit_names(teams: Teams, named: Mapping[str, Colour]) -> list[Colour] | None:
     for column, colour in enumerate(colours):
         apart = colour_distance(teams.colours[:, None], np.array(AS_FILMED[colour])).min(1)
         cost[:, column] = apart - NAMED * (colour in named.values())
-        if colour in ONLY_FOR:
-            cost[1 - ONLY_FOR[colour], column] = np.inf
+        if colour in USUALLY and colour not in named.values():
+            other = 1 - USUALLY[colour]
+            beside_a_colour = other == 1 and np.hypot(*teams.colours[0, 1:]) > COLOURFUL
+            cost[other, column] += UNUSUAL * (not beside_a_colour)
     return [colours[column] for column in linear_sum_assignment(cost)[1]]

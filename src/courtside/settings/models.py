@@ -18,6 +18,7 @@ Colour = Literal[
     "white", "grey", "black", "red", "orange", "yellow", "green", "blue", "purple", "pink"
 ]
 Cue = Literal["rim", "hands", "possession"]
+TeamName = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 GEOMETRY_FPS = 10
 """The geometry narrator reads this many samples a second, and thins out any more."""
 
@@ -86,7 +87,7 @@ class CaptionSettings(Section):
     threshold: Annotated[float, Field(ge=0, le=1.2)] | None = None
     needs_ball: bool = True
     split: Literal["all", "test"] = "all"
-    teams: dict[str, Colour] = Field(default_factory=dict)
+    teams: dict[TeamName, Colour] = Field(default_factory=dict)
 
     @field_validator("teams")
     @classmethod

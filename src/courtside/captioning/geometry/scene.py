@@ -29,8 +29,8 @@ class Scene:
 
     def mirrored(self) -> "Scene":
         found = self.entities
-        corners = _mirrored(found.boxes.reshape(*found.boxes.shape[:2], 2, 2))
-        boxes = np.sort(corners, -2).reshape(found.boxes.shape)
+        boxes = found.boxes[..., [2, 1, 0, 3]] * [-1, 1, -1, 1] + [1, 0, 1, 0]
+        boxes *= found.boxes.any(-1, keepdims=True)
         joint, centre, flow, ball, rest = np.split(self.skeletons[:, :, OTHER_SIDE], 5, -1)
         values = _mirrored(joint), _mirrored(centre), flow * [-1, 1], _mirrored(ball), rest
         return replace(

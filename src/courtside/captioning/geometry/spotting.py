@@ -37,13 +37,18 @@ def spot_events(reading: Reading, fps: float) -> list[Spot]:
     for number, family in enumerate(FAMILIES):
         apart = APART.get(family, 1.2) * fps if family else fps
         for peak in find_peaks(np.pad(smooth[:, number], 1), FAINTEST, distance=apart)[0] - 1:
-            near = np.arange(max(peak - 2, 0), min(peak + 3, len(heat)))
+            near = around(peak, len(heat))
             weights = heat[near, number] / heat[near, number].sum()
             middle = float(weights @ (near / fps + shift[near, number]))
             seconds = float(np.exp(weights @ length[near, number]))
             facts = facts_at(reading, near, family)
             spots.append(Spot(int(peak), middle, seconds, float(smooth[peak, number]), facts))
     return sorted(spots, key=lambda spot: spot.middle)
+
+
+def around(sample: int, samples: int) -> np.ndarray:
+    """The samples whose readings of an event are averaged."""
+    return np.arange(max(sample - 2, 0), min(sample + 3, samples))
 
 
 def facts_at(reading: Reading, samples: np.ndarray, family: Action | None) -> Facts:

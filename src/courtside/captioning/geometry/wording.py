@@ -1,7 +1,8 @@
 """Sentences for events whose facts are already decided."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
+from typing import get_args
 
 import torch
 from torch import Tensor
@@ -11,7 +12,7 @@ from courtside.captioning.geometry.narrator import GeometryNarrator
 from courtside.captioning.search import State, beam_search
 from courtside.corpus.actions import SHOTS, Action, Facts, read_facts
 from courtside.corpus.vocabulary import SPECIAL, Vocabulary
-from courtside.settings.models import CaptionSettings
+from courtside.settings.models import CaptionSettings, Colour
 
 
 def word_facts(
@@ -27,23 +28,25 @@ def word_facts(
 
     def step(words: Tensor, state: State) -> tuple[Tensor, State]:
         logits, inner = model.decoder.step(words, state[:-1])
-        return logits.masked_fill(state[-1], -torch.inf), (*inner, state[-1])
+        so_far = zip(words.tolist(), state[-1].tolist(), strict=True)
+        barred = torch.stack([_barred(vocabulary, word, facts[event]) for word, event in so_far])
+        return logits.masked_fill(barred.to(logits.device), -torch.inf), (*inner, state[-1])
 
     numbers = torch.tensor([encode_facts(own) for own in facts], device=contexts.device)
-    barred = torch.stack([_barred(vocabulary.known, own) for own in facts]).to(contexts.device)
-    state = (*model.begin_sentences(contexts, numbers), barred)
+    state = *model.begin_sentences(contexts, numbers), torch.arange(len(facts)).to(numbers)
     sentences = beam_search(step, state, settings.beam, settings.max_words, repeats=False)
     return [vocabulary.decode(sentence.words) for sentence in sentences]
 
 
-@cache
-def _barred(words: tuple[str, ...], facts: Facts) -> Tensor:
-    barred = [False] * len(SPECIAL)
-    for word in words:
-        # "Jump", "free" and "makes" tell something only with the word that follows them.
-        claims = [read_facts(f"shot {word} {after}") for after in ("shot", "throw", "it")]
-        kinds = {claim.action for claim in claims if claim.action in SHOTS}
-        outcomes = {claim.outcome for claim in claims if claim.outcome}
-        too_much = bool(kinds - {facts.action} or outcomes - {facts.outcome})
-        barred.append(too_much and facts.action in (Action.SHOT, *SHOTS))
-    return torch.tensor(barred)
+@lru_cache(4096)
+def _barred(vocabulary: Vocabulary, last: int, facts: Facts) -> Tensor:
+    """What may not follow this word. Some claims take two, as "goes in" and "free throw" do."""
+    before = vocabulary.known[last - len(SPECIAL)] if last >= len(SPECIAL) else ""
+
+    def claims_too_much(word: str) -> bool:
+        action, outcome = read_facts(f"shot {before} {word}")
+        other = action not in (Action.SHOT, facts.action) or outcome not in (None, facts.outcome)
+        # The network sees no colours, so any that it said would be a guess.
+        return word in get_args(Colour) or (other and facts.action in (Action.SHOT, *SHOTS))
+
+    return torch.tensor([False] * len(SPECIAL) + list(map(claims_too_much, vocabulary.known)))

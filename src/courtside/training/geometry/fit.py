@@ -1,16 +1,21 @@
 """Training the geometry narrator on a user's annotations, from the shipped weights or afresh."""
 
 import hashlib
+import logging
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import torch
 
 from courtside.captioning.geometry.batch import collate
 from courtside.captioning.geometry.narrator import GeometryNarrator, GeometryShape
+from courtside.corpus.actions import read_facts
 from courtside.corpus.annotations import Annotation
 from courtside.corpus.vocabulary import Vocabulary
-from courtside.settings.models import CaptionSettings, GeometrySettings, TrainingSettings
+from courtside.settings.models import CaptionSettings, Colour, GeometrySettings, TrainingSettings
 from courtside.settings.section import Compute
 from courtside.training.checkpoint import Checkpoint, write_curves
 from courtside.training.geometry.examples import AnnotatedScenes
@@ -20,6 +25,11 @@ from courtside.training.loop import Data, Resume, Trainer
 from courtside.training.narrator import best_threshold
 from courtside.training.preparation import training_vocabulary, usable_validation
 
+log = logging.getLogger(__name__)
+
+KIT = re.compile(
+    rf" in (?:an? )?(?:{'|'.join(get_args(Colour))})\b(?: (?:jersey|shirt|kit))?", re.I
+)
 THRESHOLD = 0.4
 """The confidence from which events are told, where no validation videos choose another."""
 
@@ -39,6 +49,13 @@ def fit_geometry(
     compute: Compute,
     seed: int,
 ) -> Checkpoint[GeometryNarrator]:
+    train, validation = _without_colours(train), _without_colours(validation)
+    named = [bool(read_facts(e.sentence).action) for own in train.values() for e in own.events]
+    if 2 * sum(named) < len(named):
+        log.warning(
+            "Only %d of %d sentences name a dribble, pass, shot, rebound or steal in English. "
+            "Events like the others will have no action or outcome.", sum(named), len(named),
+        )  # fmt: skip
     vocabulary = training_vocabulary(train, training.min_word_count)
     if start:
         new = [word for word in vocabulary.known if word not in start.vocabulary.known]
@@ -87,6 +104,16 @@ def fit_geometry(
     write_curves(folder, trainer.curves)
     resume.path.unlink()
     return checkpoint
+
+
+def _without_colours(annotations: Mapping[str, Annotation]) -> Mapping[str, Annotation]:
+    """The network sees no colours. The kit is named afterwards, from the caches."""
+    return {
+        video: replace(
+            own, events=tuple(replace(e, sentence=KIT.sub("", e.sentence)) for e in own.events)
+        )
+        for video, own in annotations.items()
+    }
 
 
 @torch.no_grad()

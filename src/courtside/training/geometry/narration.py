@@ -12,7 +12,7 @@ from courtside.cache.records import Detections
 from courtside.cache.store import Cache
 from courtside.captioning.geometry.batch import FAMILIES
 from courtside.captioning.geometry.narrator import GeometryNarrator
-from courtside.captioning.geometry.spotting import Spot, facts_at, spot_events
+from courtside.captioning.geometry.spotting import Spot, around, facts_at, spot_events
 from courtside.captioning.geometry.wording import word_facts
 from courtside.corpus.actions import Action, read_facts
 from courtside.corpus.events import Event, PlayEvent
@@ -35,7 +35,7 @@ SURE_PLAYER, SURE_TEAM, SOMEBODY = 0.5, 0.7, 0.1
 POSSESSION = 2.0
 """An unsure team is that of the event before, if that ended within this many seconds."""
 RARELY = {"ball": 0.25, "rim": 0.15}
-SUBJECT = re.compile(r"A player\b(?! in | for )")
+SUBJECT = re.compile(r"A player(?= )(?! in | for )")
 
 
 def narrate(
@@ -51,7 +51,7 @@ def narrate(
         told = _tell(trained, read, _parted(spots, len(read.wide) / FPS), teams, settings)
         events += [_moved(event, shot.start / FPS, video.header.duration) for event in told]
         seen += [own[read.wide].sum() for own in (read.wide, read.ball_seen, read.rim_seen)]
-    return events, _warnings(*seen, samples=video.shots[-1].stop)
+    return events, _warnings(*seen) + teams.warnings
 
 
 def describe_events(
@@ -69,7 +69,7 @@ def describe_events(
         read, spots = read_shot(trained.model, video, shot), []
         for n in own:
             sample = middles[n] - shot.start
-            near = np.arange(max(sample - 2, 0), min(sample + 3, len(read.wide)))
+            near = around(sample, len(read.wide))
             family = FAMILIES[int(read.reading.heat[near].mean(0).argmax())]
             length = events[n].end - events[n].start
             spots.append(
@@ -84,6 +84,10 @@ class _Teams:
         kits = Teams.fit(Cache(video.folder / "detections.h5").read(Detections))
         self._colours = kit_names(kits, settings.teams)
         self._names = {colour: name for name, colour in settings.teams.items()}
+        self.warnings = []
+        if self._names and self._colours and not self._names.keys() & set(self._colours):
+            seen = " and ".join(self._colours)
+            self.warnings.append(f"The kits look {seen}, and captions.teams names neither.")
 
     def name(self, event: PlayEvent, team: int | None) -> PlayEvent:
         if team is None or self._colours is None:
@@ -113,16 +117,11 @@ def _parted(spots: list[Spot], seconds: float) -> list[Spot]:
     Of two that are too near for that, only the surer is told.
     """
     kept: list[Spot] = []
+    edge = min(0.2, seconds / 2)
     for spot in sorted(spots, key=lambda spot: -spot.score):
-        if all(abs(spot.middle - other.middle) >= 0.5 for other in kept):
-            kept.append(
-                replace(
-                    spot,
-                    middle=float(
-                        np.clip(spot.middle, min(0.2, seconds / 2), max(seconds - 0.2, seconds / 2))
-                    ),
-                )
-            )
+        middle = min(max(spot.middle, edge), seconds - edge)
+        if all(abs(middle - other.middle) >= 0.5 for other in kept):
+            kept.append(replace(spot, middle=middle))
     kept.sort(key=lambda spot: spot.middle)
     middles, halves = np.array([(s.middle, s.length / 2) for s in kept]).reshape(-1, 2).T
     room = np.diff(middles) / (halves[1:] + halves[:-1])
@@ -183,8 +182,12 @@ def _moved(event: PlayEvent, seconds: float, duration: float) -> PlayEvent:
     return replace(event, start=start, end=end)
 
 
-def _warnings(wide: float, ball: float, rim: float, samples: int) -> list[str]:
-    if wide < 0.05 * samples:
+def _warnings(
+    wide: float,
+    ball: float,
+    rim: float,
+) -> list[str]:
+    if not wide:
         return ["No players are seen in a wide view, so there is nothing to narrate."]
     missed = {
         "ball": "most events will be missed",

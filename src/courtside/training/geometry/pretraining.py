@@ -17,7 +17,7 @@ from courtside.errors import CourtsideError
 from courtside.settings.models import GeometrySettings, TrainingSettings
 from courtside.settings.section import Compute
 from courtside.simulation.game.commentary import comment
-from courtside.training.checkpoint import Checkpoint, write_curves
+from courtside.training.checkpoint import CURVES, Checkpoint, write_curves
 from courtside.training.geometry.examples import AnnotatedScenes
 from courtside.training.geometry.fit import THRESHOLD
 from courtside.training.geometry.scenes import FPS
@@ -36,15 +36,22 @@ def pretrain(
 ) -> Checkpoint[GeometryNarrator]:
     """Simulated clips are kept in `shards`. A run that was stopped resumes."""
     network, count = GeometrySettings(), -(-clips // CLIPS_IN_A_SHARD)
+    training = PRETRAINING.model_copy(update={"epochs": epochs})
+    record = training.model_dump() | {"seed": seed, "simulated_clips": count * CLIPS_IN_A_SHARD}
+    record |= {"fingerprints": [], "validation_fingerprints": []}
+    # The shards outlast only a run that was stopped, here while it was adapting.
+    if (
+        shards.exists()
+        and (folder / CURVES).exists()
+        and (done := Checkpoint.load(folder)).training == record
+    ):
+        return done
     held_out, examples = (
         SimulatedClips(shards, own, network, seed, compute.threads)
         for own in (range(VALIDATION_SHARDS), range(VALIDATION_SHARDS, VALIDATION_SHARDS + count))
     )
     torch.manual_seed(seed)
     model = GeometryNarrator(network, GeometryShape(vocabulary=len(VOCABULARY), fps=FPS))
-    training = PRETRAINING.model_copy(update={"epochs": epochs})
-    record = training.model_dump() | {"seed": seed, "simulated_clips": len(examples)}
-    record |= {"fingerprints": [], "validation_fingerprints": []}
     checkpoint = Checkpoint(model, VOCABULARY, {}, THRESHOLD, 0, record)
     _fit(checkpoint, Data(examples, held_out, collate), training, folder, compute)
     return checkpoint
@@ -61,8 +68,6 @@ def adapt(
     """Real clips teach when things happen. Their sentences are not learned: see `retold`."""
     network, seed = pretrained.model.settings, pretrained.training["seed"]
     told = retold(annotations, seed)
-    if not any(annotation.events for annotation in told.values()):
-        raise CourtsideError("No annotated sentence names a dribble, pass, shot, rebound or steal.")
     real = AnnotatedScenes(features, told, network, VOCABULARY, augment=True)
     count = min(REHEARSED_SHARDS, pretrained.training["simulated_clips"] // CLIPS_IN_A_SHARD)
     rehearsed = range(VALIDATION_SHARDS, VALIDATION_SHARDS + count)
@@ -91,6 +96,8 @@ def retold(annotations: Mapping[str, Annotation], seed: int) -> dict[str, Annota
             if action
         )
         told[video] = replace(annotation, events=tuple(events))
+    if not any(annotation.events for annotation in told.values()):
+        raise CourtsideError("No annotated sentence names a dribble, pass, shot, rebound or steal.")
     return told
 
 
