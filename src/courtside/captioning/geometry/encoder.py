@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from courtside.cache.labels import DESCRIPTOR_VALUES, JOINTS
 from courtside.captioning.action import relative_joints
 from courtside.captioning.geometry.batch import Example
-from courtside.captioning.geometry.cues import PLAY_VALUES, PLAYER_VALUES, width
+from courtside.captioning.geometry.cues import NEIGHBOURS, PLAY_VALUES, PLAYER_VALUES, width
 from courtside.captioning.relation import RelationGate
 from courtside.settings.models import GeometrySettings
 
@@ -40,14 +40,14 @@ class Encoder(nn.Module):
         place, team, present, rest = batch.players.tensor_split([2, 3, 4], -1)
         # Which kit is the lighter says nothing, so the team only enters through pairs.
         players = self.player(torch.cat([place.asinh(), present, rest], -1)) * present
-        i, j = torch.triu_indices(*[players.shape[2]] * 2, 1, device=players.device)
+        i, j = torch.triu_indices(NEIGHBOURS, NEIGHBOURS, 1, device=players.device)
         apart = (place[:, :, i] - place[:, :, j]).abs()
         geometry = [
             apart.asinh(),
             (-4 * apart.sum(-1, keepdim=True)).exp(),
             team[:, :, i] * team[:, :, j],
         ]
-        ends = torch.eye(players.shape[2]).to(players)
+        ends = torch.eye(NEIGHBOURS).to(players)
         pairs = (self.pair(torch.cat(geometry, -1)) + (ends[i] + ends[j]) @ players).relu()
         relations = self.gate(torch.cat([players, pairs], 2), present[..., 0] > 0)
         actions = self.action(relative_joints(batch.skeletons).flatten(3)).flatten(2)

@@ -24,8 +24,8 @@ class Scene:
         return len(self.camera)
 
     def __getitem__(self, samples: slice) -> "Scene":
-        parts = self.entities, self.skeletons, self.slot, self.camera
-        return Scene(*(part[samples] for part in parts), self.aspect, self.fps)  # type: ignore[arg-type]
+        parts = ("entities", "skeletons", "slot", "camera")
+        return replace(self, **{name: getattr(self, name)[samples] for name in parts})
 
     def mirrored(self) -> "Scene":
         found = self.entities

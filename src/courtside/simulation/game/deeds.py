@@ -118,9 +118,9 @@ class Deeds:
             )
         floor.errands[shooter], floor.facing = (spot, SPRINT), {shooter: floor.basket}
         windup = rng.uniform(*_WINDUP.get(action, (0.6, 0.95)))
-        for share, point in ((0.35, DIPPED), (0.4, AT_BROW)):
+        for share, grip in ((0.35, DIPPED), (0.4, AT_BROW)):
             floor.wait(share * windup)
-            self._carry(self._somewhere(point))
+            self._carry(self._somewhere(grip))
         floor.wait(0.25 * windup)
         self._carry(self._somewhere(OVERHEAD), carried=False)
         leap = rng.uniform(*_LEAP.get(action, (0.35, 0.7)))

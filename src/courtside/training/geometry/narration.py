@@ -61,7 +61,8 @@ def describe_events(
     settings: CaptionSettings,
 ) -> list[Event]:
     """The same stretches of time, each with a sentence for what most likely happens in it."""
-    teams, described, last = _Teams(video, settings), {}, video.shots[-1].stop - 1
+    teams, last = _Teams(video, settings), video.shots[-1].stop - 1
+    described: dict[int, PlayEvent] = {}
     middles = [min(max(round((event.start + event.end) / 2 * FPS), 0), last) for event in events]
     for shot in video.shots:
         if not (own := [n for n, middle in enumerate(middles) if shot.start <= middle < shot.stop]):
