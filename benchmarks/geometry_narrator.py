@@ -131,6 +131,13 @@ def main() -> None:
                 models[fold] = Checkpoint.load(folder) if done else fit(train, folder)
                 told |= {v: narrate(models[fold], scenes[v], CaptionSettings())[0] for v in scored}
             report(name, told)
+            shots = [
+                e
+                for own in told.values()
+                for e in own
+                if e.action and e.action.family is Action.SHOT
+            ]
+            print(f"  {sum(bool(shot.team) for shot in shots)} of {len(shots)} shots have a team")
             if name == SHIPPED and arguments.joined:
                 long = read_json(arguments.joined / "annotations.json")
                 videos = {f: VideoScenes(arguments.joined / "results/features" / f) for f in FOLDS}

@@ -102,5 +102,7 @@ def test_a_decoder_that_loves_dunks_cannot_claim_one(facts):
     model = fresh()
     for word in ("dunks", "scores", "jump", "shot", "makes", "it", "free", "throw"):
         model.decoder.next_word.bias[VOCABULARY.encode(word)[0]] = 5
-    [sentence] = word_facts(model, VOCABULARY, torch.zeros(1, 32), [facts], CaptionSettings())
+    [sentence] = word_facts(
+        model, VOCABULARY, torch.zeros(1, 32), [facts], [frozenset()], CaptionSettings()
+    )
     assert read_facts(sentence) == (Action.SHOT, None)

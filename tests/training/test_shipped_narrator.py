@@ -99,13 +99,30 @@ def test_events_follow_one_another_and_their_fields_agree_with_their_sentences(g
     assert keys == {"timestamp", "sentence", "score", "action", "outcome", "team", "track"}
 
 
+def test_the_ball_stays_in_one_team_until_a_shot_a_rebound_or_a_steal(shots, tmp_path):
+    pairs = []
+    for number, clip in enumerate(shots[:20]):
+        write_video(tmp_path / str(number), [clip])
+        pairs += pairwise(told(tmp_path / str(number)).events)
+    kept = [
+        first.team == second.team
+        for first, second in pairs
+        if first.action == "pass"
+        and second.action not in ("rebound", "steal")
+        and second.start < first.end + 1
+    ]
+    assert len(kept) > 10
+    assert all(kept)
+    assert all(a.team == b.team for a, b in pairs if "offensive" in b.sentence)
+
+
 def test_a_team_can_be_named_even_with_a_word_for_an_action(game):
     folder, _, plain = game
     for event, before in zip(
         told(folder, teams={"Dunk <City>": "white"}).events, plain, strict=True
     ):
         assert event.team == {"white": "Dunk <City>"}.get(before.team, before.team)
-        assert event.sentence == before.sentence.replace("in white", "for Dunk <City>")
+        assert event.sentence == before.sentence.replace("in white", "(Dunk <City>)")
         assert event.action == before.action
     assert "Dunk &lt;City&gt;" in (folder / "captions.vtt").read_text()
     [warning] = told(folder, teams={"Suns": "orange"}).warnings

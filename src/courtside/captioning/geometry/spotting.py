@@ -27,6 +27,23 @@ class Spot:
     score: float
     facts: Facts
 
+    @property
+    def start(self) -> float:
+        return self.middle - self.length / 2
+
+    @property
+    def end(self) -> float:
+        return self.middle + self.length / 2
+
+    @property
+    def family(self) -> Action | None:
+        return self.facts.action and self.facts.action.family
+
+    def samples(self, fps: float, part: tuple[float, float] = (0, 1)) -> slice:
+        """Of the event, or of a part that is given in shares of it."""
+        first, last = (round((self.start + share * self.length) * fps) for share in part)
+        return slice(max(first, 0), max(last + 1, 1))
+
 
 def spot_events(reading: Reading, fps: float) -> list[Spot]:
     """The reading is of one camera shot, with no batch axis. Events come in time order."""

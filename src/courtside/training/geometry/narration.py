@@ -7,33 +7,22 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from courtside.cache.labels import NONE
 from courtside.cache.records import Detections
 from courtside.cache.store import Cache
 from courtside.captioning.geometry.batch import FAMILIES
 from courtside.captioning.geometry.narrator import GeometryNarrator
 from courtside.captioning.geometry.spotting import Spot, around, facts_at, spot_events
 from courtside.captioning.geometry.wording import word_facts
-from courtside.corpus.actions import Action, read_facts
+from courtside.corpus.actions import read_facts
 from courtside.corpus.events import Event, PlayEvent
 from courtside.perception.kits import Teams
 from courtside.perception.team_names import kit_names
 from courtside.settings.models import CaptionSettings
 from courtside.training.checkpoint import Checkpoint
+from courtside.training.geometry.actors import find_actors
 from courtside.training.geometry.reading import ShotReading, read_shot
 from courtside.training.geometry.scenes import FPS, VideoScenes
 
-ACTING = {
-    Action.PASS: (-0.2, 0.4),
-    Action.SHOT: (0.0, 0.3),
-    Action.REBOUND: (0.5, 1.3),
-    Action.STEAL: (0.5, 1.4),
-}
-"""The part of an event, in shares of it, in which its player has the ball. Otherwise, all of it."""
-SURE_PLAYER, SURE_TEAM, SOMEBODY = 0.5, 0.7, 0.1
-"""Shares of the belief in who has the ball, and the least belief that anybody in view has it."""
-POSSESSION = 2.0
-"""An unsure team is that of the event before, if that ended within this many seconds."""
 RARELY = {"ball": 0.25, "rim": 0.15}
 SUBJECT = re.compile(r"A player(?= )(?! in | for )")
 
@@ -94,20 +83,15 @@ class _Teams:
         if team is None or self._colours is None:
             return event
         colour = self._colours[team]
-        phrase = f"for {self._names[colour]}" if colour in self._names else f"in {colour}"
+        phrase = f"({self._names[colour]})" if colour in self._names else f"in {colour}"
         sentence = event.sentence
         if subject := SUBJECT.match(sentence):
             sentence = f"{subject[0]} {phrase}{sentence[subject.end() :]}"
         return replace(event, sentence=sentence, team=self._names.get(colour, colour))
 
 
-def _samples(spot: Spot, part: tuple[float, float] = (0, 1)) -> slice:
-    start, end = (spot.middle + (np.array(part) - 0.5) * spot.length) * FPS
-    return slice(max(round(start), 0), max(round(end) + 1, 1))
-
-
 def _shows_play(read: ShotReading, spot: Spot, *, needs_ball: bool) -> bool:
-    own = _samples(spot)
+    own = spot.samples(FPS)
     wide, ball = read.wide[own], read.ball_seen[own]
     return bool(2 * wide.sum() > len(wide) and (ball.any() or not needs_ball))
 
@@ -145,37 +129,20 @@ def _tell(
         read.reading.context[[spot.sample for spot in spots]],
         [s.facts for s in spots],
     )
-    sentences = word_facts(trained.model, trained.vocabulary, contexts, facts, settings)
-    events, keeping, until = [], None, 0.0
-    for spot, sentence in zip(spots, sentences, strict=True):
-        track, team = _actor(read, spot)
-        start, end = spot.middle - spot.length / 2, spot.middle + spot.length / 2
-        family = spot.facts.action and spot.facts.action.family
-        if team is None and start < until and family not in (Action.REBOUND, Action.STEAL):
-            team = keeping
-        keeping, until = None if family is Action.SHOT else team, end + POSSESSION
+    actors = list(find_actors(read, spots))
+    # A rebound is offensive only if the teams that are reported say so too.
+    offensive = [
+        n > 0 and actor.team is not None and actor.team == actors[n - 1].team
+        for n, actor in enumerate(actors)
+    ]
+    unsaid = [frozenset({"defensive" if own else "offensive"}) for own in offensive]
+    sentences = word_facts(trained.model, trained.vocabulary, contexts, facts, unsaid, settings)
+    events = []
+    for spot, sentence, (track, team) in zip(spots, sentences, actors, strict=True):
         # The fields are read back from the words, and so cannot contradict them.
-        event = PlayEvent(
-            start, end, sentence, round(spot.score, 4), *read_facts(sentence), track=track
-        )
-        events.append(teams.name(event, team))
+        told = spot.start, spot.end, sentence, round(spot.score, 4), *read_facts(sentence)
+        events.append(teams.name(PlayEvent(*told, track=track), team))
     return events
-
-
-def _actor(read: ShotReading, spot: Spot) -> tuple[int | None, int | None]:
-    """The track and the team that have the ball, each only if it is fairly sure."""
-    action = spot.facts.action
-    own = _samples(spot, ACTING.get(action.family, (0, 1)) if action else (0, 1))
-    belief = read.reading.holder[own].softmax(-1)[:, :-1].cpu().numpy()
-    if belief.sum() <= SOMEBODY * len(belief):
-        return None, None
-
-    def most_likely(labels: np.ndarray, sure: float) -> int | None:
-        there = labels != NONE
-        shares = np.bincount(labels[there], belief[there], 1) / belief.sum()
-        return int(shares.argmax()) if shares.max() >= sure else None
-
-    return most_likely(read.track[own], SURE_PLAYER), most_likely(read.team[own], SURE_TEAM)
 
 
 def _moved(event: PlayEvent, seconds: float, duration: float) -> PlayEvent:
