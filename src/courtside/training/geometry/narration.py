@@ -159,7 +159,7 @@ def _warnings(
         return ["No players are seen in a wide view, so there is nothing to narrate."]
     missed = {
         "ball": "most events will be missed",
-        "rim": "shots and their outcomes will be missed",
+        "rim": "shots may be missed and their outcomes wrong",
     }
     return [
         f"The {name} is seen in only {count / wide:.0%} of the play, so {missed[name]}."
