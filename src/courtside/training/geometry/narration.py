@@ -125,11 +125,8 @@ def _tell(
     teams: _Teams,
     settings: CaptionSettings,
 ) -> list[PlayEvent]:
-    contexts, facts = (
-        read.reading.context[[spot.sample for spot in spots]],
-        [s.facts for s in spots],
-    )
-    actors = list(find_actors(read, spots))
+    contexts = read.reading.context[[spot.sample for spot in spots]]
+    facts, actors = [spot.facts for spot in spots], list(find_actors(read, spots))
     # A rebound is offensive only if the teams that are reported say so too.
     offensive = [
         n > 0 and actor.team is not None and actor.team == actors[n - 1].team
@@ -150,11 +147,7 @@ def _moved(event: PlayEvent, seconds: float, duration: float) -> PlayEvent:
     return replace(event, start=start, end=end)
 
 
-def _warnings(
-    wide: float,
-    ball: float,
-    rim: float,
-) -> list[str]:
+def _warnings(wide: float, ball: float, rim: float) -> list[str]:
     if not wide:
         return ["No players are seen in a wide view, so there is nothing to narrate."]
     missed = {
