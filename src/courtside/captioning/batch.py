@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -41,14 +42,19 @@ class Batch(Example):
         return Batch(*(getattr(self, field.name).to(device) for field in fields(self)))
 
 
-def collate(examples: Sequence[Example]) -> Batch:
-    columns = {f.name: [getattr(example, f.name) for example in examples] for f in fields(Example)}
+def pad_fields(examples: Sequence[Any]) -> dict[str, Tensor]:
+    """Each field of these dataclasses with a leading batch axis. `words` is padded both ways."""
+    columns = {f.name: [getattr(own, f.name) for own in examples] for f in fields(examples[0])}
     longest = max(words.shape[1] for words in columns["words"])
     columns["words"] = [
         torch.nn.functional.pad(w, (0, longest - w.shape[1])) for w in columns["words"]
     ]
+    return {name: pad_sequence(values, batch_first=True) for name, values in columns.items()}
+
+
+def collate(examples: Sequence[Example]) -> Batch:
     return Batch(
-        **{name: pad_sequence(values, batch_first=True) for name, values in columns.items()},
+        **pad_fields(examples),
         lengths=torch.tensor([len(example.time) for example in examples]),
         clip_lengths=torch.tensor([len(example.clips) for example in examples]),
     )

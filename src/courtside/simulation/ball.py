@@ -114,20 +114,12 @@ def _point(leg: Leg, time: float | None = None) -> np.ndarray:
     return leg.curve(np.array([leg.start if time is None else time]))[0]
 
 
-def _beside(movement: Movement, holder: int, time: np.ndarray, offset: np.ndarray) -> np.ndarray:
-    """(3, times) offsets from a holder's feet, in body heights -> (times, 3) points."""
-    stance = movement.at(time)
-    ahead, left, up = offset * movement.heights[holder]
-    place = stance.place[:, holder] + stance.facing[:, holder] * (ahead + 1j * left)
-    return lift(place, up + movement.jumps(time)[:, holder])
-
-
 def _carry(movement: Movement, holder: int, keys: dict[float, tuple[float, float, float]]) -> Leg:
     """The ball in a holder's hands, moving through offsets at the given times."""
 
     def curve(time: np.ndarray) -> np.ndarray:
         offset = [np.interp(time, list(keys), axis) for axis in zip(*keys.values(), strict=True)]
-        return _beside(movement, holder, time, np.array(offset))
+        return movement.beside(holder, time, np.array(offset).T)
 
     return Leg(min(keys), holder, curve)
 
@@ -137,7 +129,7 @@ def _dribble(movement: Movement, part: Part, time: np.ndarray) -> np.ndarray:
     length = beat.end - beat.start
     out = np.clip(np.minimum(time - beat.start, beat.end - time) / 0.2, 0, 1)
     offset = np.outer(CHEST, 1 - out) + np.outer(AT_HIP[movement.dribbling_hand(part)], out)
-    points = _beside(movement, part.actor, time, offset)
+    points = movement.beside(part.actor, time, offset.T)
     bounces = round(length / _BOUNCE_SECONDS) * (time - beat.start) / length
     points[:, 2] = BALL_RADIUS + (points[:, 2] - BALL_RADIUS) * np.abs(np.cos(np.pi * bounces))
     return points

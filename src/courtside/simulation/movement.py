@@ -63,6 +63,15 @@ class Movement:
                 heights[:, actor] = np.maximum(heights[:, actor], arc)
         return heights
 
+    def beside(
+        self, holders: int | np.ndarray, time: np.ndarray, offsets: np.ndarray
+    ) -> np.ndarray:
+        """(times, 3) offsets from the feet, in body heights: ahead, left and up -> points."""
+        stance, own = self.at(time), (np.arange(len(time)), holders)
+        ahead, left, up = offsets.T * self.heights[holders]
+        place = stance.place[own] + stance.facing[own] * (ahead + 1j * left)
+        return court.lift(place, up + self.jumps(time)[own])
+
     def dribbling_hand(self, part: Part) -> int:
         """The hand nearer the camera, so that the dribbler does not hide the ball."""
         facing = self.at(np.linspace(part.beat.start, part.beat.end, 5)).facing[:, part.actor]

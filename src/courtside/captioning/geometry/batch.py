@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
+from courtside.captioning.batch import pad_fields
 from courtside.corpus.actions import SHOTS, Action, Facts, Outcome
 
 FAMILIES = (Action.DRIBBLE, Action.PASS, Action.SHOT, Action.REBOUND, Action.STEAL, None)
@@ -49,9 +49,4 @@ class Example:
 
 
 def collate(examples: Sequence[Example]) -> Example:
-    columns = {f.name: [getattr(example, f.name) for example in examples] for f in fields(Example)}
-    longest = max(words.shape[1] for words in columns["words"])
-    columns["words"] = [
-        torch.nn.functional.pad(w, (0, longest - w.shape[1])) for w in columns["words"]
-    ]
-    return Example(**{name: pad_sequence(own, batch_first=True) for name, own in columns.items()})
+    return Example(**pad_fields(examples))

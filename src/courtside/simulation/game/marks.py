@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from courtside.cache.labels import NONE
-from courtside.simulation.court import BALL_RADIUS, GRAVITY, lift
+from courtside.simulation.court import BALL_RADIUS, GRAVITY
 from courtside.simulation.movement import Movement
 
 
@@ -42,22 +42,11 @@ def trace(
     def between(ends: np.ndarray) -> np.ndarray:
         return ends[last] + share[:, None] * (ends[last + 1] - ends[last])
 
-    touches = np.where(
-        (holders != NONE)[:, None], _beside(movement, holders, times, points), points
-    )
+    touches = np.where((holders != NONE)[:, None], movement.beside(holders, times, points), points)
     flying = between(touches)
     flying[:, 2] += GRAVITY / 2 * span**2 * share * (1 - share)
     holder = np.where(holders[last] == holders[last + 1], holders[last], NONE)
     in_hands = (carried[last] & (holder != NONE))[:, None]
-    ball = np.where(in_hands, _beside(movement, holder, time, between(points)), flying)
+    ball = np.where(in_hands, movement.beside(holder, time, between(points)), flying)
     ball[:, 2] = ball[:, 2].clip(BALL_RADIUS)
     return ball, holder
-
-
-def _beside(
-    movement: Movement, holders: np.ndarray, time: np.ndarray, offsets: np.ndarray
-) -> np.ndarray:
-    stance, own = movement.at(time), (np.arange(len(time)), holders)
-    ahead, left, up = offsets.T * movement.heights[holders]
-    place = stance.place[own] + stance.facing[own] * (ahead + 1j * left)
-    return lift(place, up + movement.jumps(time)[own])

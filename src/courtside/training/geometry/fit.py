@@ -88,18 +88,12 @@ def fit_geometry(
         ),
         "validation_fingerprints": held_out.fingerprints(),
     }
-
-    def with_threshold(threshold: float) -> Checkpoint[GeometryNarrator]:
-        return Checkpoint(model, vocabulary, {}, threshold, 0, training.model_dump() | record)
-
-    checkpoint = with_threshold(THRESHOLD)
+    checkpoint = Checkpoint(model, vocabulary, {}, THRESHOLD, 0, training.model_dump() | record)
     if validation:
-        told = [
-            narrate(with_threshold(0), held_out.videos[v], CaptionSettings())[0] for v in validation
-        ]
-        checkpoint = with_threshold(
-            best_threshold(told, [own.events for own in validation.values()])
-        )
+        everything = CaptionSettings(threshold=0)
+        told = [narrate(checkpoint, held_out.videos[v], everything)[0] for v in validation]
+        truth = [own.events for own in validation.values()]
+        checkpoint = replace(checkpoint, threshold=best_threshold(told, truth))
     checkpoint.save(folder)
     write_curves(folder, trainer.curves)
     resume.path.unlink()
