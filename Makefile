@@ -37,7 +37,7 @@ narrator: $(INSTALLED)
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 pins:
-	uv pip compile pyproject.toml --extra dev --group full --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --extra dev --extra cluster --group full --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make pins" --output-file envs/requirements.txt
 	{ printf '%s\n' '#!/usr/bin/env bash' \
 		"python -m pip install --quiet --no-deps --requirement /dev/stdin <<'PINS'"; \

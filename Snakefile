@@ -8,6 +8,7 @@ configfile: Path(workflow.basedir, "config.yaml")
 
 include: "workflow/rules/inputs.smk"
 include: "workflow/rules/jobs.smk"
+include: "workflow/rules/scheduling.smk"
 include: "workflow/rules/targets.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"

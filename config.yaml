@@ -20,6 +20,9 @@ categories: null
 checkpoint: null
 
 stack: light # Sets the three backends below. light runs on a CPU; full is ultralytics, ptlflow and mmpose.
+preset: fast # fast: real time on two cores. thorough: larger pictures, finer flow and every pose measured.
+start: 0 # Use only this stretch of each video, in seconds or as "1:05:00". Captions keep the video's times.
+end: null
 fps: 10 # Samples a second. A model needs the rate that it was trained at; the shipped one, 10 or more.
 # What is trained. narrator: Yu et al. dense: Li et al. Both are of CVPR 2018. geometry: the shipped
 # narrator, fine-tuned. A checkpoint knows its own.
@@ -27,27 +30,30 @@ model: narrator
 recipe: compact # compact: small, for CPUs and few clips. paper: the paper's sizes and schedule.
 seed: 0 # For splits, initial weights, the order of batches and bootstrap intervals.
 
-# Changing these three redoes nothing that is already made.
-device: auto # auto (CUDA if there is a GPU), cpu, cuda, cuda:N or mps.
-precision: auto # auto: 16 bits where the hardware has them and they agree with fp32. Or fp32.
-threads: 1 # For each job. One is best, unless there are fewer videos than cores.
+# Changing these four redoes nothing that is already made.
+device: auto # auto (CUDA if there is a GPU), cpu, cuda, cuda:N or mps. On a cluster, cuda asks for GPUs.
+precision: auto # auto: 8 or 16 bits, where they agree with fp32. half: 16 bits at the least. Or fp32.
+threads: null # For each job. null: the videos share the cores; 2 on a cluster, and 1 for training.
+warm: true # Keep models loaded from one job to the next. false: a new process for each job.
 
-# Each `size` is the longer side of the picture that the stage sees, in pixels.
+# Each `size` is the longer side of the picture that the stage sees, in pixels. A line that you uncomment
+# wins over `stack` and `preset`.
 decode:
   cut_threshold: 0.08 # The mean change of colour, from 0 to 1, from which a jump is a camera cut.
 
 segment:
   # backend: court # Our own detector. Or ultralytics.
   # weights: null # From `courtside train-detector`, or YOLO's .pt. null: the shipped one, or YOLO11n-seg.
-  # size: 960 # Raise it where players are under a sixth of the picture's height.
+  # size: 960
+  # people_size: 640 # court: the size for all but the ball. thorough: 960. Raise both where players are small.
   # threshold: null # The least score of a person. null: 0.4 for court, 0.3 for ultralytics.
   # classes: null # ultralytics: each class name's role (player, referee, ball, rim). null: the usual names.
   # drop_spectators: true # ultralytics: keep only the people who stand on the floor.
-  # batch_size: 8 # Pictures at once, here and below. The light backends take one.
+  # batch_size: 8 # Pictures at once on a GPU, here and below. A CPU takes one.
 
 flow:
   # backend: dis # OpenCV's dense inverse search. Or ptlflow.
-  # model: null # dis: ultrafast, fast or medium. ptlflow: any of its names. null: medium, or raft_small.
+  # model: null # dis: ultrafast, fast or medium. ptlflow: any of its names. null: fast (thorough: medium), or raft_small.
   # weights: null # ptlflow: a checkpoint. null: the published one, downloaded.
   # pretrained: things # ptlflow: the data that the published checkpoint was trained on.
   # batch_size: 4
@@ -64,13 +70,15 @@ pose:
   # margin: 1.3 # blazepose: the side of the crop, over the longer side of the player's box.
   # model: rtmpose-s # mmpose: rtmpose-t, -s, -m or -l, or the name of one of its top-down configs.
   # config: null # mmpose: a config file of your own, with `weights`.
+  # interval: 0.4 # Seconds between the samples in which all players are measured. thorough and full: 0.
+  # near_ball: 2 # So many are measured in every sample. The others' joints are interpolated.
   # batch_size: 8
 
 descriptors:
   min_confidence: 0.2 # A joint below this counts as not detected.
 
 regions:
-  size: 512
+  # size: 384 # thorough: 512.
 
 clips:
   encoder: resnet18 # Or any timm image model by name, or c3d or p3d.

@@ -26,3 +26,8 @@ def half_precision(device: torch.device) -> torch.dtype | None:
     if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
         return torch.bfloat16
     return None
+
+
+def batch_size_on(device: torch.device, size: int) -> int:
+    """On a CPU, a batch overflows the caches, and is slower than its pictures one by one."""
+    return 1 if device.type == "cpu" else size

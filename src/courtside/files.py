@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -55,5 +56,14 @@ def read_json(path: Path) -> Any:
 
 
 def sha256(path: Path) -> str:
+    """A file is read again only once it has changed."""
+    state = path.stat()
+    return _sha256(
+        path.absolute(), (state.st_ino, state.st_size, state.st_ctime_ns, state.st_mtime_ns)
+    )
+
+
+@lru_cache(256)
+def _sha256(path: Path, _state: tuple[int, ...]) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,9 +9,14 @@ rule caption:
         multiext("results/captions/{video}", ".json", ".vtt", ".srt"),
     log:
         "logs/caption/{video}.log",
+    group:
+        if_short("telling")
     conda:
         ENVIRONMENT
-    threads: SETTINGS.threads
+    threads: SETTINGS.compute.threads
+    resources:
+        mem_mb=memory("caption"),
+        runtime=minutes("caption"),
     params:
         made_with("caption", settings=SETTINGS.captions, checkpoint=SETTINGS.checkpoint),
         call=call(

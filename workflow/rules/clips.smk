@@ -45,9 +45,15 @@ rule clips:
         cache("clips"),
     log:
         "logs/clips/{video}.log",
+    group:
+        if_short("extraction")
     conda:
         ENVIRONMENT
-    threads: SETTINGS.threads
+    threads: video_threads
+    resources:
+        mem_mb=memory("clips"),
+        runtime=minutes("clips"),
+        gpu=gpus("clips"),
     params:
         made_with("clips", settings=SETTINGS.clips),
         call=call(

@@ -35,7 +35,7 @@ rule caption_true_events:
         "logs/caption_true_events.log",
     conda:
         ENVIRONMENT
-    threads: SETTINGS.threads
+    threads: SETTINGS.compute.threads
     params:
         made_with("caption", settings=SETTINGS.captions, checkpoint=SETTINGS.checkpoint),
         imported_content,

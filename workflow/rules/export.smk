@@ -10,8 +10,13 @@ rule export_tracks:
         "results/tracks/{video}.txt",
     log:
         "logs/export_tracks/{video}.log",
+    group:
+        if_short("telling")
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=memory("export_tracks"),
+        runtime=minutes("export_tracks"),
     params:
         made_with("export_tracks"),
         call=call("export_tracks", "frames", "entities", "output"),

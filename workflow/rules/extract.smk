@@ -4,6 +4,9 @@
 include: "backends.smk"
 
 
+DECODING = dict(fps=SETTINGS.fps, settings=SETTINGS.decode, start=SETTINGS.start, end=SETTINGS.end)
+
+
 rule fetch_weights:
     output:
         "results/weights/{name}.txt",
@@ -21,21 +24,25 @@ rule fetch_weights:
 rule decode:
     """Index the sampled frames and the camera cuts."""
     input:
-        unless_stale("frames", "decode", fps=SETTINGS.fps, settings=SETTINGS.decode),
+        unless_stale("frames", "decode", **DECODING),
         source if SIMULATED else [],
     output:
         cache("frames"),
     log:
         "logs/decode/{video}.log",
+    priority: 1
+    group:
+        if_short("indexing")
     conda:
         ENVIRONMENT
-    threads: SETTINGS.threads
+    threads: video_threads
+    resources:
+        mem_mb=memory("decode"),
+        runtime=minutes("decode"),
     params:
-        made_with("decode", fps=SETTINGS.fps, settings=SETTINGS.decode),
+        made_with("decode", **DECODING),
         video_content,
-        call=call(
-            "decode", "output", "compute", video=source, fps=SETTINGS.fps, settings=SETTINGS.decode
-        ),
+        call=call("decode", "output", "compute", video=source, **DECODING),
     shell:
         STAGE
 
@@ -50,9 +57,16 @@ rule segment:
         cache("detections"),
     log:
         "logs/segment/{video}.log",
+    priority: 1
+    group:
+        if_short("extraction")
     conda:
         environment(SETTINGS.segment.backend)
-    threads: SETTINGS.threads
+    threads: video_threads
+    resources:
+        mem_mb=memory("segment"),
+        runtime=minutes("segment"),
+        gpu=gpus("segment"),
     params:
         made_with("segment", settings=SETTINGS.segment),
         call=call("segment", "frames", "output", "compute", video=source, settings=SETTINGS.segment),
@@ -71,9 +85,16 @@ rule flow:
         cache("flow"),
     log:
         "logs/flow/{video}.log",
+    priority: 1
+    group:
+        if_short("extraction")
     conda:
         environment(SETTINGS.flow.backend)
-    threads: SETTINGS.threads
+    threads: video_threads
+    resources:
+        mem_mb=memory("flow"),
+        runtime=minutes("flow"),
+        gpu=gpus("flow"),
     params:
         made_with("flow", settings=SETTINGS.flow),
         call=call(
@@ -100,8 +121,14 @@ rule track:
         cache("entities"),
     log:
         "logs/track/{video}.log",
+    priority: 1
+    group:
+        if_short("extraction")
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=memory("track"),
+        runtime=minutes("track"),
     params:
         made_with("track", settings=SETTINGS.track),
         call=call("track", "frames", "detections", "flow", "output", settings=SETTINGS.track),
@@ -120,9 +147,16 @@ rule pose:
         cache("poses"),
     log:
         "logs/pose/{video}.log",
+    priority: 1
+    group:
+        if_short("extraction")
     conda:
         environment(SETTINGS.pose.backend)
-    threads: SETTINGS.threads
+    threads: video_threads
+    resources:
+        mem_mb=memory("pose"),
+        runtime=minutes("pose"),
+        gpu=gpus("pose"),
     params:
         made_with("pose", settings=SETTINGS.pose),
         call=call(
@@ -145,8 +179,14 @@ rule descriptors:
         cache("descriptors"),
     log:
         "logs/descriptors/{video}.log",
+    priority: 1
+    group:
+        if_short("extraction")
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=memory("descriptors"),
+        runtime=minutes("descriptors"),
     params:
         made_with("descriptors", settings=SETTINGS.descriptors),
         call=call(
@@ -175,9 +215,15 @@ rule regions:
         cache("regions"),
     log:
         "logs/regions/{video}.log",
+    group:
+        if_short("extraction")
     conda:
         ENVIRONMENT
-    threads: SETTINGS.threads
+    threads: video_threads
+    resources:
+        mem_mb=memory("regions"),
+        runtime=minutes("regions"),
+        gpu=gpus("regions"),
     params:
         made_with("regions", settings=SETTINGS.regions),
         call=call(

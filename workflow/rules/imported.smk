@@ -28,7 +28,7 @@ rule caption_imported:
         "logs/caption.log",
     conda:
         ENVIRONMENT
-    threads: SETTINGS.threads
+    threads: SETTINGS.compute.threads
     params:
         made_with("caption", settings=SETTINGS.captions, checkpoint=SETTINGS.checkpoint),
         imported_content,

@@ -4,6 +4,7 @@ import json
 
 import courtside
 from courtside.cache.store import Cache
+from courtside.jobs.pool import HAND_OVER
 from courtside.stages.identity import identity
 from courtside.video.fingerprint import fingerprint
 from pydantic_core import to_jsonable_python
@@ -21,6 +22,10 @@ if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
         f"import sys; sys.path.append({home!r}); import courtside.__main__",
     ]
 
+PER_VIDEO = {
+    *("simulate", "decode", "segment", "flow", "track", "pose", "descriptors", "regions", "clips"),
+    *("caption", "overlay", "export_tracks"),
+}
 STAGE = "{params.call:q} --log {log:q}"
 
 # An input of every cache. It counts only for those that `unless_stale` finds stale.
@@ -50,7 +55,9 @@ def call(stage, *files, **arguments):
         known["compute"] = SETTINGS.compute.model_copy(update={"threads": threads})
         values = {name: known.get(name) or None for name in files}
         values |= {k: v(wildcards) if callable(v) else v for k, v in arguments.items()}
-        return [*COURTSIDE, "stage", stage, json.dumps(to_jsonable_python(values))]
+        pooled = "compute" in files or stage in PER_VIDEO
+        hand_over = [COURTSIDE[0], *HAND_OVER] if pooled else []
+        return [*hand_over, *COURTSIDE, "stage", stage, json.dumps(to_jsonable_python(values))]
 
     return make
 

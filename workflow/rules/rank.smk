@@ -17,11 +17,11 @@ rule rank:
         "logs/rank.log",
     conda:
         ENVIRONMENT
-    threads: SETTINGS.threads
+    threads: SETTINGS.compute.threads
     params:
         made_with("caption", settings=SETTINGS.captions, checkpoint=SETTINGS.checkpoint, **RANKING),
         imported_content,
-        call=call("rank", *RANK_FILES, **CAPTIONING, **RANKING),
+        call=call("rank", *RANK_FILES, start=SETTINGS.start, **CAPTIONING, **RANKING),
     shell:
         STAGE
 

@@ -11,9 +11,14 @@ rule overlay:
         "results/overlays/{video}.mp4",
     log:
         "logs/overlay/{video}.log",
+    group:
+        if_short("telling")
     conda:
         ENVIRONMENT
-    threads: SETTINGS.threads
+    threads: video_threads
+    resources:
+        mem_mb=memory("overlay"),
+        runtime=minutes("overlay"),
     params:
         made_with("overlay", settings=SETTINGS.overlay, descriptors=SETTINGS.descriptors),
         call=call(

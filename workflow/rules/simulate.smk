@@ -7,9 +7,14 @@ rule simulate:
         truth="results/simulated/truth/{video}.h5",
     log:
         "logs/simulate/{video}.log",
+    group:
+        if_short("indexing")
     conda:
         ENVIRONMENT
-    threads: SETTINGS.threads
+    threads: video_threads
+    resources:
+        mem_mb=memory("simulate"),
+        runtime=minutes("simulate"),
     params:
         made_with("simulate", seed=SETTINGS.simulation.seed),
         call=call(

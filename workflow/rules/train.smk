@@ -27,7 +27,7 @@ checkpoint splits:
     log:
         "logs/splits.log",
     # It can find mistakes, which should not wait for hours of extraction.
-    priority: 1
+    priority: 2
     localrule: True
     conda:
         ENVIRONMENT
@@ -56,7 +56,7 @@ rule train_model:
         "logs/train.log",
     conda:
         ENVIRONMENT
-    threads: SETTINGS.threads
+    threads: SETTINGS.compute.threads
     params:
         made_with("train", **TRAINING),
         imported_content,

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 
-def column(dtype: DTypeLike, axes: str = "", units: str = "", *, compress: bool = True) -> Any:
-    return field(metadata={"dtype": dtype, "axes": axes, "units": units, "compress": compress})
+def column(dtype: DTypeLike, axes: str = "", units: str = "", *, bits: int | None = None) -> Any:
+    """With `bits`, values keep only so many significant bits. Noise below them never packs."""
+    return field(metadata={"dtype": dtype, "axes": axes, "units": units, "bits": bits})
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,13 @@ class Frames(Record):
     source_frame: np.ndarray = column(np.int64, units="decoded frames from the first")
     source_time: np.ndarray = column(np.float64, units="s")
     shot: np.ndarray = column(np.int32, units="camera cuts so far")
+
+
+@dataclass(frozen=True)
+class Stamps(Record):
+    """Stored beside `Frames` if the video is sound and its stamps rise, and so name frames."""
+
+    source_stamp: np.ndarray = column(np.int64, units="ticks of the video's clock")
 
 
 @dataclass(frozen=True)
@@ -88,12 +96,23 @@ class Entities(Record):
 
 @dataclass(frozen=True)
 class Poses(Record):
-    joints: np.ndarray = column(np.float32, "slot joint xyp", "fraction, fraction, probability")
+    joints: np.ndarray = column(
+        np.float32, "slot joint xyp", "fraction, fraction, probability", bits=16
+    )
+
+
+@dataclass(frozen=True)
+class PoseOrigins(Record):
+    """Stored beside `Poses`."""
+
+    joints_filled: np.ndarray = column(bool, "slot", "interpolated along the track")
 
 
 @dataclass(frozen=True)
 class Descriptors(Record):
-    skeletons: np.ndarray = column(np.float32, "player joint value", "x y cx cy dx dy bx by p f")
+    skeletons: np.ndarray = column(
+        np.float32, "player joint value", "x y cx cy dx dy bx by p f", bits=16
+    )
     slot: np.ndarray = column(np.int16, "player", "slot in entities.h5, -1 if padding")
     ball_seen: np.ndarray = column(bool)
 
@@ -102,11 +121,11 @@ class Descriptors(Record):
 class Regions(Record):
     """Ten players, then their 45 pairs in the order (0, 1), (0, 2) ... (8, 9)."""
 
-    regions: np.ndarray = column(np.float16, "region channel", "activation", compress=False)
+    regions: np.ndarray = column(np.float16, "region channel", "activation", bits=6)
     present: np.ndarray = column(bool, "player")
     slot: np.ndarray = column(np.int16, "player", "slot in entities.h5, -1 if padding")
 
 
 @dataclass(frozen=True)
 class Clips(Record):
-    features: np.ndarray = column(np.float16, "channel", "activation", compress=False)
+    features: np.ndarray = column(np.float16, "channel", "activation")

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import Field, asdict, dataclass, field, fields
-from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,8 +18,11 @@ from courtside.files import atomic
 FORMAT_VERSION = 1
 SAMPLES_IN_MEMORY = 64
 CHUNK_BYTES = 256 * 1024
+GZIP_LEVEL = 1
 
 R = TypeVar("R", bound=Record)
+Row = Record | tuple[Record, ...]
+"""One sample: a record, or several that share a file."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Header:
     settings: Mapping[str, Any] = field(default_factory=dict)
     """All that decides this file besides its inputs."""
     provenance: Mapping[str, Any] = field(default_factory=dict)
+    start: float = 0.0
+    """Where in the video, in seconds, the cache's time 0 is."""
 
     @property
     def aspect(self) -> float:
@@ -54,20 +58,43 @@ def _open(path: Path, mode: str) -> h5py.File:
 
 
 class CacheWriter:
-    def __init__(self, file: h5py.File) -> None:
-        self._file = file
+    def __init__(self, file: h5py.File, packed: bool) -> None:
+        self._file, self._packed = file, packed
+        self._rows: list[tuple[Record, ...]] = []
 
     def extend(self, samples: Record) -> None:
         """Add a record of many samples."""
         for column in fields(samples):
             self._add(column, getattr(samples, column.name))
 
-    def stream(self, samples: Iterable[Record | tuple[Record, ...]]) -> None:
-        """Add one sample at a time, each a record or a tuple of records that share the file."""
-        rows = (sample if isinstance(sample, tuple) else (sample,) for sample in samples)
-        while chunk := list(islice(rows, SAMPLES_IN_MEMORY)):
-            for records in zip(*chunk, strict=True):
-                self.extend(stack(records))
+    def stream(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            self.add(row)
+        self.flush()
+
+    def add(self, row: Row) -> None:
+        self._rows.append(row if isinstance(row, tuple) else (row,))
+        if len(self._rows) == SAMPLES_IN_MEMORY:
+            self.flush()
+
+    def flush(self) -> None:
+        for records in zip(*self._rows, strict=True):
+            self.extend(stack(records))
+        self._rows = []
+
+    def append_chunks(self, cache: "Cache") -> None:
+        """Add all that another cache holds, as it is packed. Ours must end on a whole chunk."""
+        with _open(cache.path, "r") as other:
+            for name in sorted(other.keys() - {"time"}):
+                if name not in self._file:
+                    other.copy(name, self._file)
+                    continue
+                source, target, start = other[name], self._file[name], len(self._file[name])
+                target.resize(start + len(source), axis=0)
+                for row in range(0, len(source), source.chunks[0]):
+                    rest = (0,) * (source.ndim - 1)
+                    mask, chunk = source.id.read_direct_chunk((row, *rest))
+                    target.id.write_direct_chunk((start + row, *rest), chunk, mask)
 
     def note(self, **provenance: str) -> None:
         known = json.loads(self._file.attrs["provenance"])
@@ -79,18 +106,20 @@ class CacheWriter:
             raise CourtsideError(
                 f"`{column.name}` came out as NaN or infinite, and was not stored."
             )
+        if column.metadata["bits"]:
+            values = _rounded(values, column.metadata["bits"])
         if column.name not in self._file:
             shape = values.shape[1:]
-            per_chunk = CHUNK_BYTES // (values.itemsize * int(np.prod(shape)))
-            compress = column.metadata["compress"]
+            fitting = CHUNK_BYTES // (values.itemsize * int(np.prod(shape)))
             dataset = self._file.create_dataset(
                 column.name,
                 (0, *shape),
                 values.dtype,
                 maxshape=(None, *shape),
-                chunks=(min(max(per_chunk, 1), SAMPLES_IN_MEMORY), *shape),
-                compression="gzip" if compress else None,
-                shuffle=compress,
+                # A power of two, so that chunks end where SAMPLES_IN_MEMORY rows do.
+                chunks=(min(2 ** max(fitting.bit_length() - 1, 0), SAMPLES_IN_MEMORY), *shape),
+                compression=GZIP_LEVEL if self._packed else None,
+                shuffle=self._packed,
             )
             dataset.attrs["axes"] = f"time {column.metadata['axes']}".strip()
             dataset.attrs["units"] = column.metadata["units"]
@@ -100,8 +129,15 @@ class CacheWriter:
         dataset[start:] = values
 
 
+def _rounded(values: np.ndarray, bits: int) -> np.ndarray:
+    mantissa, exponent = np.frexp(values.astype(np.float32))
+    return np.ldexp(np.rint(mantissa * 2**bits), exponent - bits).astype(values.dtype)
+
+
 @contextmanager
-def write_cache(path: Path, header: Header, time: np.ndarray) -> Iterator[CacheWriter]:
+def write_cache(
+    path: Path, header: Header, time: np.ndarray, *, packed: bool = True
+) -> Iterator[CacheWriter]:
     """The file appears at `path` only once every dataset has one row for each time."""
     with atomic(path) as partial, _open(partial, "w") as file:
         attributes = asdict(header) | {"provenance": {"courtside": __version__}}
@@ -111,7 +147,8 @@ def write_cache(path: Path, header: Header, time: np.ndarray) -> Iterator[CacheW
         file.create_dataset("time", data=time, dtype=np.float64).attrs.update(
             axes="time", units="s"
         )
-        yield CacheWriter(file)
+        yield (writer := CacheWriter(file, packed))
+        writer.flush()
         for name, dataset in file.items():
             if len(dataset) != len(time):
                 raise ValueError(f"{path}: `{name}` has {len(dataset)} rows for {len(time)} times")
@@ -129,7 +166,8 @@ class Cache:
                     f"{path} has format {version}, and this courtside reads up to "
                     f"{FORMAT_VERSION}. Upgrade courtside."
                 )
-            values = {f.name: np.asarray(file.attrs[f.name]).item() for f in fields(Header)}
+            names = (f.name for f in fields(Header) if f.name != "start" or f.name in file.attrs)
+            values = {name: np.asarray(file.attrs[name]).item() for name in names}
             self.header = Header(**values | {name: json.loads(values[name]) for name in _AS_JSON})
             self.time: np.ndarray = file["time"][:]
 
@@ -137,8 +175,12 @@ class Cache:
         with self._file() as file:
             return kind(*(file[column.name][samples] for column in fields(kind)))
 
-    def samples(self, kind: type[R]) -> Iterator[R]:
-        for start in range(0, len(self.time), SAMPLES_IN_MEMORY):
+    def holds(self, kind: type[Record]) -> bool:
+        with self._file() as file:
+            return all(column.name in file for column in fields(kind))
+
+    def samples(self, kind: type[R], first: int = 0) -> Iterator[R]:
+        for start in range(first, len(self.time), SAMPLES_IN_MEMORY):
             chunk = self.read(kind, slice(start, start + SAMPLES_IN_MEMORY))
             yield from (chunk[index] for index in range(len(chunk)))
 

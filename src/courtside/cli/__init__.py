@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from courtside.cli import detector, narrator, score, stage
+from courtside.cli import detector, estimate, narrator, score, stage
 from courtside.errors import CourtsideError
 
 app = typer.Typer(
@@ -14,6 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command("estimate")(estimate.estimate)
 app.command("score")(score.score)
 app.command("compare")(score.compare)
 app.command("train-detector")(detector.train)
@@ -21,6 +22,7 @@ app.command("check-detector")(detector.check)
 app.command("train-narrator")(narrator.train)
 app.command("fetch")(stage.fetch)
 app.command("stage")(stage.stage)
+app.command("worker", hidden=True)(stage.worker)
 
 
 def main() -> None:

@@ -41,6 +41,8 @@ def train(
     steps: Annotated[
         int | None, typer.Option(min=1, help=f"For each part. Default: {STEPS}.")
     ] = None,
+    batch: Annotated[int, typer.Option(min=1, help="Crops in a step of the boxes.")] = 4,
+    threads: Annotated[int, typer.Option(min=1, help="More than one keep a GPU fed.")] = 1,
     device: str = "auto",
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
@@ -57,7 +59,17 @@ def train(
     _, kept = select_groups(read_boxes(boxes, square_aspect), leave_out or [])
     lengths = {Part(name): steps or STEPS[name] for name in part or STEPS}
     base = base or SHIPPED_COURT_HEAD
-    fit_detector(kept, lengths, base, output, further=further, device=device, seed=seed)
+    fit_detector(
+        kept,
+        lengths,
+        base,
+        output,
+        further=further,
+        device=device,
+        seed=seed,
+        batch=batch,
+        threads=threads,
+    )
 
 
 def check(
@@ -69,30 +81,27 @@ def check(
         str | None, typer.Option(help="Shrink the pictures first, such as to 704x400.")
     ] = None,
     fps: Annotated[float, typer.Option(min=0.1, help="The rate that `frame` counts at.")] = 30,
+    preset: Annotated[str, typer.Option(help="As in the settings: fast or thorough.")] = "fast",
+    precision: Annotated[str, typer.Option(help="As in the settings.")] = "auto",
     square_aspect: SquareAspect = 1.0,
 ) -> None:
     """Score a detector on labelled pictures, and the ball's path where they form sequences."""
-    from pydantic import ValidationError
-
     from courtside.corpus.boxes import read_boxes, select_groups
     from courtside.perception.backends import load_detector
     from courtside.perception.court.weights import CourtWeights
-    from courtside.settings.perception import SegmentSettings
-    from courtside.settings.section import Compute
+    from courtside.settings.loading import load_settings
     from courtside.training.court.check import check_detector
     from courtside.weights.catalog import SHIPPED_COURT_HEAD
 
     size = _size(shrink_to) if shrink_to else None
-    try:
-        settings = SegmentSettings.model_validate({"backend": backend, "weights": weights})
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise CourtsideError(f"{first['input']}: {first['msg']}.") from error
+    segment = {"backend": backend, "weights": weights}
+    chosen = load_settings({"preset": preset, "precision": precision, "segment": segment})
+    settings = chosen.segment
     pictures = read_boxes(boxes, square_aspect)
     if group:
         pictures, _ = select_groups(pictures, group)
 
-    scores = check_detector(load_detector(settings, Compute()), pictures, settings, size, fps)
+    scores = check_detector(load_detector(settings, chosen.compute), pictures, settings, size, fps)
     if backend == "court":
         groups = {picture.group for picture in pictures}
         training = CourtWeights.read(weights or SHIPPED_COURT_HEAD).training

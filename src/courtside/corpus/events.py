@@ -1,6 +1,7 @@
 """The record that annotations, predictions and captions share."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from courtside.corpus.actions import Action, Outcome
 
@@ -23,3 +24,13 @@ class PlayEvent(Event):
     outcome: Outcome | None = None
     team: str | None = None
     track: int | None = None
+
+
+def delayed(events: Sequence[Event], seconds: float) -> Sequence[Event]:
+    """From the clock of an excerpt that starts at `seconds`, to that of its video."""
+    if not seconds:
+        return events
+    return [
+        replace(event, start=round(event.start + seconds, 3), end=round(event.end + seconds, 3))
+        for event in events
+    ]

@@ -1,11 +1,14 @@
 """From settings to loaded backends. A backend's libraries are imported only when it is chosen."""
 
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from courtside.errors import CourtsideError
+from courtside.loaded import kept_loaded
 from courtside.perception.interfaces import Detector, FlowEstimator, PoseEstimator
 from courtside.settings.loading import load_settings
 from courtside.settings.perception import FlowSettings, PoseSettings, SegmentSettings
+from courtside.settings.run import Settings
 from courtside.settings.section import Compute
 from courtside.weights.catalog import (
     BLAZEPOSE,
@@ -15,10 +18,14 @@ from courtside.weights.catalog import (
     Pretrained,
 )
 
+if TYPE_CHECKING:
+    from courtside.perception.features import FeatureMaps
+
 RESEARCH = ("ultralytics", "mmpose", "ptlflow")
 """The backends that `pip install` leaves out. Each is named after its library."""
 
 
+@kept_loaded
 def load_detector(settings: SegmentSettings, compute: Compute) -> Detector:
     require_installed(settings.backend)
     if settings.backend == "ultralytics":
@@ -30,9 +37,10 @@ def load_detector(settings: SegmentSettings, compute: Compute) -> Detector:
     from courtside.perception.court.detector import CourtDetector
 
     head = settings.weights or SHIPPED_COURT_HEAD
-    return CourtDetector(head, settings.size, settings.least_score, compute)
+    return CourtDetector(head, settings, compute)
 
 
+@kept_loaded
 def load_pose_estimator(settings: PoseSettings, compute: Compute) -> PoseEstimator:
     require_installed(settings.backend)
     if settings.backend == "mmpose":
@@ -49,6 +57,7 @@ def load_pose_estimator(settings: PoseSettings, compute: Compute) -> PoseEstimat
     return BlazePose(settings.weights or BLAZEPOSE.checked(), settings.margin, compute)
 
 
+@kept_loaded
 def load_flow_estimator(settings: FlowSettings, compute: Compute) -> FlowEstimator:
     require_installed(settings.backend)
     model = settings.model_name
@@ -61,6 +70,13 @@ def load_flow_estimator(settings: FlowSettings, compute: Compute) -> FlowEstimat
     from courtside.perception.flow import DisFlow
 
     return DisFlow(model)
+
+
+@kept_loaded
+def load_feature_maps(layer: int, compute: Compute) -> "FeatureMaps":
+    from courtside.perception.features import FeatureMaps
+
+    return FeatureMaps(layer, compute)
 
 
 def require_installed(backend: str) -> None:
@@ -90,11 +106,14 @@ def downloads(settings: SegmentSettings | FlowSettings | PoseSettings) -> list[s
     return []
 
 
-def stack_downloads(stack: str) -> list[str]:
+def needed_downloads(settings: Settings) -> list[str]:
     """Every stack needs ResNet-18, for region and clip features."""
-    settings = load_settings({"stack": stack})
     names = [*downloads(settings.segment), *downloads(settings.flow), *downloads(settings.pose)]
     return list(dict.fromkeys(["resnet18", *names]))
+
+
+def stack_downloads(stack: str) -> list[str]:
+    return needed_downloads(load_settings({"stack": stack}))
 
 
 def find_pretrained(name: str) -> Pretrained:

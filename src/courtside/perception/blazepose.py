@@ -9,13 +9,20 @@ import numpy as np
 from courtside.cache.labels import JOINTS
 from courtside.errors import CourtsideError
 from courtside.perception.geometry import centres, sizes
-from courtside.perception.runtime import on_openvino, openvino
+from courtside.perception.graphs import openvino
+from courtside.perception.probes import HEIGHT, WIDTH, probes
+from courtside.perception.runtime import on_openvino
 from courtside.settings.section import Compute
 
 CROP = 256
 COCO_LANDMARKS = [0, 2, 5, 7, 8, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]
 STRAY = 0.15
 """A joint outside its box by more than this share of the box's longer side is someone else's."""
+
+
+def probe_crop() -> np.ndarray:
+    player = cv2.getRectSubPix(probes()[0], (HEIGHT // 3,) * 2, (WIDTH / 2, HEIGHT / 2))
+    return cv2.resize(player, (CROP, CROP)).astype(np.float32) / 255
 
 
 class BlazePose:
@@ -36,7 +43,7 @@ class BlazePose:
                 f"{weights} is not a BlazePose landmark model (pose_landmark_*.tflite from "
                 "MediaPipe). Unset pose.weights to use the default."
             ) from error
-        self._network, self._margin = on_openvino(landmarks, compute), margin
+        self._network, self._margin = on_openvino(landmarks, compute, probe_crop()), margin
 
     def __str__(self) -> str:
         return f"blazepose, {self._network}"
@@ -62,7 +69,7 @@ class BlazePose:
         # OpenCV counts from the centres of pixels, and boxes from their corners.
         shift = (0.5 - corner) * scale - 0.5
         crop = cv2.warpAffine(picture, np.column_stack([np.eye(2) * scale, shift]), (CROP, CROP))
-        [output] = self._network(crop.astype(np.float32) / 255)
+        [output] = self._network(crop * np.float32(1 / 255))
         landmarks = output.reshape(-1, 5)[COCO_LANDMARKS]
         points = landmarks[:, :2] / scale + corner
         visible_and_present = landmarks[:, 3:].min(1)

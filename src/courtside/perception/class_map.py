@@ -12,6 +12,9 @@ from courtside.perception.kits import Teams
 LONGEST_SIDE = 128
 """Of the stored map and flow field, in cells."""
 
+LEVELS = 15
+"""Stored probabilities are whole fifteenths. Finer steps would double the cache's size."""
+
 INSIDE_A_BOX = 0.9
 """The foreground's probability. The rest is the floor between a player's limbs."""
 
@@ -44,18 +47,24 @@ def paint_class_map(detections: Detections, teams: Teams, rows: int, columns: in
     return chance.clip(0, 1)
 
 
-def shrink_map(chance: np.ndarray, rows: int, columns: int) -> np.ndarray:
-    """A segmenter's probabilities -> (rows, columns, 4) bytes."""
+def as_bytes(chance: np.ndarray) -> np.ndarray:
+    return np.rint(LEVELS * chance).astype(np.uint8) * np.uint8(255 // LEVELS)
+
+
+def shrink_map(chance: np.ndarray | None, rows: int, columns: int) -> np.ndarray:
+    """A segmenter's probabilities -> (rows, columns, 4) bytes, which are 0 if there are none."""
+    if chance is None:
+        return np.zeros((rows, columns, len(MapClass)), np.uint8)
     how = cv2.INTER_AREA if len(chance) > rows else cv2.INTER_LINEAR
-    return np.rint(255 * cv2.resize(chance, (columns, rows), interpolation=how)).astype(np.uint8)
+    return as_bytes(cv2.resize(chance, (columns, rows), interpolation=how))
 
 
-def align_teams(segmented: np.ndarray, painted: np.ndarray) -> np.ndarray:
+def align_teams(segmented: np.ndarray, detections: Detections, teams: Teams) -> np.ndarray:
     """Eq. 2 does not say which team is which, so the two take the order of the video's kits."""
-    own, kits = (
-        chance[..., MapClass.TEAM_1] - chance[..., MapClass.TEAM_0]
-        for chance in (segmented, painted)
-    )
-    if (own * kits).sum() >= 0:
+    players = detections.kind == Kind.PLAYER
+    down, across = coverage(detections.boxes[players], *segmented.shape[:2])
+    second = segmented[..., MapClass.TEAM_1] - segmented[..., MapClass.TEAM_0].astype(np.float32)
+    in_each_box = (down @ second * across).sum(1)
+    if in_each_box @ (2 * teams.chance_of_second(detections.kit[players]) - 1) >= 0:
         return segmented
     return segmented[..., [MapClass.BACKGROUND, MapClass.TEAM_1, MapClass.TEAM_0, MapClass.BALL]]

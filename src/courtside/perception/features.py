@@ -1,16 +1,20 @@
 """Feature maps of pictures from one layer of the frozen backbone."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import cv2
 import numpy as np
 
+from courtside.perception.probes import probes
 from courtside.perception.runtime import load_network
 from courtside.settings.section import Compute
+from courtside.video.picture import stretched
 from courtside.weights.catalog import RESNET18
 
 if TYPE_CHECKING:
     from torch import nn
+
+PROBE_SIZE = 384, 224
 
 
 class FeatureMaps:
@@ -23,19 +27,21 @@ class FeatureMaps:
 
             return Backbone(weights, layers=(layer,))
 
-        self._network = load_network(f"resnet18-layer{layer}-1", make_module, [weights], compute)
-        self._stride = 2 ** (layer + 1)
+        name, examples = f"resnet18-layer{layer}-1", probes(*PROBE_SIZE)
+        self._network = load_network(name, make_module, [weights], compute, examples)
+        self._stride, self.batch_size = 2 ** (layer + 1), self._network.batch_size
 
     def __str__(self) -> str:
         return f"resnet18, {self._network}"
 
-    def __call__(self, picture: np.ndarray) -> np.ndarray:
-        """(rows, columns, channels). The cells cover the picture exactly."""
-        [features] = self._network(whole_cells(picture, self._stride))
-        return features.transpose(1, 2, 0)
+    def each(self, pictures: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """(rows, columns, channels) for each. The cells cover the picture exactly."""
+        outputs = self._network.each([whole_cells(own, self._stride) for own in pictures])
+        return [features.transpose(1, 2, 0) for [features] in outputs]
 
 
-def whole_cells(picture: np.ndarray, stride: int) -> np.ndarray:
+def whole_cells(picture: np.ndarray, stride: int, longest: int | None = None) -> np.ndarray:
     """The picture, stretched to the nearest size that cells of this side cover exactly."""
-    size = [max(round(side / stride), 1) * stride for side in picture.shape[1::-1]]
-    return cv2.resize(picture, size)
+    sides = picture.shape[1::-1]
+    scale = longest / max(sides) if longest else 1
+    return stretched(picture, [max(round(side * scale / stride), 1) * stride for side in sides])

@@ -1,6 +1,8 @@
 """Optical flow, for each sample of a video."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import cv2
@@ -8,6 +10,7 @@ import numpy as np
 
 from courtside.cache.records import Frames
 from courtside.perception.interfaces import FlowEstimator, batches
+from courtside.threads import in_threads
 
 
 class DisFlow:
@@ -16,10 +19,7 @@ class DisFlow:
     batch_size = 1
 
     def __init__(self, preset: str) -> None:
-        self._preset = preset
-        self._dis = cv2.DISOpticalFlow.create(
-            getattr(cv2, f"DISOPTICAL_FLOW_PRESET_{preset.upper()}")
-        )
+        self._preset, self._local = preset, threading.local()
 
     def __str__(self) -> str:
         return f"dis {self._preset}, opencv {cv2.__version__}"
@@ -27,8 +27,13 @@ class DisFlow:
     def estimate(
         self, firsts: Sequence[np.ndarray], seconds: Sequence[np.ndarray]
     ) -> list[np.ndarray]:
+        # It tunes itself to a picture's size for good, and holds buffers, so it is not shared.
+        own = vars(self._local)
+        if own.get("shape") != firsts[0].shape:
+            preset = getattr(cv2, f"DISOPTICAL_FLOW_PRESET_{self._preset.upper()}")
+            own.update(shape=firsts[0].shape, dis=cv2.DISOpticalFlow.create(preset))
         return [
-            self._dis.calc(_grey(first), _grey(second), None)  # type: ignore[call-overload]
+            own["dis"].calc(_grey(first), _grey(second), None)
             for first, second in zip(firsts, seconds, strict=True)
         ]
 
@@ -46,23 +51,32 @@ class _Frame(NamedTuple):
 
 
 def velocities(
-    pictures: Iterable[np.ndarray], index: Frames, estimator: FlowEstimator
+    pictures: Iterable[np.ndarray],
+    index: Frames,
+    estimator: FlowEstimator,
+    cells: tuple[int, int],
+    threads: int = 1,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each sample's picture, and the (height, width, 2) velocity of its pixels in fractions/s.
+    """Each sample's picture, and its mean velocity in (columns, rows) `cells`, in fractions/s.
 
     A frame is compared with the next one of its shot; a shot's last frame with the one before it.
     """
-    for batch in batches(_with_neighbours(pictures, index), estimator.batch_size):
+
+    def measure(batch: list[_Frame]) -> list[tuple[np.ndarray, np.ndarray]]:
         firsts = [frame.picture for frame in batch if frame.neighbour is not None]
         seconds = [frame.neighbour for frame in batch if frame.neighbour is not None]
-        shifts = iter(estimator.estimate(firsts, seconds) if firsts else [])
+        shifts, results = iter(estimator.estimate(firsts, seconds) if firsts else []), []
         for picture, samples, neighbour, interval in batch:
             if neighbour is None:
-                velocity = np.zeros((*picture.shape[:2], 2), np.float32)
+                velocity = np.zeros((*cells[::-1], 2), np.float32)
             else:
                 scale = (np.array(picture.shape[1::-1]) * interval).astype(np.float32)
-                velocity = next(shifts) / scale
-            yield from [(picture, velocity)] * samples
+                velocity = cv2.resize(next(shifts), cells, interpolation=cv2.INTER_AREA) / scale
+            results += [(picture, velocity)] * samples
+        return results
+
+    frames = batches(_with_neighbours(pictures, index), estimator.batch_size)
+    return chain.from_iterable(in_threads(measure, frames, threads))
 
 
 def _with_neighbours(pictures: Iterable[np.ndarray], index: Frames) -> Iterator[_Frame]:

@@ -1,5 +1,7 @@
 """Boxes and points in fractions of the picture."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from courtside.cache.labels import Kind
@@ -36,11 +38,14 @@ def box_iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return shared / (sizes(first).prod(-1)[:, None] + sizes(second).prod(-1) - shared + 1e-12)
 
 
+@lru_cache(16)
 def cell_centres(rows: int, columns: int) -> np.ndarray:
     """(rows, columns, 2): the x and y of each cell of a grid laid over the picture."""
-    return np.dstack(
+    grid = np.dstack(
         np.meshgrid((np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows)
     )
+    grid.flags.writeable = False
+    return grid
 
 
 def look_up(grid: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What a backend must do. Pictures are upright (height, width, 3) RGB bytes.
 
 A backend's `str()` says how it ran, and is stored with its results. It is given up to
-`batch_size` pictures at once, and returns one result for each.
+`batch_size` pictures at once, and returns one result for each. Several threads may call it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

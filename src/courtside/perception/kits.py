@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from courtside.cache.labels import Kind
 from courtside.cache.records import Detections
@@ -23,18 +24,26 @@ LAB_WEIGHT = np.array([0.8, 1.0, 1.0])
 
 def kit_colours(picture: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:
     """(N, 3): the median CIELAB colour of each box's torso, without what looks like the floor."""
-    colours = np.zeros((len(boxes_xyxy), 3))
-    for person, box in enumerate(boxes_xyxy):
-        torso, beside = _lab(picture, box, TORSO), _lab(picture, box, BESIDE)
-        # A crouching player leaves much of the torso's area to whatever is beside the box too.
-        unlike = np.percentile(colour_distance(torso[:, None], beside), 20, axis=1)
-        colours[person] = np.median(torso[unlike >= min(np.median(unlike), UNLIKE_FLOOR)], axis=0)
-    return colours
+    if not len(boxes_xyxy):
+        return np.zeros((0, 3))
+    torso, beside = _lab(picture, boxes_xyxy, TORSO), _lab(picture, boxes_xyxy, BESIDE)
+    # A crouching player leaves much of the torso's area to whatever is beside the box too.
+    apart = np.sort(list(map(cdist, torso * LAB_WEIGHT, beside * LAB_WEIGHT)))
+    unlike = apart[..., len(BESIDE) // 5]
+    kept = unlike >= np.median(unlike, 1, keepdims=True).clip(max=UNLIKE_FLOOR)
+    ranked, count = np.sort(np.where(kept[..., None], torso, np.inf), 1), kept.sum(1)
+    people = np.arange(len(count))
+    return (ranked[people, (count - 1) // 2] + ranked[people, count // 2]) / 2
 
 
-def _lab(picture: np.ndarray, box: np.ndarray, places: np.ndarray) -> np.ndarray:
-    rgb = look_up(picture, box[:2] + places * sizes(box))
-    return cv2.cvtColor(rgb[None], cv2.COLOR_RGB2LAB)[0] * [100 / 255, 1, 1] - [0, 128, 128]
+def _lab(picture: np.ndarray, boxes: np.ndarray, places: np.ndarray) -> np.ndarray:
+    rgb = look_up(picture, boxes[:, None, :2] + places * sizes(boxes)[:, None])
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB) * [100 / 255, 1, 1] - [0, 128, 128]
+
+
+def sure_kits(detections: Detections) -> np.ndarray:
+    sure = (detections.kind == Kind.PLAYER) & (detections.score >= SURE_PLAYER)
+    return detections.kit[sure].astype(float)
 
 
 def colour_distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -49,8 +58,7 @@ class Teams:
     @classmethod
     def fit(cls, detections: Detections) -> "Teams":
         """From all the players of a video."""
-        sure = (detections.kind == Kind.PLAYER) & (detections.score >= SURE_PLAYER)
-        return cls.of_kits(detections.kit[sure].astype(float))
+        return cls.of_kits(sure_kits(detections))
 
     @classmethod
     def of_kits(cls, kits: np.ndarray) -> "Teams":

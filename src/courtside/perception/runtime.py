@@ -1,139 +1,137 @@
-"""Running a frozen network on pictures: through OpenVINO on a CPU, through torch on a GPU.
-
-A torch network is converted once and kept in the user's cache. CPU jobs then never import torch,
-which would take longer than a short clip does.
-"""
+"""Running a frozen network on pictures: through OpenVINO on a CPU, through torch on a GPU."""
 
 import ctypes
-import hashlib
-import logging
+import platform
 import sys
-import warnings
+import threading
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from courtside.files import atomic, sha256
+from courtside.perception.graphs import converted, openvino, quantised
+from courtside.perception.precision import EXACT, choose_precision
 from courtside.settings.section import Compute
-from courtside.weights.catalog import cache_folder
 
 if TYPE_CHECKING:
     from torch import nn
 
-log = logging.getLogger(__name__)
-
 Forward = Callable[[np.ndarray], list[np.ndarray]]
-TOLERANCE = 0.05
-"""The relative error up to which a 16-bit network stands in for the 32-bit one."""
+Outputs = list[np.ndarray]
+
+SHAPES_KEPT = 3
+GPU_BATCH = 16
 
 
 class Network:
-    """Maps one (height, width, 3) picture to its outputs, without batch axes.
-
-    The first picture of each size that is not blank runs in both precisions. The 16-bit one is
-    kept only if the two agree.
-    """
+    """Maps a (height, width, 3) picture to its outputs, without batch axes, from any thread."""
 
     def __init__(
-        self, engine: str, half: str | None, build: Callable[[str, tuple], Forward]
+        self,
+        engine: str,
+        quicker: Sequence[str],
+        build: Callable[[str, tuple], Forward],
+        probe: np.ndarray,
+        batch_size: int = 1,
     ) -> None:
-        self._engine, self._half, self._build = engine, half, build
-        self._forward: dict[tuple, Forward] = {}
-        self._unchecked: set[tuple] = set()
-        self._precision = "f32"
+        """`build` takes a precision and a batch's shape."""
+        self.batch_size, self._lock = batch_size, threading.Lock()
+        batch = probe[None]
+        precision = choose_precision(quicker, lambda own: build(own, batch.shape)(batch))
+        self._name = f"{engine} {precision}"
+        self._forward = lru_cache(SHAPES_KEPT)(lambda shape: build(precision, shape))
 
     def __str__(self) -> str:
-        return f"{self._engine} {self._precision}"
+        return self._name
 
-    def __call__(self, picture: np.ndarray) -> list[np.ndarray]:
-        batch = picture[None]
-        if batch.shape not in self._forward:
-            self._forward[batch.shape] = self._build("f32", batch.shape)
-            self._unchecked.add(batch.shape)
-        outputs = self._forward[batch.shape](batch)
-        if self._half and batch.shape in self._unchecked and np.ptp(picture):
-            self._unchecked.remove(batch.shape)
-            quick = self._build(self._half, batch.shape)
-            error = max(map(_relative_error, quick(batch), outputs))
-            if error <= TOLERANCE:
-                self._forward[batch.shape], self._precision = quick, self._half
-            else:
-                log.info("%s is off by %.0f%% here, so fp32 is used.", self._half, 100 * error)
-        return [output[0] for output in outputs]
+    def __call__(self, picture: np.ndarray) -> Outputs:
+        return self.each([picture])[0]
+
+    def each(self, pictures: Sequence[np.ndarray]) -> list[Outputs]:
+        """For pictures of one size."""
+        results: list[Outputs] = []
+        for start in range(0, len(pictures), self.batch_size):
+            batch = np.stack(pictures[start : start + self.batch_size])
+            with self._lock:
+                forward = self._forward(batch.shape)
+            results += map(list, zip(*forward(batch), strict=True))
+        return results
 
 
-def _relative_error(found: np.ndarray, exact: np.ndarray) -> float:
-    # Outputs near zero, such as the heat map of an empty court, are compared absolutely.
-    error = np.linalg.norm(found - exact) / max(float(np.linalg.norm(exact)), 1.0)
-    return float(np.nan_to_num(error, nan=np.inf))
-
-
-def openvino() -> Any:
-    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    import openvino
-
-    return openvino
-
-
-def on_openvino(model: Any, compute: Compute) -> Network:
+def on_openvino(
+    model: Any, compute: Compute, probe: np.ndarray, in_int8: Callable[[], Path] | None = None
+) -> Network:
     core = openvino().Core()
 
     def build(precision: str, shape: tuple) -> Forward:
-        model.reshape(shape)
+        own = core.read_model(in_int8()) if in_int8 and precision == "int8" else model
+        own.reshape(shape)
         options = {
-            "INFERENCE_PRECISION_HINT": precision,
+            "INFERENCE_PRECISION_HINT": EXACT if precision == "int8" else precision,
+            # A picture for each thread is quicker than all threads on one, and as exact as one.
+            "NUM_STREAMS": compute.threads,
             "INFERENCE_NUM_THREADS": compute.threads,
             # Jobs that run side by side would all be pinned to the first core.
             "ENABLE_CPU_PINNING": False,
         }
-        compiled = core.compile_model(model, "CPU", options)
-        return lambda batch: list(compiled(batch).to_tuple())
+        compiled, local = core.compile_model(own, "CPU", options), threading.local()
 
-    has_bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-    return Network(
-        "openvino cpu", "bf16" if has_bf16 and compute.precision == "auto" else None, build
-    )
+        def forward(batch: np.ndarray) -> list[np.ndarray]:
+            if not hasattr(local, "request"):
+                local.request = compiled.create_infer_request()
+            return list(local.request.infer(batch, share_inputs=True).to_tuple())
+
+        return forward
+
+    can, quicker = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"), []
+    # On Arm, OpenVINO only imitates int8.
+    if in_int8 and compute.precision == "auto" and platform.machine() in ("x86_64", "AMD64"):
+        quicker.append("int8")
+    if "BF16" in can and compute.precision != "fp32":
+        quicker.append("bf16")
+    return Network("openvino cpu", quicker, build, probe)
 
 
-def on_torch(module: "nn.Module", compute: Compute) -> Network:
+def on_torch(module: "nn.Module", compute: Compute, probe: np.ndarray) -> Network:
     import torch
 
-    from courtside.devices import half_precision, torch_device
+    from courtside.devices import batch_size_on, half_precision, torch_device
 
     device = torch_device(compute.device)
-    half = half_precision(device) if compute.precision == "auto" else None
+    half = half_precision(device) if compute.precision != "fp32" else None
     module = module.to(device).eval()
 
     def build(precision: str, _shape: tuple) -> Forward:
         def forward(batch: np.ndarray) -> list[np.ndarray]:
-            with torch.inference_mode(), torch.autocast(device.type, half, precision != "f32"):
+            with torch.inference_mode(), torch.autocast(device.type, half, precision != EXACT):
                 outputs = module(torch.from_numpy(batch).to(device))
             return [output.float().cpu().numpy() for output in outputs]
 
         return forward
 
-    return Network(f"torch {device}", str(half).removeprefix("torch.") if half else None, build)
+    quicker = [str(half).removeprefix("torch.")] if half else []
+    return Network(f"torch {device}", quicker, build, probe, batch_size_on(device, GPU_BATCH))
 
 
 def load_network(
-    name: str, make_module: Callable[[], "nn.Module"], weights: Sequence[Path], compute: Compute
+    name: str,
+    make_module: Callable[[], "nn.Module"],
+    weights: Sequence[Path],
+    compute: Compute,
+    examples: Sequence[np.ndarray],
 ) -> Network:
-    """`name` stands for the module's code in the cache: change it when that code changes."""
-    if _wants_gpu(compute.device):
-        return on_torch(make_module(), compute)
-    ov = openvino()
-    key = " ".join([ov.get_version(), *map(sha256, weights)])
-    graph = (
-        cache_folder() / "openvino" / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.xml"
-    )
-    if not graph.exists():
-        _convert(make_module(), graph)
-    return on_openvino(ov.Core().read_model(graph), compute)
+    """The first of the `examples` checks the precision, and the others set the ranges of int8."""
+    probe, *others = examples
+    if wants_gpu(compute.device):
+        return on_torch(make_module(), compute, probe)
+    graph = converted(name, make_module, weights)
+    model = openvino().Core().read_model(graph)
+    return on_openvino(model, compute, probe, lambda: quantised(graph, others))
 
 
-def _wants_gpu(device: str) -> bool:
+def wants_gpu(device: str) -> bool:
     if device != "auto":
         return device != "cpu"
     # Asking torch takes seconds, and without NVIDIA's driver the answer is known.
@@ -144,14 +142,3 @@ def _wants_gpu(device: str) -> bool:
     from courtside.devices import torch_device
 
     return torch_device(device).type != "cpu"
-
-
-def _convert(module: "nn.Module", graph: Path) -> None:
-    import torch
-
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        example = torch.zeros(1, 64, 64, 3, dtype=torch.uint8)
-        model = openvino().convert_model(module.eval(), example_input=example)
-    # The inner block ends first, so the graph never appears before its weights.
-    with atomic(graph) as xml, atomic(graph.with_suffix(".bin")) as weights:
-        openvino().serialize(model, str(xml), str(weights))

@@ -14,7 +14,7 @@ from courtside.errors import CourtsideError
 from courtside.files import read_json, sha256
 from courtside.settings.clips import encoder_defaults
 from courtside.settings.models import GEOMETRY_FPS
-from courtside.settings.perception import STACKS
+from courtside.settings.perception import STACKS, THOROUGH
 from courtside.settings.recipes import recipe_defaults
 from courtside.settings.run import Settings
 from courtside.settings.section import Section, shown
@@ -63,11 +63,17 @@ def _validated(values: Mapping[str, Any]) -> Settings:
 
 
 def _defaults(stated: Settings) -> dict[str, dict[str, Any]]:
-    return {
+    defaults = {
         **STACKS[stated.stack],
         **recipe_defaults(stated.recipe, stated.model),
         "clips": encoder_defaults(stated.clips.encoder, stated.fps),
     }
+    for (name, backend), values in THOROUGH.items() if stated.preset == "thorough" else ():
+        section = defaults.get(name, {})
+        chosen = section | getattr(stated, name).model_dump(exclude_unset=True)
+        if backend in (None, chosen.get("backend")):
+            defaults[name] = section | values
+    return defaults
 
 
 def _check_layout(settings: Settings, layout: Mapping[str, Any]) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import (
     Field,
     NonNegativeFloat,
+    NonNegativeInt,
     PositiveInt,
     model_validator,
 )
@@ -46,11 +47,12 @@ class DecodeSettings(Section):
 
 
 class SegmentSettings(BackendSection):
-    ONLY_FOR: ClassVar = {"ultralytics": ("classes", "drop_spectators")}
+    ONLY_FOR: ClassVar = {"court": ("people_size",), "ultralytics": ("classes", "drop_spectators")}
 
     backend: Literal["court", "ultralytics"] = "court"
     weights: ExistingPath | None = None
     size: Side = 960
+    people_size: Side = 640
     threshold: Annotated[float, Field(gt=0, lt=1)] | None = None
     classes: dict[str, Role] | None = None
     drop_spectators: bool = True
@@ -74,7 +76,7 @@ class FlowSettings(BackendSection):
 
     @property
     def model_name(self) -> str:
-        return self.model or {"dis": "medium", "ptlflow": "raft_small"}[self.backend]
+        return self.model or {"dis": "fast", "ptlflow": "raft_small"}[self.backend]
 
     @model_validator(mode="after")
     def _dis_has_a_preset(self) -> Self:
@@ -98,6 +100,8 @@ class PoseSettings(BackendSection):
     margin: Annotated[float, Field(ge=1, le=3)] = 1.3
     model: Name = "rtmpose-s"
     config: ExistingPath | None = None
+    interval: Annotated[float, Field(ge=0, le=2)] = 0.4
+    near_ball: NonNegativeInt = 2
     batch_size: PositiveInt = 8
 
     @model_validator(mode="after")
@@ -112,7 +116,7 @@ class DescriptorSettings(Section):
 
 
 class RegionSettings(Section):
-    size: Side = 512
+    size: Side = 384
 
 
 Stack = Literal["light", "full"]
@@ -125,6 +129,15 @@ STACKS: dict[str, dict[str, dict[str, Any]]] = {
     "full": {
         "segment": {"backend": "ultralytics"},
         "flow": {"backend": "ptlflow"},
-        "pose": {"backend": "mmpose"},
+        "pose": {"backend": "mmpose", "interval": 0},
     },
 }
+
+Preset = Literal["fast", "thorough"]
+THOROUGH: dict[tuple[str, str | None], dict[str, Any]] = {
+    ("segment", "court"): {"people_size": 960},
+    ("flow", "dis"): {"model": "medium"},
+    ("pose", None): {"interval": 0},
+    ("regions", None): {"size": 512},
+}
+"""What that preset changes: in a section, for one backend or for any. The defaults are `fast`."""

@@ -8,6 +8,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     NonNegativeInt,
+    PositiveInt,
     model_validator,
 )
 
@@ -31,12 +32,21 @@ from courtside.settings.perception import (
     DescriptorSettings,
     FlowSettings,
     PoseSettings,
+    Preset,
     RegionSettings,
     SegmentSettings,
     Stack,
     TrackSettings,
 )
-from courtside.settings.section import Compute, ExistingPath, Section, Side
+from courtside.settings.section import (
+    Compute,
+    Device,
+    ExistingPath,
+    Moment,
+    Precision,
+    Section,
+    Side,
+)
 from courtside.weights.catalog import SHIPPED_NARRATOR
 
 
@@ -68,17 +78,24 @@ class SimulationSettings(Section):
     seed: NonNegativeInt = 0
 
 
-class Settings(Compute):
+class Settings(Section):
     videos: ExistingPath | None = None
     features: Patterns | None = None
     annotations: ExistingPath | SplitFiles | None = None
     categories: ExistingPath | None = None
     stack: Stack = "light"
+    preset: Preset = "fast"
+    start: Moment = 0.0
+    end: Moment | None = None
     fps: Annotated[float, Field(ge=1, le=60)] = 10
     model: Literal["narrator", "geometry", "dense"] = "narrator"
     recipe: Literal["compact", "paper"] = "compact"
     checkpoint: ModelFolder | None = None
     seed: NonNegativeInt = 0
+    device: Device = "auto"
+    precision: Precision = "auto"
+    threads: PositiveInt | None = None
+    warm: bool = True
 
     decode: DecodeSettings = DecodeSettings()
     segment: SegmentSettings = SegmentSettings()
@@ -123,6 +140,17 @@ class Settings(Compute):
             raise ValueError("imported.rate takes one number, or one for each pattern in features")
         return self
 
+    @model_validator(mode="after")
+    def _excerpt_is_of_videos(self) -> Self:
+        if self.end is not None and self.end <= self.start:
+            raise ValueError(f"end ({self.end:g} s) is not after start ({self.start:g} s)")
+        if (self.start or self.end) and (self.annotations or not self.videos):
+            raise ValueError(
+                "start and end are for videos without annotations. Models are trained and "
+                "scored on whole videos"
+            )
+        return self
+
     @property
     def imported_features(self) -> ImportedFeatures | None:
         patterns = self.features
@@ -135,4 +163,4 @@ class Settings(Compute):
 
     @property
     def compute(self) -> Compute:
-        return Compute(device=self.device, precision=self.precision, threads=self.threads)
+        return Compute(device=self.device, precision=self.precision, threads=self.threads or 1)

@@ -1,5 +1,6 @@
 """What all settings share: their strictness, and the kinds of value."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -29,9 +30,20 @@ def existing(path: Path) -> Path:
     return path
 
 
+def as_seconds(value: Any) -> Any:
+    if not (isinstance(value, str) and ":" in value):
+        return value
+    if not re.fullmatch(r"\d+(:[0-5]\d){1,2}(\.\d+)?", value.strip()):
+        raise ValueError("give seconds, or a time such as 12:30 or 1:05:00")
+    return sum(float(part) * 60**place for place, part in enumerate(value.split(":")[::-1]))
+
+
 ExistingPath = Annotated[Path, BeforeValidator(as_typed), AfterValidator(existing)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Side = Annotated[int, Field(ge=64, le=4096)]
+Moment = Annotated[float, BeforeValidator(as_seconds), Field(ge=0)]
+Device = Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")]
+Precision = Literal["auto", "half", "fp32"]
 
 
 class Section(BaseModel):
@@ -49,8 +61,8 @@ class Section(BaseModel):
 class Compute(Section):
     """Where and how networks run. Changing it redoes no cache."""
 
-    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
-    precision: Literal["auto", "fp32"] = "auto"
+    device: Device = "auto"
+    precision: Precision = "auto"
     threads: PositiveInt = 1
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from courtside.cache.store import Cache
 from courtside.corpus.captions import Captions
-from courtside.corpus.events import Event
+from courtside.corpus.events import Event, delayed
 from courtside.devices import torch_device
+from courtside.loaded import kept_loaded
 from courtside.report.subtitles import write_all_formats
 from courtside.settings.models import CaptionSettings
 from courtside.settings.section import Compute
@@ -29,12 +30,12 @@ def caption(
     compute: Compute = Compute(),
 ) -> None:
     """`features` is one video's folder of caches. The subtitles are written beside `output`."""
-    trained, name = Checkpoint.load(checkpoint), features.name
+    trained, name = _load(checkpoint), features.name
     timed = "frames.h5" if trained.name == "geometry" else "clips.h5"
-    duration, warnings = Cache(features / timed).header.duration, list[str]()
+    header, warnings = Cache(features / timed).header, list[str]()
     events: Sequence[Event]
     if trained.name == "dense":
-        durations = {name: round(duration, 3)}
+        durations = {name: round(header.duration, 3)}
         captioner = DenseCaptions(trained, features.parent, durations, settings, compute)
         [(_, events)] = captioner.short_lists()
     elif trained.name == "geometry":
@@ -45,4 +46,8 @@ def caption(
         events = narrate(trained, VideoFeatures(features), settings)
     for warning in warnings:
         log.warning("%s: %s", name, warning)
-    write_all_formats(output, Captions(name, duration, trained.name, events, warnings))
+    end, events = header.start + header.duration, delayed(events, header.start)
+    write_all_formats(output, Captions(name, end, trained.name, events, warnings))
+
+
+_load = kept_loaded(Checkpoint.load)

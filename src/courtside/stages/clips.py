@@ -1,18 +1,24 @@
 """Video -> `clips.h5`: features over time, for event proposals."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
+from courtside.cache.parts import Parts
 from courtside.cache.records import Clips
-from courtside.cache.store import write_cache
+from courtside.loaded import kept_loaded
 from courtside.perception.clips import clip_spans
 from courtside.perception.encoders.kinds import ImageEncoder, VideoEncoder
 from courtside.perception.features import FeatureMaps
 from courtside.settings.clips import DEFAULT_ENCODER, ClipSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
+from courtside.stages.passes import PictureStage, Work
 from courtside.video.reader import SampledVideo
 
 
+@PictureStage
 def clips(
     video: Path,
     frames: Path,
@@ -20,7 +26,7 @@ def clips(
     settings: ClipSettings = ClipSettings(),
     compute: Compute = Compute(),
     receipt: Path | None = None,
-) -> None:
+) -> Work:
     """`receipt` is what `fetch_encoder` wrote. Without it, the user's cache says which weights."""
     source, encoder = SampledVideo(video, frames), _encoder(settings, compute, receipt)
     fps = source.header.fps
@@ -30,18 +36,33 @@ def clips(
     time = (source.time[spans[:, 0]] + source.time[spans[:, 1] - 1]) / 2
     # The other encoders scale the full picture themselves, each as in its training.
     longest = settings.size if settings.encoder == DEFAULT_ENCODER else None
-    pictures = source.pictures(longest, compute.threads)
-    with write_cache(output, derive(source.header, "clips", settings=settings), time) as cache:
-        cache.stream(map(Clips, encoder(pictures, spans)))
-        cache.note(backend=str(encoder))
+
+    def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[Clips]:
+        return map(Clips, encoder(pictures, spans[first:] - spans[first, 0]))
+
+    header = derive(source.header, "clips", settings=settings)
+    return Work(
+        source,
+        Parts(output, header, time, [frames, receipt] if receipt else [frames]),
+        longest,
+        rows,
+        {"backend": encoder.name},
+        compute.threads,
+        first_sample=lambda row: int(spans[row, 0]),
+    )
 
 
+@kept_loaded
 def _encoder(
     settings: ClipSettings, compute: Compute, receipt: Path | None
 ) -> ImageEncoder | VideoEncoder:
     if settings.encoder == DEFAULT_ENCODER and not settings.weights:
         maps = FeatureMaps(4, compute)
-        return ImageEncoder(lambda picture: maps(picture).mean((0, 1)), maps.__str__)
+
+        def embed(pictures: list[np.ndarray]) -> list[np.ndarray]:
+            return [own.mean((0, 1)) for own in maps.each(pictures)]
+
+        return ImageEncoder(str(maps), embed, maps.batch_size, compute.threads)
     # This imports torch, which the default does without.
     from courtside.perception.encoders.loading import load_encoder
 

@@ -1,11 +1,12 @@
 """Video -> `frames.h5`: which frames are sampled, the camera cuts, and the video's status."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from courtside.cache.records import Frames
+from courtside.cache.records import Frames, Record, Stamps
 from courtside.cache.store import Header, write_cache
 from courtside.cache.timeline import sample_frames
 from courtside.settings.perception import DecodeSettings
@@ -24,21 +25,33 @@ def decode(
     fps: float = 10.0,
     settings: DecodeSettings = DecodeSettings(),
     compute: Compute = Compute(),
+    start: float = 0.0,
+    end: float | None = None,
 ) -> None:
-    """A broken video gets an empty index that holds the cause, so that other videos can go on."""
-    content = fingerprint(video)
+    """The stretch from `start` to `end` becomes a clip of its own, with times from 0.
+
+    A broken video gets an empty index that holds the cause, so that other videos can go on.
+    """
+    content, index = fingerprint(video), list[Record]()
     try:
-        scan = scan_video(video, settings.cut_threshold, compute.threads)
+        scan = scan_video(video, settings.cut_threshold, compute.threads, start, end)
     except BrokenVideo as error:
         header = Header(content, 0, 0, 0.0, fps, "broken", error.cause)
         time = np.zeros(0)
-        index = Frames(time, time, time)
+        index.append(Frames(time, time, time))
     else:
         status = "partial" if scan.problem else "ok"
         header = Header(content, scan.width, scan.height, scan.duration, fps, status, scan.problem)
         time, chosen = sample_frames(scan.frame_times, scan.duration, fps)
-        index = Frames(chosen, scan.frame_times[chosen], scan.shots[chosen])
+        shots = scan.shots[chosen] - scan.shots[chosen[0]]
+        index.append(Frames(scan.first_frame + chosen, scan.frame_times[chosen], shots))
+        if scan.stamps is not None:
+            index.append(Stamps(scan.stamps[chosen]))
     if header.problem:
         log.warning("%s: %s.", video, header.problem)
-    with write_cache(output, derive(header, "decode", fps=fps, settings=settings), time) as cache:
-        cache.extend(index)
+    made_with = {"fps": fps, "settings": settings, "start": start, "end": end}
+    with write_cache(
+        output, derive(replace(header, start=start), "decode", **made_with), time
+    ) as cache:
+        for record in index:
+            cache.extend(record)

@@ -1,15 +1,17 @@
 """Video and its background -> `flow.h5`: the camera's motion, and all other motion without it."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, repeat, tee
+from itertools import chain, islice, repeat
 from pathlib import Path
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from courtside.cache.labels import MapClass
-from courtside.cache.records import CameraMotion, ClassMap, Detections, FlowField, Frames, Specks
-from courtside.cache.store import Cache, write_cache
+from courtside.cache.parts import Parts
+from courtside.cache.records import CameraMotion, ClassMap, Detections, FlowField
+from courtside.cache.store import Cache, Row
 from courtside.perception import camera
 from courtside.perception.backends import load_flow_estimator
 from courtside.perception.flow import velocities
@@ -18,6 +20,8 @@ from courtside.perception.specks import Neighbour, find_specks, soften
 from courtside.settings.perception import FlowSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
+from courtside.stages.passes import PictureStage, Work
+from courtside.threads import in_threads
 from courtside.video.reader import SampledVideo
 
 FIELD_STEP = 1 / 1024
@@ -27,6 +31,17 @@ SPECK_SECONDS = 0.1
 """Specks are sought against the frames this much earlier and later, when the ball is elsewhere."""
 
 
+class _Sample(NamedTuple):
+    softened: np.ndarray
+    people: np.ndarray
+    body: float
+    shot: int
+    time: float
+    motion: CameraMotion
+    field: FlowField
+
+
+@PictureStage
 def flow(
     video: Path,
     frames: Path,
@@ -34,54 +49,73 @@ def flow(
     output: Path,
     settings: FlowSettings = FlowSettings(),
     compute: Compute = Compute(),
-) -> None:
+) -> Work:
     source, estimator = SampledVideo(video, frames), load_flow_estimator(settings, compute)
-    moving = velocities(source.pictures(settings.size, compute.threads), source.index, estimator)
-    found = Cache(detections)
-    separated = (
-        (
-            soften(picture),
-            classes.class_map,
-            *_separate(picture, velocity, classes.class_map, settings),
-        )
-        for (picture, velocity), classes in zip(moving, found.samples(ClassMap), strict=True)
-    )
+    found, index = Cache(detections), source.index
+    cells = found.read(ClassMap, slice(1)).class_map.shape[2:0:-1]
     step = max(round(SPECK_SECONDS * source.header.fps), 1)
-    with write_cache(
-        output, derive(source.header, "flow", settings=settings), source.time
-    ) as cache:
-        cache.stream(_with_specks(separated, found.samples(Detections), source.index, step))
-        cache.note(backend=str(estimator))
+
+    def first_sample(row: int) -> int:
+        """A row rests on the sample `step` earlier, and that one on the frame before its own."""
+        frame = index.source_frame[max(row - step, 0)]
+        return max(int(np.searchsorted(index.source_frame, frame)) - 1, 0)
+
+    def prepare(given: tuple[tuple[np.ndarray, np.ndarray], ClassMap, Detections, int]) -> _Sample:
+        (picture, velocity), classes, boxes, sample = given
+        likeliest = classes.class_map.argmax(-1)
+        return _Sample(
+            soften(picture),
+            (likeliest == MapClass.TEAM_0) | (likeliest == MapClass.TEAM_1),
+            float(body_heights(boxes)),
+            index.shot[sample],
+            index.source_time[sample],
+            *_separate(picture, velocity, likeliest == MapClass.BACKGROUND, settings),
+        )
+
+    def rows(pictures: Iterator[np.ndarray], row: int) -> Iterator[Row]:
+        first = first_sample(row)
+        moving = velocities(pictures, index[first:], estimator, cells, compute.threads)
+        seen = found.samples(ClassMap, first), found.samples(Detections, first)
+        given = zip(moving, *seen, range(first, len(index)), strict=True)
+        around = _with_neighbours(in_threads(prepare, given, compute.threads), step)
+        return in_threads(_with_specks, islice(around, row - first, None), compute.threads)
+
+    header = derive(source.header, "flow", settings=settings)
+    return Work(
+        source,
+        Parts(output, header, source.time, [frames, detections]),
+        settings.size,
+        rows,
+        {"backend": str(estimator)},
+        compute.threads,
+        first_sample=first_sample,
+    )
 
 
-def _with_specks(
-    separated: Iterable[tuple[np.ndarray, np.ndarray, CameraMotion, FlowField]],
-    detections: Iterable[Detections],
-    index: Frames,
-    step: int,
-) -> Iterator[tuple[CameraMotion, FlowField, Specks]]:
-    earlier, current, later = tee(separated, 3)
-    befores = chain(repeat(None, step), earlier)
-    afters = chain(islice(later, step, None), repeat(None))
-    samples = zip(current, detections, befores, afters, strict=False)
-    for n, ((picture, class_map, motion, field), found, before, after) in enumerate(samples):
-        neighbours = []
-        if before and after and index.shot[n - step] == index.shot[n + step]:
-            back, ahead = index.source_time[[n - step, n + step]] - index.source_time[n]
-            neighbours = [
-                Neighbour(before[0], before[2].camera_affine * back),
-                Neighbour(after[0], motion.camera_affine * ahead),
-            ]
-        people = np.isin(class_map.argmax(-1), (MapClass.TEAM_0, MapClass.TEAM_1))
-        yield motion, field, find_specks(picture, neighbours, float(body_heights(found)), people)
+def _with_neighbours(
+    samples: Iterable[_Sample], step: int
+) -> Iterator[tuple[_Sample | None, _Sample, _Sample | None]]:
+    window: deque[_Sample | None] = deque([None] * 2 * step, 2 * step + 1)
+    for sample in chain(samples, repeat(None, step)):
+        window.append(sample)
+        if now := window[step]:
+            yield window[0], now, window[-1]
+
+
+def _with_specks(around: tuple[_Sample | None, _Sample, _Sample | None]) -> Row:
+    (before, now, after), neighbours = around, []
+    if before and after and before.shot == after.shot:
+        neighbours = [
+            Neighbour(before.softened, before.motion.camera_affine * (before.time - now.time)),
+            Neighbour(after.softened, now.motion.camera_affine * (after.time - now.time)),
+        ]
+    return now.motion, now.field, find_specks(now.softened, neighbours, now.body, now.people)
 
 
 def _separate(
-    picture: np.ndarray, velocity: np.ndarray, class_map: np.ndarray, settings: FlowSettings
+    picture: np.ndarray, velocity: np.ndarray, background: np.ndarray, settings: FlowSettings
 ) -> tuple[CameraMotion, FlowField]:
-    background = class_map.argmax(-1) == MapClass.BACKGROUND
     rows, columns = background.shape
-    velocity = cv2.resize(velocity, (columns, rows), interpolation=cv2.INTER_AREA)
     if settings.camera == "mean":
         affine = camera.mean_motion(velocity, background)
     else:

@@ -1,7 +1,6 @@
 """What decides a stage's output besides its input files. When it changes, the stage reruns."""
 
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,14 @@ from courtside.weights.catalog import SHIPPED_COURT_HEAD
 
 VERSIONS = {
     "simulate": 1,
-    "decode": 1,
-    "segment": 2,
-    "flow": 2,
+    "decode": 2,
+    "segment": 3,
+    "flow": 3,
     "track": 3,
-    "pose": 1,
-    "descriptors": 1,
-    "regions": 1,
-    "clips": 1,
+    "pose": 2,
+    "descriptors": 2,
+    "regions": 2,
+    "clips": 2,
     "splits": 1,
     "train": 1,
     "caption": 1,
@@ -61,10 +60,5 @@ def _plain(value: Any) -> Any:
             if value.is_dir()
             else [value]
         )
-        return " ".join(_digest(file, file.stat().st_mtime_ns) for file in files)
+        return " ".join(map(sha256, files))
     return value
-
-
-@cache
-def _digest(file: Path, _modified: int) -> str:
-    return sha256(file)

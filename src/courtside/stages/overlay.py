@@ -1,10 +1,14 @@
 """A video, its caches and its captions -> an MP4 that shows them together."""
 
+from collections.abc import Iterator
 from pathlib import Path
+
+import numpy as np
 
 from courtside.cache.records import Entities, Poses
 from courtside.cache.store import Cache
 from courtside.corpus.captions import read_captions
+from courtside.progress import Progress
 from courtside.report.overlay import draw_overlay
 from courtside.settings.perception import DescriptorSettings
 from courtside.settings.run import OverlaySettings
@@ -34,14 +38,17 @@ def overlay(
         )
 
     samples = zip(
-        source.time,
+        source.header.start + source.time,
         source.pictures(settings.size, compute.threads),
         Cache(entities).samples(Entities),
         Cache(poses).samples(Poses),
         strict=True,
     )
-    pictures = (
-        draw_overlay(picture, people, skeletons.joints, said_at(time), min_confidence)
-        for time, picture, people, skeletons in samples
-    )
-    write_video(output, pictures, source.header.fps, compute.threads)
+    progress = Progress(f"overlay of {video.name}", len(source.time))
+
+    def pictures() -> Iterator[np.ndarray]:
+        for done, (time, picture, people, skeletons) in enumerate(samples):
+            progress.reach(done)
+            yield draw_overlay(picture, people, skeletons.joints, said_at(time), min_confidence)
+
+    write_video(output, pictures(), source.header.fps, compute.threads)

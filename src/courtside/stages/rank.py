@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
+from courtside.corpus.events import delayed
 from courtside.corpus.manifest import usable_durations
 from courtside.corpus.predictions import write_predictions
 from courtside.settings.data import ImportedFeatures
@@ -25,9 +26,10 @@ def rank(
     sentences: bool = True,
     settings: CaptionSettings = CaptionSettings(),
     compute: Compute = Compute(),
+    start: float = 0.0,
 ) -> None:
     """`only` narrows the videos to those in some annotation files, and `first` to so many."""
     durations = dict(islice(usable_durations(videos, only).items(), first))
     captioner = DenseCaptions(Checkpoint.load(checkpoint), features, durations, settings, compute)
     ranked = captioner.ranked(top, overlap, sentences=sentences)
-    write_predictions(output, ranked, captioned=sentences)
+    write_predictions(output, ((v, delayed(own, start)) for v, own in ranked), captioned=sentences)

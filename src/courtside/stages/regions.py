@@ -1,17 +1,26 @@
 """Video and players' boxes -> `regions.h5`: features of ten players and their 45 pairs."""
 
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
-from courtside.cache.records import ClassMap, Entities
-from courtside.cache.store import Cache, write_cache
-from courtside.perception.features import FeatureMaps
+import numpy as np
+
+from courtside.cache.parts import Parts
+from courtside.cache.records import ClassMap, Entities, Regions
+from courtside.cache.store import Cache
+from courtside.perception.backends import load_feature_maps
+from courtside.perception.interfaces import batches
 from courtside.perception.regions import pool_regions
 from courtside.settings.perception import RegionSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
+from courtside.stages.passes import PictureStage, Work
+from courtside.threads import in_threads
 from courtside.video.reader import SampledVideo
 
 
+@PictureStage
 def regions(
     video: Path,
     frames: Path,
@@ -20,20 +29,21 @@ def regions(
     output: Path,
     settings: RegionSettings = RegionSettings(),
     compute: Compute = Compute(),
-) -> None:
+) -> Work:
     # Layer 3 has the stride, 16, at which the paper's Faster R-CNN pools.
-    source, features = SampledVideo(video, frames), FeatureMaps(3, compute)
-    samples = zip(
-        source.pictures(settings.size, compute.threads),
-        Cache(entities).samples(Entities),
-        Cache(detections).samples(ClassMap),
-        strict=True,
-    )
-    with write_cache(
-        output, derive(source.header, "regions", settings=settings), source.time
-    ) as cache:
-        cache.stream(
-            pool_regions(features(picture), people, classes.class_map)
-            for picture, people, classes in samples
-        )
-        cache.note(backend=str(features))
+    source, features = SampledVideo(video, frames), load_feature_maps(3, compute)
+
+    def pool(batch: list[tuple[np.ndarray, Entities, ClassMap]]) -> list[Regions]:
+        pictures, people, classes = zip(*batch, strict=True)
+        maps = (own.class_map for own in classes)
+        return list(map(pool_regions, features.each(pictures), people, maps))
+
+    def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[Regions]:
+        people = Cache(entities).samples(Entities, first)
+        samples = zip(pictures, people, Cache(detections).samples(ClassMap, first), strict=True)
+        pooled = in_threads(pool, batches(samples, features.batch_size), compute.threads)
+        return chain.from_iterable(pooled)
+
+    header = derive(source.header, "regions", settings=settings)
+    parts = Parts(output, header, source.time, [frames, detections, entities])
+    return Work(source, parts, settings.size, rows, {"backend": str(features)}, compute.threads)

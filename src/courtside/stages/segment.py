@@ -1,60 +1,82 @@
 """Video -> `detections.h5`: boxes, kit colours and the four-class map."""
 
-import tempfile
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from courtside.cache.records import ClassMap
-from courtside.cache.store import stack, write_cache
+from courtside.cache.parts import Parts, provenance_of
+from courtside.cache.records import ClassMap, Detections
+from courtside.cache.store import Row, write_cache
 from courtside.perception.backends import load_detector
-from courtside.perception.class_map import LONGEST_SIDE, align_teams, paint_class_map, shrink_map
+from courtside.perception.class_map import (
+    LONGEST_SIDE,
+    align_teams,
+    as_bytes,
+    paint_class_map,
+    shrink_map,
+)
 from courtside.perception.detections import record_detections
 from courtside.perception.interfaces import batches
-from courtside.perception.kits import Teams
+from courtside.perception.kits import Teams, sure_kits
 from courtside.settings.perception import SegmentSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
+from courtside.stages.passes import PictureStage, Work
+from courtside.threads import in_threads
 from courtside.video.picture import fit
 from courtside.video.reader import SampledVideo
 
 
+@PictureStage
 def segment(
     video: Path,
     frames: Path,
     output: Path,
     settings: SegmentSettings = SegmentSettings(),
     compute: Compute = Compute(),
-) -> None:
+) -> Work:
     source, detector = SampledVideo(video, frames), load_detector(settings, compute)
-    pictures = source.pictures(settings.size, compute.threads)
-    columns, rows = fit(source.header.width, source.header.height, LONGEST_SIDE)
+    grid = fit(source.header.width, source.header.height, LONGEST_SIDE)[::-1]
+
+    def detect(batch: list[np.ndarray]) -> list[Row]:
+        return [
+            (record_detections(picture, found), ClassMap(shrink_map(found.class_map, *grid)))
+            for picture, found in zip(batch, detector.detect(batch), strict=True)
+        ]
+
+    def rows(pictures: Iterator[np.ndarray], _first: int) -> Iterator[Row]:
+        found = in_threads(detect, batches(pictures, detector.batch_size), compute.threads)
+        return chain.from_iterable(found)
+
     header = derive(source.header, "segment", settings=settings)
+    return Work(
+        source,
+        Parts(output, header, source.time, [frames], packed=False),
+        settings.size,
+        rows,
+        {"backend": str(detector)},
+        compute.threads,
+        finish=_order_teams,
+    )
 
-    # Which team is which is known only once all the kits have been seen. Until then the
-    # detector's own maps wait on disk.
-    with (
-        write_cache(output, header, source.time) as cache,
-        tempfile.TemporaryFile(dir=output.parent) as waiting,
-    ):
-        samples, has_map = [], []
-        for batch in batches(pictures, detector.batch_size):
-            for picture, found in zip(batch, detector.detect(batch), strict=True):
-                samples.append(record_detections(picture, found))
-                has_map.append(found.class_map is not None)
-                if found.class_map is not None:
-                    waiting.write(shrink_map(found.class_map, rows, columns).tobytes())
-        detections = stack(samples)
-        teams = Teams.fit(detections)
-        waiting.seek(0)
 
-        def class_map(sample: int) -> ClassMap:
-            chance = paint_class_map(detections[sample], teams, rows, columns)
-            if has_map[sample]:
-                own = np.frombuffer(waiting.read(chance.size), np.uint8).reshape(chance.shape)
-                chance = align_teams(own / 255, chance)
-            return ClassMap(np.rint(255 * chance))
+def _order_teams(parts: Parts) -> None:
+    """Which team is which is known only once all the kits have been seen."""
+    caches, origins = parts.caches(), set()
+    teams = Teams.of_kits(np.vstack([sure_kits(part.read(Detections)) for part in caches]))
 
-        cache.extend(detections)
-        cache.stream(map(class_map, range(len(detections))))
-        cache.note(backend=str(detector), class_map="segmented" if any(has_map) else "painted")
+    def ordered(found: Detections, classes: ClassMap) -> Row:
+        own = classes.class_map
+        origins.add("segmented" if own.any() else "painted")
+        if own.any():
+            return found, ClassMap(align_teams(own, found, teams))
+        return found, ClassMap(as_bytes(paint_class_map(found, teams, *own.shape[:2])))
+
+    with write_cache(parts.output, parts.header, parts.time) as cache:
+        for part in caches:
+            cache.stream(map(ordered, part.samples(Detections), part.samples(ClassMap)))
+        origin = "segmented" if "segmented" in origins else "painted"
+        cache.note(**provenance_of(caches), class_map=origin)
+    parts.discard()

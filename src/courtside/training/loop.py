@@ -51,7 +51,7 @@ class Trainer:
         """`haste` multiplies the learning rate of the model's parts with these names."""
         self.device = torch_device(compute.device)
         self.model, self.settings = model.to(self.device), settings
-        mixed = self.device.type == "cuda" and compute.precision == "auto"
+        mixed = self.device.type == "cuda" and compute.precision != "fp32"
         self.half = half_precision(self.device) if mixed else None
         # Even under bf16, cuDNN runs LSTMs in fp16, whose small gradients vanish unless scaled.
         self.scaler = torch.GradScaler(self.device.type, enabled=self.half is not None)

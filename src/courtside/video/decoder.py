@@ -1,7 +1,8 @@
 """Decoding a file frame by frame, the same way on every pass."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -9,6 +10,9 @@ import av
 from av.stream import Disposition
 
 from courtside.errors import CourtsideError
+
+THINNED = ("h264",)
+"""The codecs whose frames can be left out one by one. HEVC's may be needed by a higher layer."""
 
 
 class BrokenVideo(CourtsideError):
@@ -22,6 +26,8 @@ class Decoder:
 
     def __init__(self, path: Path, threads: int = 1) -> None:
         self.damaged_packets = 0
+        self.passed_over: list[int] = []
+        """The stamps of the frames that `since` did not decode."""
         self.read_until = 0.0
         """The end of the latest packet of any stream, on the file's own clock."""
         try:
@@ -43,6 +49,7 @@ class Decoder:
             raise BrokenVideo(path, "its codec is not supported" if moving else cause)
         self.stream = moving[0]
         self.stream.codec_context.thread_count = threads
+        self.stream.codec_context.thread_type = "AUTO"
         self.time_base = self.stream.time_base or Fraction(0)
         self.pixel_aspect = self.stream.sample_aspect_ratio or Fraction(1)
         self.frame_length = float(1 / (self.stream.guessed_rate or self.stream.average_rate or 25))
@@ -54,7 +61,41 @@ class Decoder:
         self.container.close()
 
     def __iter__(self) -> Iterator[av.VideoFrame]:
-        for packet in self._packets():
+        return self._decode(self._packets())
+
+    def since(self, stamp: int) -> Iterator[av.VideoFrame]:
+        """The frames from a little before this time stamp. Only for files with rising stamps."""
+        return self._decode(self._packets_since(stamp))
+
+    def only(self, stamps: Sequence[int]) -> Iterator[av.VideoFrame]:
+        """The frames with these rising stamps, and those that they are predicted from."""
+        wanted, codec = set(stamps), self.stream.codec_context
+
+        def marked(packet: av.Packet | None) -> av.Packet | None:
+            needed = packet is None or packet.pts is None or packet.pts in wanted
+            codec.skip_frame = "DEFAULT" if needed else "NONREF"
+            return packet
+
+        packets = self._packets_since(stamps[0])
+        return self._decode(map(marked, packets) if codec.name in THINNED else packets)
+
+    def _packets_since(self, stamp: int) -> Iterator[av.Packet | None]:
+        # Seeking is inexact in many containers, and reading without decoding is quick. A key frame
+        # of an open group of pictures needs the group before it, so that is kept too.
+        packets, earlier, latest = self._packets(), list[av.Packet](), list[av.Packet]()
+        for packet in packets:
+            if packet is None or packet.pts is None or packet.pts >= stamp:
+                return chain(earlier, latest, [packet], packets)
+            if packet.is_keyframe:
+                self.passed_over += [
+                    p.pts for p in earlier if p.pts is not None and not p.is_discard
+                ]
+                earlier, latest = latest, []
+            latest.append(packet)
+        return packets
+
+    def _decode(self, packets: Iterable[av.Packet | None]) -> Iterator[av.VideoFrame]:
+        for packet in packets:
             try:
                 frames = self.stream.decode(packet)
             except av.FFmpegError:
@@ -75,10 +116,17 @@ class Decoder:
             self.damaged_packets += 1
         yield None
 
-    def seconds_missing(self) -> float:
-        """How much longer the file says it is than what was found in it. Call after decoding."""
-        promised = (self.container.duration or 0) / av.time_base
+    def count_packets(self) -> int:
+        return sum(packet is not None for packet in self._packets())
+
+    @property
+    def stated_seconds(self) -> float:
+        """The length that the file claims, or 0."""
         if self.container.format.name == "avi":
             # FFmpeg shortens an AVI's duration to fit its size, but keeps the count of frames.
-            promised = self.stream.frames * float(self.time_base)
-        return max(promised - self.read_until, 0)
+            return self.stream.frames * float(self.time_base)
+        return (self.container.duration or 0) / av.time_base
+
+    def seconds_missing(self) -> float:
+        """How much longer the file says it is than what was found in it. Call after decoding."""
+        return max(self.stated_seconds - self.read_until, 0)

@@ -1,5 +1,6 @@
 """From a decoded frame to the upright RGB picture that a player shows."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 import av
@@ -27,8 +28,14 @@ def fit(width: int, height: int, longest: int) -> tuple[int, int]:
 
 
 def resized(picture: np.ndarray, longest: int) -> np.ndarray:
-    size = fit(picture.shape[1], len(picture), longest)
-    how = cv2.INTER_AREA if size[0] < picture.shape[1] else cv2.INTER_LINEAR
+    return stretched(picture, fit(picture.shape[1], len(picture), longest))
+
+
+def stretched(picture: np.ndarray, size: Sequence[int]) -> np.ndarray:
+    if tuple(size) == picture.shape[1::-1]:
+        return picture
+    # Averaging costs several times as much, and only beyond a half does it see more pixels.
+    how = cv2.INTER_AREA if size[0] < picture.shape[1] / 2 else cv2.INTER_LINEAR
     return cv2.resize(picture, size, interpolation=how)
 
 
@@ -42,18 +49,18 @@ class PictureMaker:
         turns = _quarter_turns(frame)
         width, height = self.size[::-1] if turns % 2 else self.size
         is_hdr = frame.color_trc in (PQ, HLG)
+        # FFmpeg is slow at mild scaling, and quick at changing colours alone.
+        own_size = frame.interlaced_frame or (2 * width >= frame.width and not is_hdr)
         pixels: np.ndarray = self._scaler.reformat(
             frame,
-            width,
-            frame.height if frame.interlaced_frame else height,
-            "rgb48le" if is_hdr else "rgb24",
+            *((frame.width, frame.height) if own_size else (width, height)),
+            format="rgb48le" if is_hdr else "rgb24",
             src_color_range=frame.color_range,
             interpolation="AREA" if width < frame.width else "BILINEAR",
             threads=1,
         ).to_ndarray()
-        if frame.interlaced_frame:
-            # The two fields were filmed at different moments, so one is kept.
-            pixels = cv2.resize(pixels[::2], (width, height))
+        # The two fields were filmed at different moments, so one is kept.
+        pixels = stretched(pixels[::2] if frame.interlaced_frame else pixels, (width, height))
         if is_hdr:
             pixels = _tone_map(pixels.astype(np.float32) / 65535, frame.color_trc)
         return np.ascontiguousarray(np.rot90(pixels, turns))

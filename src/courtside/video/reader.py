@@ -1,16 +1,29 @@
 """The one source of pictures for every stage."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakValueDictionary
 
+import av
 import numpy as np
 
-from courtside.cache.records import Frames
+from courtside.cache.records import Frames, Stamps
 from courtside.cache.store import Cache
 from courtside.errors import CourtsideError
 from courtside.video.decoder import BrokenVideo, Decoder
 from courtside.video.fingerprint import fingerprint
 from courtside.video.picture import PictureMaker, fit
+
+Pictures = Generator[np.ndarray, None, None]
+
+
+class View(NamedTuple):
+    longest: int | None = None
+    """The pictures' longer side. None: as in the video."""
+    first: int = 0
+    """The sample to begin with."""
 
 
 class SampledVideo:
@@ -27,23 +40,57 @@ class SampledVideo:
                 "Run the workflow again to index it."
             )
         self.index = cache.read(Frames)
+        self._stamps = cache.read(Stamps).source_stamp if cache.holds(Stamps) else None
 
-    def pictures(self, longest: int | None = None, threads: int = 1) -> Iterator[np.ndarray]:
+    def pictures(self, longest: int | None = None, threads: int = 1, first: int = 0) -> Pictures:
         """One upright (height, width, 3) RGB picture a sample, with this longest side if given.
 
         A frame that stays on screen for several samples is the same array each time.
         """
+        [pictures] = self.share([View(longest, first)], threads)
+        return pictures
+
+    def share(self, views: Sequence[View], threads: int = 1) -> list[Pictures]:
+        """The pictures of each view, from one decoding. Read them in step, or close the others."""
+        frames = self._frames(min(view.first for view in views), threads)
+        queues = [deque[av.VideoFrame]() for _ in views]
+        # A stream that is closed lets go of its queue, and is then no longer fed.
+        waiting = WeakValueDictionary(enumerate(queues))
         size = self.header.width, self.header.height
-        make_picture = PictureMaker(*(fit(*size, longest) if longest else size))
-        repeats = np.bincount(self.index.source_frame)
-        given = 0
-        with Decoder(self.path, threads) as decoder:
-            for count, frame in zip(repeats, decoder, strict=False):
-                if count:
-                    yield from [make_picture(frame)] * count
-                    given += count
-        if given != len(self.time):
-            raise CourtsideError(
-                f"{self.path} gave {given} of the {len(self.time)} frames in its index. "
-                "Delete its frames.h5 and run the workflow again."
-            )
+
+        def fetch(wanted: int) -> None:
+            if (found := next(frames, None)) is None:
+                raise CourtsideError(
+                    f"{self.path} gave {wanted} of the {len(self.time)} frames in its index. "
+                    "Delete its frames.h5 and run the workflow again."
+                )
+            for number, queue in waiting.items():
+                if found[0] >= views[number].first:
+                    queue.append(found[1])
+
+        def stream(view: View, queue: deque[av.VideoFrame]) -> Pictures:
+            make_picture = PictureMaker(*(fit(*size, view.longest) if view.longest else size))
+            shown = None
+            for sample in range(view.first, len(self.time)):
+                while not queue:
+                    fetch(sample)
+                if (frame := queue.popleft()) is not shown:
+                    shown, picture = frame, make_picture(frame)
+                yield picture
+
+        return list(map(stream, views, queues))
+
+    def _frames(self, first: int, threads: int) -> Iterator[tuple[int, av.VideoFrame]]:
+        """Each sample from `first` on, with its frame."""
+        keys = self.index.source_frame if self._stamps is None else self._stamps
+        sample = first
+        found: Iterator[tuple[int | None, av.VideoFrame]]
+        with Decoder(self.path, 1 if self._stamps is None else threads) as decoder:
+            if self._stamps is None:
+                found = enumerate(decoder)
+            else:
+                found = ((frame.pts, frame) for frame in decoder.only(keys[first:].tolist()))
+            for key, frame in found:
+                while sample < len(keys) and keys[sample] == key:
+                    yield sample, frame
+                    sample += 1

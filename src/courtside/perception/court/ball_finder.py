@@ -3,6 +3,7 @@
 The box head knows the scene, and the judge looks closely.
 """
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import cv2
@@ -15,6 +16,7 @@ from courtside.perception.court.grid import STRIDE
 from courtside.perception.court.weights import CourtWeights
 from courtside.perception.geometry import centres, look_up, sizes
 from courtside.perception.interfaces import Boxes
+from courtside.perception.probes import probes
 from courtside.perception.runtime import load_network
 from courtside.settings.section import Compute
 
@@ -47,22 +49,39 @@ class BallFinder:
 
             return Judging(weights.load("judge", BallJudge()))
 
-        self._spotter = load_network("ball-spotter-1", make_spotter, [weights.path], compute)
-        self._judge = load_network("ball-judge-1", make_judge, [weights.path], compute)
+        pictures, files = probes(), [weights.path]
+        self._spotter = load_network("ball-spotter-1", make_spotter, files, compute, pictures)
+        strips = [
+            cut_patches(picture, read_places(heat, offsets, PLACES).centres, PLACES)
+            for picture, (heat, offsets) in zip(pictures, self._spotter.each(pictures), strict=True)
+        ]
+        self._judge = load_network("ball-judge-1", make_judge, files, compute, strips)
 
-    def __call__(self, picture: np.ndarray, seen: Boxes) -> Boxes:
-        """Boxes in pixels, the surest first. `seen` are the box head's balls."""
-        heat, offsets = self._spotter(picture)
-        places, votes = _with_votes(read_places(heat, offsets, PLACES), heat, seen)
-        [verdicts] = self._judge(cut_patches(picture, places.centres, PLACES))
-        odds = _odds(places.chances) + verdicts[: len(votes)] + BOX_SAY * votes
-        scores = expit(SHARPNESS * odds + _odds(UNDECIDED))
-        size = np.column_stack([places.diameters] * 2)
-        corner = places.centres - size / 2
-        xywh = np.hstack([corner, size]).tolist()
-        kept = np.array(cv2.dnn.NMSBoxes(xywh, scores.tolist(), FAINTEST, SAME_BALL_IOU), int)
-        boxes = np.hstack([corner, corner + size])
-        return Boxes(boxes[kept], np.full(len(kept), Kind.BALL), scores[kept])
+    def __call__(self, pictures: Sequence[np.ndarray], seen: Sequence[Boxes]) -> list[Boxes]:
+        """Each picture's boxes in pixels, the surest first. `seen` are the box head's balls."""
+        padding = 0, -len(pictures[0]) % STRIDE, 0, -pictures[0].shape[1] % STRIDE
+        padded = [cv2.copyMakeBorder(own, *padding, cv2.BORDER_CONSTANT) for own in pictures]
+        spotted = [
+            _with_votes(read_places(heat, offsets, PLACES), heat, own)
+            for (heat, offsets), own in zip(self._spotter.each(padded), seen, strict=True)
+        ]
+        strips = [
+            cut_patches(picture, places.centres, PLACES)
+            for picture, (places, _) in zip(pictures, spotted, strict=True)
+        ]
+        verdicts = self._judge.each(strips)
+        return [_count_votes(*own, *said) for own, said in zip(spotted, verdicts, strict=True)]
+
+
+def _count_votes(places: Places, votes: np.ndarray, verdicts: np.ndarray) -> Boxes:
+    odds = _odds(places.chances) + verdicts[: len(votes)] + BOX_SAY * votes
+    scores = expit(SHARPNESS * odds + _odds(UNDECIDED))
+    size = np.column_stack([places.diameters] * 2)
+    corner = places.centres - size / 2
+    xywh = np.hstack([corner, size]).tolist()
+    kept = np.array(cv2.dnn.NMSBoxes(xywh, scores.tolist(), FAINTEST, SAME_BALL_IOU), int)
+    boxes = np.hstack([corner, corner + size])
+    return Boxes(boxes[kept], np.full(len(kept), Kind.BALL), scores[kept])
 
 
 def _with_votes(spotted: Places, heat: np.ndarray, seen: Boxes) -> tuple[Places, np.ndarray]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,8 +13,11 @@ from courtside.cache.labels import Kind
 from courtside.perception.court.ball_finder import BallFinder
 from courtside.perception.court.grid import BOX_SET, STRIDE, TYPICAL_SIZE
 from courtside.perception.court.weights import CourtWeights
+from courtside.perception.features import whole_cells
 from courtside.perception.interfaces import Boxes
+from courtside.perception.probes import probes
 from courtside.perception.runtime import load_network
+from courtside.settings.perception import SegmentSettings
 from courtside.settings.section import Compute
 from courtside.video.picture import resized
 from courtside.weights.catalog import RESNET18
@@ -22,14 +26,13 @@ if TYPE_CHECKING:
     from torch import nn
 
 BACKBONE_STRIDE = 32
+PROBE_SIZE = 640, 352
 FAINTEST_BALL, FAINTEST_RIM = 0.12, 0.2
 SAME_PERSON_IOU, SAME_OBJECT_IOU = 0.55, 0.1
 
 
 class CourtDetector:
-    batch_size = 1
-
-    def __init__(self, head: Path, size: int, threshold: float, compute: Compute) -> None:
+    def __init__(self, head: Path, settings: SegmentSettings, compute: Compute) -> None:
         backbone, weights = RESNET18.checked(), CourtWeights.read(head)
 
         def make_module() -> "nn.Module":
@@ -37,32 +40,38 @@ class CourtDetector:
 
             return CourtNetwork(backbone, weights)
 
-        self._network = load_network("court-5", make_module, [backbone, head], compute)
-        self._find_balls = BallFinder(weights, compute)
-        self._size, self._threshold = size, threshold
+        examples = probes(*PROBE_SIZE)
+        self._network = load_network("court-5", make_module, [backbone, head], compute, examples)
+        self._find_balls, self._settings = BallFinder(weights, compute), settings
+        self.batch_size = 1 if self._network.batch_size == 1 else settings.batch_size
 
     def __str__(self) -> str:
         return f"court, {self._network}"
 
     def detect(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
-        return [self._detect(picture) for picture in pictures]
+        results: list[Boxes] = []
+        for _, alike in groupby(pictures, np.shape):
+            results += self._detect([resized(picture, self._settings.size) for picture in alike])
+        return results
 
-    def _detect(self, picture: np.ndarray) -> Boxes:
-        picture, (width, height) = _prepared(picture, self._size)
-        heat, offsets, classes = self._network(picture)
-        found = read_grid(heat, offsets, self._threshold)
-        balls = self._find_balls(picture, found.only(found.kinds == Kind.BALL))
-        boxes = _in_fractions([found.only(found.kinds != Kind.BALL), balls], width, height)
-        unpadded = classes[:, : -(-height // STRIDE), : -(-width // STRIDE)]
-        return replace(boxes, class_map=unpadded.transpose(1, 2, 0))
-
-
-def _prepared(picture: np.ndarray, longest: int) -> tuple[np.ndarray, tuple[int, int]]:
-    """The picture scaled and padded for the networks, and its size without the padding."""
-    picture = resized(picture, longest)
-    height, width = picture.shape[:2]
-    padding = (0, -height % BACKBONE_STRIDE), (0, -width % BACKBONE_STRIDE), (0, 0)
-    return np.pad(picture, padding), (width, height)
+    def _detect(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
+        height, width = pictures[0].shape[:2]
+        longest = min(self._settings.people_size, self._settings.size)
+        small = [whole_cells(picture, BACKBONE_STRIDE, longest) for picture in pictures]
+        scale = np.tile([width / small[0].shape[1], height / len(small[0])], 2)
+        scenes = []
+        for heat, offsets, classes in self._network.each(small):
+            found = read_grid(heat, offsets, self._settings.least_score)
+            class_map = classes.transpose(1, 2, 0)
+            scenes.append(Boxes(found.boxes_xyxy * scale, found.kinds, found.scores, class_map))
+        balls = self._find_balls(pictures, [own.only(own.kinds == Kind.BALL) for own in scenes])
+        return [
+            replace(
+                _in_fractions([scene.only(scene.kinds != Kind.BALL), own], width, height),
+                class_map=scene.class_map,
+            )
+            for scene, own in zip(scenes, balls, strict=True)
+        ]
 
 
 def _in_fractions(parts: list[Boxes], width: int, height: int) -> Boxes:
@@ -91,7 +100,7 @@ def read_grid(heat: np.ndarray, offsets: np.ndarray, threshold: float) -> Boxes:
     for chance, kinds, floor, overlap in searches:
         peaks = (chance >= floor) & (chance == cv2.dilate(chance, np.ones((3, 3), np.uint8)))
         box_set = BOX_SET[Kind(kinds[0, 0])]
-        raw = _voted(chance, offsets[4 * box_set : 4 * box_set + 4])[peaks]
+        raw = _voted(chance, offsets[4 * box_set : 4 * box_set + 4], peaks)
         centre = (raw[:, :2] + 0.5) * STRIDE
         size = TYPICAL_SIZE[box_set] * np.exp(raw[:, 2:].clip(-4, 4))
         corner, scores = centre - size / 2, chance[peaks]
@@ -101,10 +110,11 @@ def read_grid(heat: np.ndarray, offsets: np.ndarray, threshold: float) -> Boxes:
     return Boxes(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _voted(chance: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """(rows, columns, 4): x and y in cells, and log sizes, as each cell and its neighbours say."""
-    boxes = offsets.transpose(1, 2, 0).astype(float)
-    boxes[..., :2] += np.indices(chance.shape)[::-1].transpose(1, 2, 0)
-    weight = chance[..., None].astype(float) ** 2
-    sums = cv2.blur(np.dstack([weight * boxes, weight]), (3, 3))
-    return sums[..., :4] / sums[..., 4:].clip(1e-12)
+def _voted(chance: np.ndarray, offsets: np.ndarray, peaks: np.ndarray) -> np.ndarray:
+    """(peaks, 4): x and y in cells, and log sizes, as each peak and its neighbours say."""
+    around = np.argwhere(peaks)[:, None] + np.argwhere(np.ones((3, 3))) - 1
+    rows, columns = np.moveaxis(around.clip(0, np.array(chance.shape) - 1), -1, 0)
+    boxes = np.moveaxis(offsets[:, rows, columns], 0, -1).astype(float)
+    boxes[..., :2] += np.stack([columns, rows], -1)
+    weight = chance[rows, columns, None].astype(float) ** 2
+    return (weight * boxes).sum(1) / weight.sum(1)

@@ -8,9 +8,10 @@ import numpy as np
 from courtside.errors import CourtsideError
 from courtside.perception.encoders.c3d import load_c3d
 from courtside.perception.encoders.checkpoints import Checkpoint
-from courtside.perception.encoders.kinds import ImageEncoder, VideoEncoder
+from courtside.perception.encoders.kinds import FRAMES, ImageEncoder, VideoEncoder
 from courtside.perception.encoders.p3d import load_p3d
 from courtside.perception.features import whole_cells
+from courtside.perception.probes import probes
 from courtside.perception.runtime import on_torch
 from courtside.settings.clips import DEFAULT_ENCODER, VIDEO_ENCODERS, ClipSettings
 from courtside.settings.section import Compute
@@ -28,8 +29,13 @@ def load_encoder(
 def _video_encoder(name: str, weights: Path, compute: Compute) -> VideoEncoder:
     load = {"c3d": load_c3d, "p3d": load_p3d}[name]
     crop, module = load(Checkpoint(weights, name, VIDEO_ENCODERS[name]))
-    network = on_torch(module, compute)
-    return VideoEncoder(crop, lambda clip: network(clip)[0], lambda: f"{name}, {network}")
+    network = on_torch(module, compute, np.stack([crop(probes()[0])] * FRAMES))
+    return VideoEncoder(
+        f"{name}, {network}",
+        crop,
+        lambda clips: [embedding for [embedding] in network.each(clips)],
+        -(-network.batch_size // 4),
+    )
 
 
 def _image_encoder(settings: ClipSettings, compute: Compute, receipt: Path | None) -> ImageEncoder:
@@ -51,15 +57,15 @@ def _image_encoder(settings: ClipSettings, compute: Compute, receipt: Path | Non
     if settings.encoder == DEFAULT_ENCODER:
         # Other weights do not change what the default sees, which is the whole picture.
         crop = partial(whole_cells, stride=32)
-    network = on_torch(module, compute)
+    network = on_torch(module, compute, crop(probes(384, 224)[0]))
 
-    def embed(picture: np.ndarray) -> np.ndarray:
-        [embedding] = network(crop(picture))
-        if embedding.ndim != 1:
+    def embed(pictures: list[np.ndarray]) -> list[np.ndarray]:
+        embeddings = [embedding for [embedding] in network.each(list(map(crop, pictures)))]
+        if embeddings[0].ndim != 1:
             raise CourtsideError(
-                f"{name} gives an array of {embedding.shape} for a picture, not one vector. "
+                f"{name} gives an array of {embeddings[0].shape} for a picture, not one vector. "
                 "Set clips.encoder to a model that pools its features."
             )
-        return embedding
+        return embeddings
 
-    return ImageEncoder(embed, lambda: f"{label}, {network}")
+    return ImageEncoder(f"{label}, {network}", embed, network.batch_size)

@@ -1,5 +1,6 @@
 """ptlflow's models as a flow estimator."""
 
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,10 @@ import ptlflow
 import torch
 from loguru import logger
 
-from courtside.devices import torch_device
+from courtside.devices import batch_size_on, torch_device
 from courtside.errors import CourtsideError
+from courtside.perception.probes import probes
+from courtside.perception.research.mixed import mix_precision
 from courtside.settings.section import Compute
 from courtside.weights.catalog import Pretrained, published
 
@@ -27,8 +30,8 @@ logger.disable("ptlflow")
 
 class LearnedFlow:
     def __init__(self, model: str, weights: Path, batch_size: int, compute: Compute) -> None:
-        self._name, self.batch_size = model, batch_size
-        self._device = torch_device(compute.device)
+        self._name, self._device = model, torch_device(compute.device)
+        self.batch_size, self._turn = batch_size_on(self._device, batch_size), threading.Lock()
         _model_class(model)
         network = ptlflow.get_model(model)
         try:
@@ -40,9 +43,13 @@ class LearnedFlow:
                 "to the model that it is for, or unset flow.weights to download the published one."
             ) from error
         self._network = network.to(self._device).eval()
+        first = probes(256, 160)[0]
+        self._precision = mix_precision(
+            network, compute, lambda: self.estimate([first], [np.roll(first, (2, 5), (0, 1))])
+        )
 
     def __str__(self) -> str:
-        return f"ptlflow {self._name}, torch {self._device} f32"
+        return f"ptlflow {self._name}, torch {self._device} {self._precision}"
 
     def estimate(
         self, firsts: Sequence[np.ndarray], seconds: Sequence[np.ndarray]
@@ -52,7 +59,7 @@ class LearnedFlow:
         pairs = np.pad(np.stack([firsts, seconds], 1), ((0, 0), (0, 0), *padding, (0, 0)), "edge")
         # ptlflow takes (batch, 2, BGR, height, width), from 0 to 1.
         images = torch.from_numpy(pairs).to(self._device).flip(-1).permute(0, 1, 4, 2, 3) / 255
-        with torch.no_grad():
+        with self._turn, torch.no_grad():
             flows = self._network({"images": images.contiguous()})["flows"]
         return list(flows[:, 0, :, :height, :width].permute(0, 2, 3, 1).contiguous().cpu().numpy())
 

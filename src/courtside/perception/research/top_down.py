@@ -1,5 +1,6 @@
 """mmpose's top-down models, such as RTMPose, as a pose estimator."""
 
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,11 @@ import numpy as np
 import torch
 
 from courtside.cache.labels import JOINTS
-from courtside.devices import torch_device
+from courtside.devices import batch_size_on, torch_device
 from courtside.errors import CourtsideError
+from courtside.perception.geometry import sizes
+from courtside.perception.probes import MIDDLE, probes
+from courtside.perception.research.mixed import mix_precision
 from courtside.perception.research.mmpose_checkpoint import read_tensors
 from courtside.perception.research.mmpose_repairs import repair
 from courtside.settings.section import Compute
@@ -17,8 +21,8 @@ from courtside.settings.section import Compute
 
 class TopDownPose:
     def __init__(self, config: Path, weights: Path, batch_size: int, compute: Compute) -> None:
-        self._name, self.batch_size = config.stem, batch_size
-        self._device = torch_device(compute.device)
+        self._name, self._device = config.stem, torch_device(compute.device)
+        self.batch_size, self._turn = batch_size_on(self._device, batch_size), threading.Lock()
         tensors = read_tensors(weights)
         model, self._prepare = build_model(config)
         try:
@@ -39,22 +43,28 @@ class TopDownPose:
             )
         self._coco_joints = [numbers[joint] for joint in JOINTS]
 
+        def probe() -> list[np.ndarray]:
+            [joints] = self.estimate(probes()[:1], [MIDDLE[None]])
+            return [(joints[..., :2] - 0.5) / sizes(MIDDLE), joints[..., 2]]
+
+        self._precision = mix_precision(model, compute, probe)
+
     def __str__(self) -> str:
-        return f"mmpose {self._name}, torch {self._device} f32"
+        return f"mmpose {self._name}, torch {self._device} {self._precision}"
 
     def estimate(
         self, pictures: Sequence[np.ndarray], boxes_xyxy: Sequence[np.ndarray]
     ) -> list[np.ndarray]:
-        crops, sizes = [], []
+        crops, scales = [], []
         for picture, boxes in zip(pictures, boxes_xyxy, strict=True):
             bgr, size = np.ascontiguousarray(picture[..., ::-1]), picture.shape[1::-1]
             # mmpose counts from the centres of pixels, and boxes from their corners.
             for box in (boxes * np.tile(size, 2) - 0.5).astype(np.float32):
                 given = {"img": bgr, "bbox": box[None], "bbox_score": np.ones(1, np.float32)}
                 crops.append(self._prepare(given | self._model.dataset_meta))
-                sizes.append(size)
+                scales.append(size)
         joints = np.zeros((len(crops), len(JOINTS), 3))
-        for person, (found, size) in enumerate(zip(self._predict(crops), sizes, strict=True)):
+        for person, (found, size) in enumerate(zip(self._predict(crops), scales, strict=True)):
             joints[person, :, :2] = (found.keypoints[0, self._coco_joints] + 0.5) / size
             # Scores are the heights of peaks, which may pass 1.
             joints[person, :, 2] = found.keypoint_scores[0, self._coco_joints].clip(0, 1)
@@ -65,7 +75,7 @@ class TopDownPose:
         if not crops:
             return []
         batch = {key: [crop[key] for crop in crops] for key in ("inputs", "data_samples")}
-        with torch.no_grad():
+        with self._turn, torch.no_grad():
             return [sample.pred_instances for sample in self._model.test_step(batch)]
 
 

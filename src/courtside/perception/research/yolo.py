@@ -3,20 +3,26 @@
 import os
 import shutil
 import tempfile
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
+from torch.utils._pytree import tree_leaves
 
 from courtside.cache.labels import Kind
-from courtside.devices import torch_device
+from courtside.devices import batch_size_on, torch_device
 from courtside.errors import CourtsideError
 from courtside.perception.geometry import sizes
 from courtside.perception.interfaces import Boxes
+from courtside.perception.precision import EXACT
+from courtside.perception.probes import probes
 from courtside.perception.research.instance_map import map_from_masks
+from courtside.perception.research.mixed import mix_precision
 from courtside.perception.research.spectators import on_court
 from courtside.settings.perception import Role, SegmentSettings
 from courtside.settings.section import Compute
@@ -39,27 +45,46 @@ FAINTEST_BALL = 0.1
 class YoloDetector:
     def __init__(self, weights: Path, settings: SegmentSettings, compute: Compute) -> None:
         self._device, self._settings = torch_device(compute.device), settings
-        self._model, self.batch_size = _load(weights), settings.batch_size
+        self._model, self._turn = _load(weights), threading.Lock()
+        self.batch_size = batch_size_on(self._device, settings.batch_size)
         self._kinds = map_classes(self._model.names, settings.classes, weights)
         # Setting up its predictor, ultralytics takes all the cores but one.
         self._model.add_callback(
             "on_predict_start", lambda _: torch.set_num_threads(compute.threads)
         )
+        # On a CPU, 16 bits make this network no quicker.
+        self._precision = EXACT if self._device.type == "cpu" else self._mix_precision(compute)
 
     def __str__(self) -> str:
-        return f"ultralytics {self._model.task}, torch {self._device} f32"
+        return f"ultralytics {self._model.task}, torch {self._device} {self._precision}"
+
+    def _mix_precision(self, compute: Compute) -> str:
+        # The predictor, with its own fused copy of the network, is made on first use.
+        self.detect(pictures := probes()[:1])
+        network = self._model.predictor.model
+        batch = torch.from_numpy(pictures[0][None]).to(self._device).permute(0, 3, 1, 2) / 255
+
+        @torch.inference_mode()
+        def probe() -> list[np.ndarray]:
+            # Of the first output: each anchor's box, and then its scores.
+            first = tree_leaves(network(batch))[0].float().cpu().numpy()
+            return np.split(first, [4], 1)
+
+        return mix_precision(network, compute, probe)
 
     def detect(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
         stride = int(self._model.model.stride.max())
-        results = self._model.predict(
-            [np.ascontiguousarray(picture[..., ::-1]) for picture in pictures],
-            imgsz=-(-self._settings.size // stride) * stride,
-            conf=min(self._settings.least_score, FAINTEST_BALL),
-            classes=np.flatnonzero(self._kinds).tolist(),
-            device=self._device,
-            retina_masks=True,
-            verbose=False,
-        )
+        flipped = [cv2.cvtColor(picture, cv2.COLOR_RGB2BGR) for picture in pictures]
+        with self._turn:
+            results = self._model.predict(
+                flipped,
+                imgsz=-(-self._settings.size // stride) * stride,
+                conf=min(self._settings.least_score, FAINTEST_BALL),
+                classes=np.flatnonzero(self._kinds).tolist(),
+                device=self._device,
+                retina_masks=True,
+                verbose=False,
+            )
         return [self._boxes(*pair) for pair in zip(pictures, results, strict=True)]
 
     def _boxes(self, picture: np.ndarray, result: Any) -> Boxes:

@@ -14,6 +14,8 @@ from courtside.perception.geometry import sizes
 CROP_WIDTH, CROP_HEIGHT = 512, 384
 NOMINAL_WIDTH = 960
 """The width at which the detector sees whole pictures."""
+SCALES = 0.4, 1.2
+"""The range of a crop's scale. People may be sought in a smaller picture than the ball is."""
 
 
 @dataclass
@@ -67,7 +69,7 @@ def cut_out_balls(picture: LabelledPicture) -> list[np.ndarray]:
 
 def _cut(picture: LabelledPicture, rng: np.random.Generator) -> Crop:
     pixels = picture.read()
-    width = NOMINAL_WIDTH * np.exp(rng.uniform(np.log(0.55), np.log(1.35)))
+    width = NOMINAL_WIDTH * np.exp(rng.uniform(*np.log(SCALES)))
     size = np.array([width, width / picture.aspect * rng.uniform(0.9, 1.1)]).astype(int)
     pixels = cv2.resize(pixels, size.tolist(), interpolation=cv2.INTER_AREA)
     boxes = picture.boxes_xyxy * np.tile(size, 2)

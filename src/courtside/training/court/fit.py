@@ -28,6 +28,8 @@ def fit_detector(
     further: bool,
     device: str,
     seed: int,
+    batch: int = Run.batch,
+    threads: int = 1,
 ) -> None:
     """Train the parts in `steps`, and copy the rest from the head `base`.
 
@@ -41,6 +43,8 @@ def fit_detector(
     checkpoints = output.with_suffix(".resume")
     for part in (part for part in Part if part in steps):
         record = source | {"steps": steps[part], "groups": sorted(groups)}
+        if part == Part.BOXES:
+            record["batch"] = batch
         if further:
             before = weights.training[part]
             record |= {"groups": sorted(groups.union(before["groups"])), "after": before}
@@ -48,7 +52,7 @@ def fit_detector(
         rests_on = [part, Part.BOXES] if part == Part.MAP else [part]
         recipe = json.dumps([weights.training[name] for name in rests_on], sort_keys=True)
         folder = checkpoints / hashlib.sha256(recipe.encode()).hexdigest()[:16]
-        run = Run(folder, place, seed, weights if further else None)
+        run = Run(folder, place, seed, weights if further else None, batch, threads - 1)
         match part:
             case Part.BOXES:
                 weights.put(fit_boxes(pictures, run, steps[part]))

@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.utils.data import DataLoader
 
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.perception.backbone import Backbone
@@ -18,7 +20,6 @@ from courtside.training.court.optimise import Run, optimise
 from courtside.weights.catalog import RESNET18
 
 BATCH, FRESH_PER_STEP, RING = 8, 2, 400
-TUNING_BATCH = 4
 GRID = CROP_HEIGHT // STRIDE, CROP_WIDTH // STRIDE
 
 
@@ -53,7 +54,8 @@ def _fit_head(
             rng = np.random.default_rng([run.seed, 1, step])
             drawn = rng.choice(len(ring), BATCH, replace=False)
             maps, targets = zip(*(ring[index] for index in drawn), strict=True)
-            yield _loss(head, [torch.cat(level) for level in zip(*maps, strict=True)], targets, run)
+            levels = [torch.cat(level) for level in zip(*maps, strict=True)]
+            yield _loss(head, levels, _stacked(targets), run)
 
     optimise("boxes", head, losses, run, steps=steps, rate=3e-3)
 
@@ -64,13 +66,15 @@ def _fit_together(
     def losses(start: int) -> Iterator[Tensor]:
         # Four crops are too few to estimate the backbone's batch statistics from.
         backbone.eval()
-        for step in count(start):
-            rng = np.random.default_rng([run.seed, 8, step])
-            crops = [sampler.sample(rng) for _ in range(TUNING_BATCH)]
-            pixels = torch.from_numpy(np.stack([crop.pixels for crop in crops])).to(run.device)
+        batches = DataLoader(
+            range(start, steps),  # type: ignore[arg-type, var-annotated]
+            batch_size=None,
+            collate_fn=partial(_crops, sampler, run.seed, run.batch),
+            num_workers=run.workers,
+        )
+        for pixels, targets in batches:
             with run.autocast():
-                maps = backbone(pixels)
-            targets = [make_targets(crop.boxes_xyxy, crop.kinds, *GRID) for crop in crops]
+                maps = backbone(pixels.to(run.device))
             yield _loss(head, maps, targets, run)
 
     trained = nn.ModuleList([backbone.middle.requires_grad_(), head])
@@ -78,8 +82,18 @@ def _fit_together(
     optimise("boxes-and-middle", trained, losses, run, steps=steps, rate=(5e-3, 1e-3))
 
 
-def _loss(head: CourtHead, maps: list[Tensor], targets: Sequence[Targets], run: Run) -> Tensor:
+def _crops(sampler: CropSampler, seed: int, size: int, step: int) -> tuple[Tensor, Targets]:
+    rng = np.random.default_rng([seed, 8, step])
+    crops = [sampler.sample(rng) for _ in range(size)]
+    targets = [make_targets(crop.boxes_xyxy, crop.kinds, *GRID) for crop in crops]
+    return torch.from_numpy(np.stack([crop.pixels for crop in crops])), _stacked(targets)
+
+
+def _stacked(targets: Sequence[Targets]) -> Targets:
+    return Targets(*map(torch.stack, zip(*targets, strict=True)))
+
+
+def _loss(head: CourtHead, maps: list[Tensor], targets: Targets, run: Run) -> Tensor:
     with run.autocast():
         logits, offsets = head(maps)
-    parts = (torch.stack(part).to(run.device) for part in zip(*targets, strict=True))
-    return head_loss(logits, offsets, Targets(*parts))
+    return head_loss(logits, offsets, Targets(*(part.to(run.device) for part in targets)))

@@ -89,7 +89,7 @@ def _vary(
     if rng.random() < 0.7:
         still.boxes_xyxy = still.boxes_xyxy.clip(0)
         recolour(still, rng)
-    scale = rng.uniform(0.7, 1.05) * np.array([rng.choice([-1, 1]), 1])
+    scale = rng.uniform(0.55, 1.05) * np.array([rng.choice([-1, 1]), 1])
     middle = np.array(mask.shape[::-1]) * rng.uniform([0.4, 0.47], [0.6, 0.57])
     matrix = np.column_stack([np.diag(scale), np.array([WIDTH, HEIGHT]) / 2 - scale * middle])
     pixels = degrade(cv2.warpAffine(still.pixels, matrix, (WIDTH, HEIGHT)), rng)

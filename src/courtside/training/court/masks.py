@@ -4,15 +4,17 @@ import cv2
 import numpy as np
 
 from courtside.cache.labels import Kind, MapClass
+from courtside.perception.blazepose import CROP, probe_crop
 from courtside.perception.geometry import centres, sizes
+from courtside.perception.graphs import openvino
 from courtside.perception.kits import Teams, colour_distance, kit_colours
-from courtside.perception.runtime import on_openvino, openvino
+from courtside.perception.runtime import on_openvino
 from courtside.settings.section import Compute
 from courtside.training.court.augment import Crop
 from courtside.training.court.map_loss import EITHER_TEAM, UNKNOWN
 from courtside.weights.catalog import BLAZEPOSE
 
-CROP, MARGIN = 256, 1.3
+MARGIN = 1.3
 THINNEST = 0.15
 """A silhouette that fills less of its box has missed the player."""
 
@@ -27,7 +29,7 @@ class Silhouettes:
         ov = openvino()
         whole = ov.Core().read_model(BLAZEPOSE.fetch())
         masks = ov.Model([whole.output("Identity_2")], whole.get_parameters())
-        self._network = on_openvino(masks, Compute())
+        self._network = on_openvino(masks, Compute(), probe_crop())
 
     def __call__(self, pixels: np.ndarray, box: np.ndarray) -> np.ndarray:
         """(height, width) booleans."""

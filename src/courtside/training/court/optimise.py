@@ -28,6 +28,10 @@ class Run:
     seed: int
     further: CourtWeights | None = None
     """The head to train further. Without one, the networks start afresh."""
+    batch: int = 4
+    """Crops in each step that trains the backbone."""
+    workers: int = 0
+    """Processes that prepare those crops ahead of their step."""
 
     def start(self, name: str, fresh: Network) -> Network:
         return self.further.load(name, fresh) if self.further else fresh

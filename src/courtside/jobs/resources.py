@@ -1,0 +1,67 @@
+"""The memory and time to ask a cluster for. docs/speed.md has the measurements behind them."""
+
+import math
+from typing import NamedTuple
+
+from courtside.settings.run import Settings
+from courtside.video.length import Length
+
+
+class Need(NamedTuple):
+    megabytes: int
+    """At the peak, in a process of its own."""
+    pace: float
+    """CPU-seconds for a second of 720p video at 10 samples a second, in fp32."""
+
+
+NEEDS = {
+    "simulate": Need(200, 2),
+    "decode": Need(150, 0.15),
+    "court": Need(500, 2.6),
+    "ultralytics": Need(1000, 5.5),
+    "dis": Need(250, 0.3),
+    "ptlflow": Need(1500, 40),
+    "track": Need(250, 0.06),
+    "blazepose": Need(300, 0.5),
+    "mmpose": Need(1200, 5),
+    "descriptors": Need(100, 0.03),
+    "regions": Need(300, 0.6),
+    "clips": Need(350, 0.45),
+    "caption": Need(900, 0.03),
+    "overlay": Need(300, 0.3),
+    "export_tracks": Need(100, 0.01),
+}
+THOROUGH = {"court": 1.8, "dis": 2.0, "blazepose": 2.2, "regions": 1.6}
+"""How many times as long that preset takes."""
+
+READS_VIDEO = ("decode", "segment", "flow", "pose", "regions", "clips", "overlay")
+
+AROUND_A_JOB = 1500
+"""Megabytes for Snakemake, the models of a group's earlier jobs, and converting a network."""
+PER_HOUR = 400
+"""Megabytes for each hour of video: some stages hold a few numbers for every frame."""
+START_UP = 120
+"""Seconds, with libraries on a network disk."""
+SLOWER_NODE = 2
+
+SHORT = 60
+"""Videos of fewer seconds have their jobs grouped."""
+
+
+def memory_mb(stage: str, settings: Settings, length: Length, attempt: int) -> int:
+    held = PER_HOUR * length.seconds / 3600 * settings.fps / 10
+    return math.ceil((NEEDS[_kind(stage, settings)].megabytes + AROUND_A_JOB + held) * attempt)
+
+
+def minutes(stage: str, settings: Settings, length: Length, threads: int, attempt: int) -> int:
+    kind = _kind(stage, settings)
+    pace = NEEDS[kind].pace * max(settings.fps / 10, 1)
+    pace *= THOROUGH.get(kind, 1) if settings.preset == "thorough" else 1
+    pace += NEEDS["decode"].pace * max(length.density - 1, 0) * (stage in READS_VIDEO)
+    # Threads do not all stay busy.
+    seconds = SLOWER_NODE * pace * length.seconds / threads**0.7
+    return math.ceil((START_UP + seconds) * attempt / 60)
+
+
+def _kind(stage: str, settings: Settings) -> str:
+    return getattr(getattr(settings, stage, None), "backend", stage)

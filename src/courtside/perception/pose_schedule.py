@@ -1,0 +1,68 @@
+"""Which players' joints are measured in each sample, and what stands in for the others'.
+
+Everyone is measured in the key samples. Between those, only the few nearest the ball are.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from courtside.cache.labels import NONE, Kind
+from courtside.cache.records import Entities, PoseOrigins, Poses
+from courtside.perception.geometry import centres, distance, sizes
+
+
+class Measured(NamedTuple):
+    entities: Entities
+    joints: np.ndarray
+    """(slots, 17, 3), zero where not `chosen`."""
+    chosen: np.ndarray
+
+
+def choose_players(block: Entities, near: int, aspect: float) -> np.ndarray:
+    """(T, slots): who is measured, from a key sample up to the next one."""
+    players = block.role == Kind.PLAYER
+    # As in the descriptors: where the ball is never seen, the camera follows the play.
+    focus = np.where(block.ball.any(1, keepdims=True), block.ball, 0.5)[:, None]
+    away = np.where(players, distance(centres(block.boxes), focus, aspect), np.inf)
+    rank = away.argsort(1, kind="stable").argsort(1)
+    unknown = ~np.isin(block.track, block.track[0])
+    unknown[0] = True
+    return players & ((rank < near) | unknown)
+
+
+def fill_poses(blocks: Iterable[list[Measured]]) -> Iterator[tuple[Poses, PoseOrigins]]:
+    """Each block runs from a key sample up to the next."""
+    remaining = iter(blocks)
+    block = next(remaining, [])
+    while block:
+        following = next(remaining, [])
+        known = block + following[:1]
+        for now, (entities, joints, chosen) in enumerate(block):
+            filled, joints = (entities.role == Kind.PLAYER) & ~chosen, joints.copy()
+            for slot in np.flatnonzero(filled):
+                joints[slot] = _between(known, now, entities.track[slot], entities.boxes[slot])
+            yield Poses(joints), PoseOrigins(filled)
+        block = following
+
+
+def _between(known: list[Measured], now: int, track: int, box: np.ndarray) -> np.ndarray:
+    """A track's joints, from its nearest measurements before and after, as places in its box."""
+    assert track != NONE
+    seen = {}
+    for sample, (entities, joints, chosen) in enumerate(known):
+        for slot in np.flatnonzero(chosen & (entities.track == track)):
+            own = entities.boxes[slot]
+            places = (joints[slot, :, :2] - centres(own)) / sizes(own)[1]
+            seen[sample] = places, joints[slot, :, 2:]
+    before = max(sample for sample in seen if sample < now)
+    after = min((sample for sample in seen if sample > now), default=before)
+    share = (now - before) / (after - before) if after > before else 0.0
+    (first, first_sure), (second, second_sure) = seen[before], seen[after]
+    confidence = (1 - share) * first_sure + share * second_sure
+    # A joint that one side did not find takes its place from the other.
+    weight = share * second_sure / confidence.clip(1e-9)
+    points = centres(box) + sizes(box)[1] * (first + weight * (second - first))
+    inside = ((points >= 0) & (points <= 1)).all(1, keepdims=True)
+    return np.hstack([points, confidence * inside])

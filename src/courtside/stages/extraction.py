@@ -1,0 +1,34 @@
+"""All eight caches of one video, in this process and without Snakemake."""
+
+from pathlib import Path
+
+from courtside.cache.store import Cache
+from courtside.settings.run import Settings
+from courtside.stages.clips import clips
+from courtside.stages.decode import decode
+from courtside.stages.descriptors import descriptors
+from courtside.stages.flow import flow
+from courtside.stages.passes import make_pass
+from courtside.stages.pose import pose
+from courtside.stages.regions import regions
+from courtside.stages.segment import segment
+from courtside.stages.track import track
+
+CACHES = ("frames", "detections", "flow", "entities", "poses", "descriptors", "regions", "clips")
+
+
+def extract(video: Path, folder: Path, settings: Settings = Settings()) -> dict[str, Cache]:
+    """As in the workflow, clips and regions are made from the frames of other stages."""
+    paths, compute = [folder / f"{name}.h5" for name in CACHES], settings.compute
+    frames, found, motion, people, joints, described, pooled, embedded = paths
+    decode(video, frames, settings.fps, settings.decode, compute, settings.start, settings.end)
+    embedding = clips.plan(video, frames, embedded, settings.clips, compute)
+    make_pass(segment.plan(video, frames, found, settings.segment, compute), [embedding])
+    make_pass(embedding)
+    flow(video, frames, found, motion, settings.flow, compute)
+    track(frames, found, motion, people, settings.track)
+    pooling = regions.plan(video, frames, found, people, pooled, settings.regions, compute)
+    make_pass(pose.plan(video, frames, people, joints, settings.pose, compute), [pooling])
+    make_pass(pooling)
+    descriptors(frames, found, motion, people, joints, described, settings.descriptors)
+    return dict(zip(CACHES, map(Cache, paths), strict=True))

@@ -1,0 +1,78 @@
+"""A pass over a video's pictures, for one stage or for several at once."""
+
+import heapq
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import update_wrapper
+from typing import Generic, ParamSpec
+
+import numpy as np
+
+from courtside.cache.parts import Parts
+from courtside.cache.store import Row
+from courtside.progress import Progress
+from courtside.video.reader import Pictures, SampledVideo, View
+
+log = logging.getLogger(__name__)
+
+Arguments = ParamSpec("Arguments")
+
+
+@dataclass(frozen=True)
+class Work:
+    """What a stage makes of a video's pictures. It must not matter which row it starts from."""
+
+    source: SampledVideo
+    parts: Parts
+    longest: int | None
+    """The longer side of the pictures that it wants."""
+    rows: Callable[[Iterator[np.ndarray], int], Iterable[Row]]
+    """The pictures from `first_sample(row)` on, and that row -> the rows from it on."""
+    provenance: Mapping[str, str]
+    threads: int
+    first_sample: Callable[[int], int] = int
+    finish: Callable[[Parts], None] = Parts.join
+
+
+class PictureStage(Generic[Arguments]):
+    """Turns a function that plans `Work` into one that does it."""
+
+    def __init__(self, plan: Callable[Arguments, Work]) -> None:
+        self.plan = plan
+        update_wrapper(self, plan)
+
+    def __call__(self, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> None:
+        make_pass(self.plan(*arguments, **keywords))
+
+
+def make_pass(work: Work, companions: Sequence[Work] = ()) -> None:
+    """`companions` are done from the same decoded frames, and left as parts for their own jobs."""
+    name, done = f"{work.parts.output.stem} of {work.source.path.name}", work.parts.done
+    if done < len(work.parts.time):
+        if done:
+            log.info("%s: resuming at %.0f s.", name, work.parts.time[done])
+        works = [work, *(own for own in companions if own.parts.done < len(own.parts.time))]
+        views = [View(own.longest, own.first_sample(own.parts.done)) for own in works]
+        streams = work.source.share(views, work.threads)
+        main, *others = map(_times, works, streams)
+        progress = Progress(name, work.source.time[-1], work.parts.time[done])
+        # Whichever is furthest behind goes next, so few pictures wait for any of them.
+        for time in heapq.merge(main, *map(_spared, others)):
+            progress.reach(time)
+    work.finish(work.parts)
+
+
+def _times(work: Work, pictures: Pictures) -> Iterator[float]:
+    try:
+        for count in work.parts.fill(work.rows(pictures, work.parts.done), work.provenance):
+            yield work.parts.time[count - 1]
+    finally:
+        pictures.close()
+
+
+def _spared(times: Iterator[float]) -> Iterator[float]:
+    try:
+        yield from times
+    except Exception as error:
+        log.info("Another stage is left to its own job: %s", error)

@@ -1,0 +1,91 @@
+# Where jobs run, in which company, and with how many threads, how much memory and how much time.
+
+from contextlib import suppress
+from functools import cache as remembered
+
+from courtside.jobs import resources as needs
+from courtside.jobs.calls import Call
+from courtside.jobs.pool import Pool, visible_gpus
+from courtside.video.length import Length
+
+MOST_THREADS = 8
+"""Beyond this, a stage waits for its decoder."""
+CARRIERS, COMPANIONS = ("segment", "pose"), ("regions", "clips")
+ON_GPU = {"segment", "regions", "clips", "caption"}
+ON_GPU |= {"flow"} if SETTINGS.flow.backend != "dis" else set()
+ON_GPU |= {"pose"} if SETTINGS.pose.backend != "blazepose" else set()
+ON_GPU |= {
+    "train",
+    "train_dense",
+    "train_geometry",
+    "caption_true_events",
+    "caption_imported",
+    "rank",
+}
+BRIEF = Length(10, 1)
+
+
+def waiting_companions(call):
+    """The jobs of the same video that could start now, and need its frames too."""
+    if call.stage not in CARRIERS:
+        return []
+    video = Path(call.arguments["output"]).parent.name
+    jobs = (job for job in list(workflow.dag.ready_jobs) if job.name in COMPANIONS)
+    commands = (job.params.call for job in jobs if job.wildcards.video == video)
+    return [Call(stage, json.loads(arguments)) for *_, stage, arguments in commands]
+
+
+Pool(
+    warm=PER_VIDEO if SETTINGS.warm else (),
+    on_gpu=ON_GPU,
+    gpus=visible_gpus() if SETTINGS.device in ("auto", "cuda") else (),
+    companions=waiting_companions,
+).open()
+
+
+def on_a_cluster():
+    return workflow.non_local_exec or workflow.remote_exec
+
+
+def video_threads(wildcards):
+    """On one machine, the videos share its cores evenly."""
+    if SETTINGS.threads or on_a_cluster():
+        return SETTINGS.threads or 2
+    return max(min((workflow.resource_settings.cores or 1) // len(VIDEOS), MOST_THREADS), 1)
+
+
+@remembered
+def length_of(video):
+    """It takes opening every video, which only a cluster's requests are worth."""
+    from courtside.video.decoder import BrokenVideo
+    from courtside.video.length import stated_length
+
+    with suppress(BrokenVideo, KeyError):
+        if not SIMULATED:
+            return stated_length(VIDEOS[video], SETTINGS.start, SETTINGS.end)
+    return BRIEF
+
+
+def length(wildcards):
+    return length_of(wildcards.video) if on_a_cluster() else BRIEF
+
+
+def memory(stage):
+    return lambda wildcards, attempt: needs.memory_mb(stage, SETTINGS, length(wildcards), attempt)
+
+
+def minutes(stage):
+    return lambda wildcards, threads, attempt: needs.minutes(
+        stage, SETTINGS, length(wildcards), threads, attempt
+    )
+
+
+def gpus(stage):
+    return int(stage in ON_GPU and SETTINGS.device.startswith("cuda"))
+
+
+def if_short(group):
+    """Snakemake deletes all outputs of a group that fails, and so long videos are in none."""
+    return lambda wildcards: (
+        group if on_a_cluster() and length(wildcards).seconds < needs.SHORT else None
+    )
