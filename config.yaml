@@ -45,7 +45,7 @@ segment:
   # backend: court # Our own detector. Or ultralytics.
   # weights: null # From `courtside train-detector`, or YOLO's .pt. null: the shipped one, or YOLO11n-seg.
   # size: 960
-  # people_size: 640 # court: the size for all but the ball. thorough: 960. Raise both where players are small.
+  # people_size: 576 # court: the size for all but the ball. thorough: 960. Raise both where players are small.
   # threshold: null # The least score of a person. null: 0.4 for court, 0.3 for ultralytics.
   # classes: null # ultralytics: each class name's role (player, referee, ball, rim). null: the usual names.
   # drop_spectators: true # ultralytics: keep only the people who stand on the floor.
@@ -78,7 +78,7 @@ descriptors:
   min_confidence: 0.2 # A joint below this counts as not detected.
 
 regions:
-  # size: 384 # thorough: 512.
+  # size: 320 # thorough: 512.
 
 clips:
   encoder: resnet18 # Or any timm image model by name, or c3d or p3d.

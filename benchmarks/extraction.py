@@ -1,88 +1,118 @@
-"""CPU time and peak memory of every extraction job, on 60 s of 720p video.
+"""Time, memory and disk of the `features` target, on 720p video at 30 fps.
 
-    python benchmarks/extraction.py [VIDEO ...] [--precision fp32]
+    python benchmarks/extraction.py FOLDER VIDEO... [--seconds 150] [--count 1] [--config KEY=VALUE...]
 
-The videos are joined, repeated and scaled to make that minute. Without any, plays are simulated.
-The real workflow runs, so imports, model loading and Snakemake itself are counted. Linux only.
+Pictures from the videos are repeated to fill `count` files of `seconds` each, which are kept in
+FOLDER. Times include Snakemake, imports and loading models. Linux only.
 """
 
 import argparse
 import os
+import re
+import shutil
 import subprocess
 import sys
-import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
-from itertools import count, cycle, islice
+from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
 
+import av
 import numpy as np
 import psutil
 
-from courtside.simulation.plays import simulate_play
-from courtside.simulation.render import render
 from courtside.video.decoder import Decoder
 from courtside.video.picture import PictureMaker
 from courtside.video.writer import write_video
 
 SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
 WIDTH, HEIGHT, FPS = 1280, 720, 30
+PIECES, PIECE_SECONDS = 10, 3
 
 
 def pictures(videos: list[Path]) -> Iterator[np.ndarray]:
     for video in cycle(videos):
         with Decoder(video) as decoder:
             yield from map(PictureMaker(WIDTH, HEIGHT), decoder)
-    for seed in count():
-        yield from render(simulate_play(seed, fps=FPS), WIDTH, HEIGHT)
 
 
-def measure(command: list[str]) -> tuple[dict[str, tuple[float, float]], float, float]:
-    """Each stage's CPU seconds and peak GB as last polled, then the kernel's exact totals."""
-    stages = {}
-    workflow = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while True:
-        finished, status, usage = os.wait4(workflow.pid, os.WNOHANG)
-        if finished:
-            break
-        for job in workflow.children(recursive=True):
-            try:
-                words = job.cmdline()
-                if words[1:4] == ["-m", "courtside", "stage"]:
-                    state = Path(f"/proc/{job.pid}/status").read_text()
-                    peak = int(state.split("VmHWM:")[1].split()[0])
-                    stages[words[4]] = sum(job.cpu_times()[:2]), peak * 1024 / 1e9
-            except (psutil.Error, OSError, IndexError):
-                continue  # It ended while we looked.
-        time.sleep(0.1)
+def make_videos(folder: Path, sources: list[Path], seconds: int, count: int) -> Path:
+    """Long and short files are joined from the same encoded pieces, and so cost the same."""
+    pieces = [folder / "pieces" / f"{number}.mp4" for number in range(PIECES)]
+    if not pieces[-1].exists():
+        stream = pictures(sources)
+        for piece in pieces:
+            write_video(piece, islice(stream, PIECE_SECONDS * FPS), FPS)
+    (videos := folder / f"{count}x{seconds}").mkdir(exist_ok=True)
+    remaining = cycle(pieces)
+    for number in range(count):
+        join(list(islice(remaining, seconds // PIECE_SECONDS)), videos / f"{number}.mp4")
+    return videos.absolute()
+
+
+def join(pieces: list[Path], path: Path) -> None:
+    with av.open(path, "w") as whole:
+        with av.open(pieces[0]) as first:
+            stream = whole.add_stream_from_template(first.streams.video[0])
+        for number, piece in enumerate(pieces):
+            with av.open(piece) as part:
+                for packet in filter(lambda packet: packet.size, part.demux()):
+                    shift = round(number * PIECE_SECONDS / packet.time_base)
+                    packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
+                    packet.stream = stream
+                    whole.mux(packet)
+
+
+def measure(command: list[str], log: Path) -> tuple[float, float, float]:
+    """Seconds on the clock, CPU-seconds, and the peak resident bytes of all processes together."""
+    began, peak = time.perf_counter(), 0
+    with log.open("w") as file:
+        workflow = psutil.Popen(command, stdout=file, stderr=subprocess.STDOUT)
+    while not (ended := os.wait4(workflow.pid, os.WNOHANG))[0]:
+        with suppress(psutil.Error):
+            family = [workflow, *workflow.children(recursive=True)]
+            peak = max(peak, sum(process.memory_info().rss for process in family))
+        time.sleep(0.5)
+    _, status, usage = ended
     if status:
-        sys.exit(f"The workflow failed: {' '.join(command)}")
-    return stages, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
+        sys.exit(f"The workflow failed: see {log}")
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("videos", nargs="*", type=Path)
-    parser.add_argument("--seconds", type=int, default=60)
-    parser.add_argument("--precision", choices=["auto", "fp32"], default="auto")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("videos", nargs="+", type=Path)
+    parser.add_argument("--seconds", type=int, default=150, choices=range(3, 10**5, 3), metavar="3N")
+    parser.add_argument("--count", type=int, default=1)
+    parser.add_argument("--cores", default="2")
+    parser.add_argument("--config", nargs="*", default=[])
     options = parser.parse_args()
 
-    with tempfile.TemporaryDirectory() as folder:
-        video = Path(folder, "clip.mp4")
-        write_video(video, islice(pictures(options.videos), options.seconds * FPS), FPS)
-        command = [sys.executable, "-m", "snakemake", "features", "--cores", "2"]
-        command += ["--snakefile", str(SNAKEFILE), "--directory", folder, "--config", "device=cpu"]
-        stages, seconds, peak = measure(
-            [*command, f"videos={video}", f"precision={options.precision}"]
-        )
-        caches = sum(path.stat().st_size for path in Path(folder).glob("results/features/*/*.h5"))
+    videos = make_videos(options.folder, options.videos, options.seconds, options.count)
+    run, length = videos.with_suffix(".run"), options.seconds * options.count
+    shutil.rmtree(run, ignore_errors=True)
+    command = [sys.executable, "-m", "snakemake", "features", "--cores", options.cores]
+    command += ["--snakefile", str(SNAKEFILE), "--directory", str(run)]
+    command += ["--config", f"videos={videos}", *options.config]
+    wall, cpu, peak = measure(command, videos.with_suffix(".log"))
 
-    print(f"{'stage':<12}{'CPU-s per s':>12}{'peak GB':>9}")
-    for name, (cpu, memory) in [*stages.items(), ("all", (seconds, peak))]:
-        print(f"{name:<12}{cpu / options.seconds:>12.2f}{memory:>9.2f}")
-    print(f"Caches: {caches / 1e6 * 60 / options.seconds:.0f} MB a minute")
+    spent, largest = Counter[str](), Counter[str]()
+    for log in sorted(run.glob("logs/*/*.log")):
+        if cost := re.search(r"s, (\S+) CPU-s, (\d+) MB", log.read_text()):
+            spent[log.parent.name] += float(cost[1])
+            largest[log.parent.name] = max(largest[log.parent.name], int(cost[2]))
+    print(f"{'job':<12}{'CPU-s per s':>12}{'MB so far':>11}")
+    for name, seconds in spent.items():
+        print(f"{name:<12}{seconds / length:>12.2f}{largest[name]:>11}")
+    print(f"{'all':<12}{cpu / length:>12.2f}{peak / 1e6:>11.0f}")
+    size = sum(path.stat().st_size for path in run.glob("results/features/*/*.h5"))
+    print(f"{wall:.0f} s on the clock for {length} s of video: {wall / length:.2f} s per s")
+    print(f"Caches: {size / 1e6 * 60 / length:.1f} MB a minute")
 
 
 if __name__ == "__main__":

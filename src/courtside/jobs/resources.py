@@ -41,7 +41,7 @@ AROUND_A_JOB = 1500
 PER_HOUR = 400
 """Megabytes for each hour of video: some stages hold a few numbers for every frame."""
 START_UP = 120
-"""Seconds, with libraries on a network disk."""
+"""Seconds, with libraries on a network disk. The jobs of a group pay it once among them."""
 SLOWER_NODE = 2
 
 SHORT = 60
@@ -60,7 +60,7 @@ def minutes(stage: str, settings: Settings, length: Length, threads: int, attemp
     pace += NEEDS["decode"].pace * max(length.density - 1, 0) * (stage in READS_VIDEO)
     # Threads do not all stay busy.
     seconds = SLOWER_NODE * pace * length.seconds / threads**0.7
-    return math.ceil((START_UP + seconds) * attempt / 60)
+    return max(math.ceil((START_UP * (length.seconds >= SHORT) + seconds) / 60), 1) * attempt
 
 
 def _kind(stage: str, settings: Settings) -> str:

@@ -14,7 +14,7 @@ from courtside.weights.catalog import RESNET18
 if TYPE_CHECKING:
     from torch import nn
 
-PROBE_SIZE = 384, 224
+PROBE_SIZE = 320, 192
 
 
 class FeatureMaps:

@@ -52,7 +52,7 @@ class SegmentSettings(BackendSection):
     backend: Literal["court", "ultralytics"] = "court"
     weights: ExistingPath | None = None
     size: Side = 960
-    people_size: Side = 640
+    people_size: Side = 576
     threshold: Annotated[float, Field(gt=0, lt=1)] | None = None
     classes: dict[str, Role] | None = None
     drop_spectators: bool = True
@@ -116,7 +116,7 @@ class DescriptorSettings(Section):
 
 
 class RegionSettings(Section):
-    size: Side = 384
+    size: Side = 320
 
 
 Stack = Literal["light", "full"]

@@ -16,7 +16,7 @@ VERSIONS = {
     "decode": 2,
     "segment": 3,
     "flow": 3,
-    "track": 3,
+    "track": 4,
     "pose": 2,
     "descriptors": 2,
     "regions": 2,

@@ -68,6 +68,8 @@ def _scan(
     cuts, thumbnail, clock = CutFinder(), PictureMaker(*THUMBNAIL), Clock(decoder.frame_length)
     origin, interlaced, whole = first.pts or 0, False, True
     with Decoder(path, threads) as decoder:
+        # Smoothing the edges of blocks is a quarter of decoding, and no thumbnail shows it.
+        decoder.stream.codec_context.options["skip_loop_filter"] = "all"
         tick = decoder.time_base
         progress = Progress(f"frames of {path.name}", end or decoder.stated_seconds, start)
         for frame in decoder.since(origin + int(start / tick)) if leap and tick else decoder:

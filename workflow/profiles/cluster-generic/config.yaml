@@ -1,0 +1,32 @@
+# snakemake --profile workflow/profiles/cluster-generic --config videos=season
+# For any scheduler: rewrite the three commands, and status.sh. As given, they use Slurm.
+executor: cluster-generic
+cluster-generic-submit-cmd: >-
+  sbatch --parsable --job-name={name} --output=logs/cluster-%j.log
+  --cpus-per-task={threads} --mem={resources.mem_mb} --time={resources.runtime}
+  $([ {resources.gpu} = 0 ] || echo --gpus={resources.gpu})
+cluster-generic-status-cmd: status.sh
+cluster-generic-cancel-cmd: scancel
+max-status-checks-per-second: 2
+jobs: 200
+retries: 2 # Each try asks for more memory and time, and goes on where the last one stopped.
+keep-going: true
+rerun-incomplete: true
+latency-wait: 60
+
+# Rules for one video work out their own memory and time from its length. These are for the others.
+default-resources:
+  mem_mb: 4000 * attempt
+  runtime: 60 * attempt
+  gpu: 0
+set-resources:
+  train_model:
+    mem_mb: 6000 * attempt
+    runtime: 480 * attempt
+
+# Videos under a minute: so many go into one cluster job, which works through them on two cores.
+cores: 2
+group-components:
+  indexing: 50
+  extraction: 10
+  telling: 25

@@ -1,0 +1,24 @@
+# snakemake --profile workflow/profiles/slurm --config videos=season
+# Add your site's slurm_account and slurm_partition under default-resources. See docs/cluster.md.
+executor: slurm
+jobs: 200
+retries: 2 # Each try asks for more memory and time, and goes on where the last one stopped.
+keep-going: true
+rerun-incomplete: true
+latency-wait: 60
+
+# Rules for one video work out their own memory and time from its length. These are for the others.
+default-resources:
+  mem_mb: 4000 * attempt
+  runtime: 60 * attempt
+set-resources:
+  train_model:
+    mem_mb: 6000 * attempt
+    runtime: 480 * attempt
+
+# Videos under a minute: so many go into one cluster job, which works through them on two cores.
+cores: 2
+group-components:
+  indexing: 50
+  extraction: 10
+  telling: 25
