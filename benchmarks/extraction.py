@@ -1,6 +1,6 @@
 """Time, memory and disk of the `features` target, on 720p video at 30 fps.
 
-    python benchmarks/extraction.py FOLDER VIDEO... [--seconds 150] [--count 1] [--config KEY=VALUE...]
+    python benchmarks/extraction.py FOLDER VIDEO... [--seconds 150] [--count 1] [--config ...]
 
 Pictures from the videos are repeated to fill `count` files of `seconds` each, which are kept in
 FOLDER. Times include Snakemake, imports and loading models. Linux only.
@@ -87,7 +87,9 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path)
     parser.add_argument("videos", nargs="+", type=Path)
-    parser.add_argument("--seconds", type=int, default=150, choices=range(3, 10**5, 3), metavar="3N")
+    parser.add_argument(
+        "--seconds", type=int, default=150, choices=range(3, 10**5, 3), metavar="3N"
+    )
     parser.add_argument("--count", type=int, default=1)
     parser.add_argument("--cores", default="2")
     parser.add_argument("--config", nargs="*", default=[])

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import av
 import cv2
+import h5py
 import numpy as np
 
 from courtside.stages.decode import decode
@@ -60,3 +61,8 @@ def index(video, fps=10):
 
 def sampled(video, fps=10):
     return SampledVideo(video, index(video, fps))
+
+
+def contents(cache):
+    with h5py.File(cache) as file:
+        return dict(file.attrs) | {name: dataset[:] for name, dataset in file.items()}

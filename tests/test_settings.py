@@ -25,6 +25,20 @@ def test_config_yaml_states_the_paper_recipe():
         assert getattr(stated, section) == getattr(paper, section)
 
 
+def test_a_preset_changes_only_the_chosen_backends_and_yields_to_a_setting():
+    stated = {"preset": "thorough", "flow": {"backend": "ptlflow"}, "regions": {"size": 400}}
+    settings = load_settings(stated)
+    assert (settings.segment.people_size, settings.pose.interval) == (960, 0)
+    assert (settings.flow.model_name, settings.regions.size) == ("raft_small", 400)
+    assert load_settings({"preset": "thorough"}).flow.model_name == "medium"
+    assert load_settings({"preset": "thorough", "stack": "full"}).segment.backend == "ultralytics"
+
+
+@pytest.mark.parametrize(("text", "seconds"), [("90", 90), ("1:30", 90), ("1:05:00.5", 3900.5)])
+def test_a_start_may_be_written_as_on_a_clock(text, seconds):
+    assert load_settings({"videos": ".", "start": text}).start == seconds
+
+
 def test_each_model_has_its_own_training():
     paper = load_settings({"recipe": "paper", "model": "dense"}).training
     assert (paper.learning_rate, paper.batch_size) == (1e-5, 1)
@@ -60,6 +74,9 @@ def test_a_misspelt_setting_is_refused_with_the_nearest_name(config, nearest):
     ("config", "message"),
     [
         ({"fps": 0}, "`fps` is 0"),
+        ({"videos": ".", "start": "1:75"}, "a time such as 12:30"),
+        ({"videos": ".", "start": 9, "end": "0:09"}, r"end \(9 s\) is not after start"),
+        ({"videos": ".", "annotations": __file__, "end": 5}, "without annotations"),
         ({"recipe": "big"}, "'compact' or 'paper'"),
         ({"videos": "no/such/folder"}, "folder does not exist"),
         ({"videos": 202401}, r"Put \./ before it"),

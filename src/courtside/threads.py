@@ -9,6 +9,9 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+LEAST_AHEAD = 8
+"""Enough items to keep the threads busy while the caller writes a chunk."""
+
 
 def in_threads(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
@@ -18,7 +21,7 @@ def in_threads(
     try:
         for item in items:
             pending.append(_pool(threads).submit(function, item))
-            if len(pending) > 2 * threads:
+            if len(pending) > max(2 * threads, LEAST_AHEAD):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

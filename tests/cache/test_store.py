@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from courtside.cache.records import Poses
+from courtside.cache.records import Poses, Regions
 from courtside.cache.store import Cache, Header, write_cache
 from courtside.cache.timeline import hold, runs
 from courtside.errors import CourtsideError
@@ -19,12 +19,20 @@ def write(path, joints):
 
 @pytest.mark.parametrize("samples", [1, 63, 64, 65, 129])
 def test_streamed_samples_come_back_whole_and_in_chunks(tmp_path, samples):
-    joints = np.random.default_rng(0).random((samples, 2, 17, 3), np.float32)
+    joints = np.random.default_rng(0).integers(2**16, size=(samples, 2, 17, 3)) / 2**16
     write(tmp_path / "poses.h5", joints)
     cache = Cache(tmp_path / "poses.h5")
     assert (cache.header.settings, cache.header.width) == (HEADER.settings, 1280)
     np.testing.assert_array_equal(cache.read(Poses).joints, joints)
     np.testing.assert_array_equal([sample.joints for sample in cache.samples(Poses)], joints)
+
+
+def test_rounding_keeps_a_value_within_its_stated_bits(tmp_path):
+    values = np.random.default_rng(0).lognormal(0, 2, (5, 55, 8)).clip(0.001, 6e4)
+    with write_cache(tmp_path / "a.h5", HEADER, np.arange(5)) as cache:
+        cache.extend(Regions(values, *np.zeros((2, 5, 10))))
+    error = np.abs(Cache(tmp_path / "a.h5").read(Regions).regions / values - 1)
+    assert 2**-7 < error.max() < 2**-6 + 2**-10
 
 
 def test_plain_h5py_finds_times_axes_and_units(tmp_path):

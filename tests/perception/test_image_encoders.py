@@ -158,7 +158,7 @@ def test_a_users_checkpoint_may_have_any_classifier_or_none(classes, tmp_path):
     model, picture = made_up("test_resnet", num_classes=classes), texture(0, 200, 300)
     torch.save({"state_dict": model.state_dict()}, tmp_path / "own.pth")
     encoder = load_encoder(ClipSettings(encoder="test_resnet", weights=tmp_path / "own.pth"), FP32)
-    np.testing.assert_allclose(encoder.embed(picture), embedding(model, picture), atol=1e-5)
+    np.testing.assert_allclose(encoder.embed([picture])[0], embedding(model, picture), atol=1e-5)
 
 
 @pytest.mark.parametrize(

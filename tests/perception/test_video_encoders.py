@@ -227,14 +227,14 @@ def test_a_video_of_one_frame_gives_one_clip(weights, tmp_path):
     [(16, range(16)), (32, range(1, 32, 2)), (2, [0] * 8 + [1] * 8), (1, [0] * 16)],
 )
 def test_a_clip_gives_sixteen_of_its_samples_evenly(samples, expected):
-    encoder = VideoEncoder(lambda picture: picture, lambda clip: clip, str)
+    encoder = VideoEncoder("", lambda picture: picture, lambda clips: clips, 1)
     [taken] = encoder(np.arange(100), np.array([[50, 50 + samples]]))
     assert (taken - 50).tolist() == list(expected)
 
 
 def test_memory_does_not_grow_with_the_video():
     def peak(samples):
-        encoder = VideoEncoder(CentreCrop(112, 128), lambda clip: clip[0, 0, 0].copy(), str)
+        encoder = VideoEncoder("", CentreCrop(112, 128), lambda c: [c[0][0, 0, 0].copy()], 1)
         pictures = (np.zeros((128, 171, 3), np.uint8) for _ in range(samples))
         tracemalloc.start()
         count = sum(1 for _ in encoder(pictures, clip_spans(samples, 16, 8)))

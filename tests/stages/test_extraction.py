@@ -24,32 +24,16 @@ from courtside.perception.interfaces import Boxes
 from courtside.settings.perception import FlowSettings
 from courtside.simulation.plays import SteadyCamera, simulate_play
 from courtside.simulation.render import decoy_places, render, render_classes
-from courtside.stages.clips import clips
+from courtside.stages import extraction
 from courtside.stages.decode import decode
-from courtside.stages.descriptors import descriptors
 from courtside.stages.flow import flow
-from courtside.stages.pose import pose
-from courtside.stages.regions import regions
 from courtside.stages.segment import segment
-from courtside.stages.track import track
 
-CACHES = ["frames", "detections", "flow", "entities", "poses", "descriptors", "regions", "clips"]
 ASPECT = 16 / 9
 
 
 def extract(video):
-    frames, found, motion, people, joints, described, pooled, embedded = paths = [
-        video.with_name(f"{name}.h5") for name in CACHES
-    ]
-    decode(video, frames)
-    segment(video, frames, found)
-    flow(video, frames, found, motion)
-    track(frames, found, motion, people)
-    pose(video, frames, people, joints)
-    descriptors(frames, found, motion, people, joints, described)
-    regions(video, frames, found, people, pooled)
-    clips(video, frames, embedded)
-    return dict(zip(CACHES, map(Cache, paths), strict=True))
+    return extraction.extract(video, video.parent)
 
 
 @pytest.fixture(scope="module")

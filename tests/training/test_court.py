@@ -153,7 +153,6 @@ def test_an_interrupted_fit_ends_with_the_same_detector(pictures, tmp_path, monk
     monkeypatch.setattr(optimise, "SAVE_EVERY", 2)
     monkeypatch.setattr(fit_boxes, "BATCH", 1)
     monkeypatch.setattr(fit_boxes, "FRESH_PER_STEP", 1)
-    monkeypatch.setattr(fit_boxes, "TUNING_BATCH", 1)
 
     def fit(name):
         output = tmp_path / f"{name}.safetensors"
@@ -165,6 +164,7 @@ def test_an_interrupted_fit_ends_with_the_same_detector(pictures, tmp_path, monk
             further=False,
             device="cpu",
             seed=0,
+            batch=1,
         )
         return load_file(output)
 

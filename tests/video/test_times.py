@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from courtside.cache.timeline import sample_frames
-from courtside.video.scan import playing_times
+from courtside.video.scan import Clock
 
 
 def first_bright_time(video):
@@ -96,7 +96,10 @@ def test_each_sample_is_the_frame_on_screen(lengths, fps):
 
 @given(st.lists(st.none() | st.floats(-1e4, 1e4), min_size=1, max_size=30))
 def test_any_time_stamps_give_rising_times_from_zero(stamps):
-    times = playing_times(stamps, 0.04)
+    clock = Clock(0.04)
+    for stamp in stamps:
+        clock.add(stamp)
+    times = clock.times()
     assert times[0] == 0
     assert (np.diff(times) > 0).all()
     assert times[-1] <= 61 * len(stamps)

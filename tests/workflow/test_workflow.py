@@ -5,8 +5,9 @@ import os
 import shutil
 
 import av
+import numpy as np
 import pytest
-from footage import encode, plain
+from footage import contents, encode, plain
 from projects import Project
 
 from courtside.cache.store import Cache
@@ -85,6 +86,28 @@ def test_a_second_run_does_nothing_even_after_touching_and_moving_the_videos(pro
     (project / "my clips/first.mp4").touch()
     (project / "my clips").rename(project / "elsewhere")
     assert not project.jobs(videos="elsewhere", device="cpu", threads=2)
+
+
+def test_jobs_share_decoding_and_give_the_bytes_of_separate_processes(project):
+    assert "pose, regions:" in (project / "logs/pose/first.log").read_text()
+    assert "segment, clips, flow:" in (project / "logs/segment/first.log").read_text()
+    assert not list((project / "results/features").glob("*/.partial*"))
+    folder = project / "results/features/first"
+    warm = {path.name: contents(path) for path in folder.iterdir()}
+    shutil.rmtree(folder)
+    project.jobs(*(f"results/features/first/{name}" for name in warm), warm="false", threads=2)
+    assert (project / "logs/pose/first.log").read_text().splitlines()[-1].startswith("pose: ")
+    np.testing.assert_equal({name: contents(folder / name) for name in warm}, warm)
+
+
+def test_an_excerpt_is_told_on_the_videos_clock(project):
+    encode(project / "my clips/long.mp4", [plain(0)] * 100, 10)
+    excerpt = {"annotations": None, "start": "0:04", "end": 6.5}
+    project.jobs("results/captions/long.json", **excerpt)
+    assert len(Cache(project / "results/features/long/poses.h5").time) == 25
+    assert json.loads((project / "results/captions/long.json").read_text())["duration"] == 6.5
+    assert not project.plan("results/captions/long.json", **excerpt)
+    assert "decode" in project.plan("results/captions/long.json", **excerpt | {"end": 7})
 
 
 def test_a_training_setting_keeps_all_caches(project):

@@ -10,7 +10,11 @@ from courtside.video.length import Length
 
 MOST_THREADS = 8
 """Beyond this, a stage waits for its decoder."""
-CARRIERS, COMPANIONS = ("segment", "pose"), ("regions", "clips")
+COMPANIONS = {
+    "segment": ["clips", "flow"] if SETTINGS.flow_joins_segment else ["clips"],
+    "pose": ["regions"],
+}
+"""The stages that a job takes along while it has the video open, if they are due too."""
 ON_GPU = {"segment", "regions", "clips", "caption"}
 ON_GPU |= {"flow"} if SETTINGS.flow.backend != "dis" else set()
 ON_GPU |= {"pose"} if SETTINGS.pose.backend != "blazepose" else set()
@@ -26,11 +30,12 @@ BRIEF = Length(10, 1)
 
 
 def waiting_companions(call):
-    """The jobs of the same video that could start now, and need its frames too."""
-    if call.stage not in CARRIERS:
+    if call.stage not in COMPANIONS:
         return []
-    video = Path(call.arguments["output"]).parent.name
-    jobs = (job for job in list(workflow.dag.ready_jobs) if job.name in COMPANIONS)
+    video, dag = Path(call.arguments["output"]).parent.name, workflow.dag
+    # The scheduler changes these sets from another thread. Flow waits for the job that asks.
+    waiting = [*dag.ready_jobs, *(job for job in list(dag.jobs) if job.name == "flow")]
+    jobs = (job for job in waiting if job.name in COMPANIONS[call.stage] and dag.needrun(job))
     commands = (job.params.call for job in jobs if job.wildcards.video == video)
     return [Call(stage, json.loads(arguments)) for *_, stage, arguments in commands]
 

@@ -25,13 +25,13 @@ class Parts:
         output: Path,
         header: Header,
         time: np.ndarray,
-        inputs: Sequence[Path],
+        inputs: Sequence[Path | Mapping],
         *,
         packed: bool = True,
     ) -> None:
-        """Parts from another header, or from inputs with other content, are not used."""
+        """Parts from another header or other `inputs` (files, or their settings) are not used."""
         self.output, self.header, self.time, self._packed = output, header, time, packed
-        source = json.dumps([asdict(header), ROWS, *map(sha256, inputs)], sort_keys=True)
+        source = json.dumps([asdict(header), ROWS, *inputs], sort_keys=True, default=sha256)
         self._key = hashlib.sha256(source.encode()).hexdigest()[:16]
         self._folder = output.with_name(f".partial-{output.stem}")
         self._starts = range(0, len(time), ROWS)

@@ -61,12 +61,18 @@ def _run(call: Call, companions: Sequence[Call]) -> None:
     if not hasattr(function, "plan"):
         _validating(function)(**call.arguments)
         return
+    from courtside.stages.flow import flow_during
     from courtside.stages.passes import make_pass
 
     work, others = _validating(function.plan)(**call.arguments), []
     for stage, arguments in companions:
         try:
-            others.append(_validating(_function(stage).plan)(**arguments))
+            if stage == "flow":
+                own = (arguments[name] for name in ("output", "settings", "compute"))
+                work, other = _validating(flow_during)(work, *own)
+            else:
+                other = _validating(_function(stage).plan)(**arguments)
+            others.append(other)
         except CourtsideError as error:
             logger.info("The %s stage is left to its own job: %s", stage, error)
     make_pass(work, others)

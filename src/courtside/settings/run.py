@@ -162,5 +162,10 @@ class Settings(Section):
         return SHIPPED_NARRATOR if self.model == "geometry" and self.geometry.pretrained else None
 
     @property
+    def flow_joins_segment(self) -> bool:
+        """Other backends may lack a map or need other software, and decoding costs them little."""
+        return (self.segment.backend, self.flow.backend) == ("court", "dis")
+
+    @property
     def compute(self) -> Compute:
         return Compute(device=self.device, precision=self.precision, threads=self.threads or 1)

@@ -7,7 +7,7 @@ from courtside.settings.run import Settings
 from courtside.stages.clips import clips
 from courtside.stages.decode import decode
 from courtside.stages.descriptors import descriptors
-from courtside.stages.flow import flow
+from courtside.stages.flow import flow, flow_during
 from courtside.stages.passes import make_pass
 from courtside.stages.pose import pose
 from courtside.stages.regions import regions
@@ -18,12 +18,19 @@ CACHES = ("frames", "detections", "flow", "entities", "poses", "descriptors", "r
 
 
 def extract(video: Path, folder: Path, settings: Settings = Settings()) -> dict[str, Cache]:
-    """As in the workflow, clips and regions are made from the frames of other stages."""
+    """As in the workflow, stages share their decoding."""
     paths, compute = [folder / f"{name}.h5" for name in CACHES], settings.compute
     frames, found, motion, people, joints, described, pooled, embedded = paths
     decode(video, frames, settings.fps, settings.decode, compute, settings.start, settings.end)
     embedding = clips.plan(video, frames, embedded, settings.clips, compute)
-    make_pass(segment.plan(video, frames, found, settings.segment, compute), [embedding])
+    segmenting, companions = (
+        segment.plan(video, frames, found, settings.segment, compute),
+        [embedding],
+    )
+    if settings.flow_joins_segment:
+        segmenting, moving = flow_during(segmenting, motion, settings.flow, compute)
+        companions.append(moving)
+    make_pass(segmenting, companions)
     make_pass(embedding)
     flow(video, frames, found, motion, settings.flow, compute)
     track(frames, found, motion, people, settings.track)

@@ -1,27 +1,30 @@
 """Video and its background -> `flow.h5`: the camera's motion, and all other motion without it."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import InstanceOf
 
 from courtside.cache.labels import MapClass
 from courtside.cache.parts import Parts
 from courtside.cache.records import CameraMotion, ClassMap, Detections, FlowField
-from courtside.cache.store import Cache, Row
+from courtside.cache.store import Cache, Header, Row
 from courtside.perception import camera
 from courtside.perception.backends import load_flow_estimator
+from courtside.perception.class_map import LONGEST_SIDE
 from courtside.perception.flow import velocities
 from courtside.perception.geometry import body_heights, cell_centres
 from courtside.perception.specks import Neighbour, find_specks, soften
 from courtside.settings.perception import FlowSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
-from courtside.stages.passes import PictureStage, Work
+from courtside.stages.passes import PictureStage, Work, tapped
 from courtside.threads import in_threads
+from courtside.video.picture import fit
 from courtside.video.reader import SampledVideo
 
 FIELD_STEP = 1 / 1024
@@ -50,9 +53,38 @@ def flow(
     settings: FlowSettings = FlowSettings(),
     compute: Compute = Compute(),
 ) -> Work:
-    source, estimator = SampledVideo(video, frames), load_flow_estimator(settings, compute)
-    found, index = Cache(detections), source.index
-    cells = found.read(ClassMap, slice(1)).class_map.shape[2:0:-1]
+    found = Cache(detections)
+
+    def seen(first: int) -> Iterator[Any]:
+        return zip(found.samples(Detections, first), found.samples(ClassMap, first), strict=True)
+
+    return _plan(SampledVideo(video, frames), found.header, seen, output, settings, compute)
+
+
+def flow_during(
+    segmenting: InstanceOf[Work], output: Path, settings: FlowSettings, compute: Compute
+) -> tuple[Work, Work]:
+    """The work of both stages, for one pass. Flow reads the detections as they are made.
+
+    The detector must make its own map. Which team is which does not matter here.
+    """
+    leader, rows = tapped(segmenting)
+    work = _plan(leader.source, leader.parts.header, rows, output, settings, compute)
+    # Rows that nobody reads would pile up.
+    return leader if work.parts.done < len(work.parts.time) else segmenting, work
+
+
+def _plan(
+    source: SampledVideo,
+    detected: Header,
+    seen: Callable[[int], Iterator[Any]],
+    output: Path,
+    settings: FlowSettings,
+    compute: Compute,
+) -> Work:
+    """`seen` gives each sample's detections and map, from a sample on."""
+    estimator, index = load_flow_estimator(settings, compute), source.index
+    cells = fit(source.header.width, source.header.height, LONGEST_SIDE)
     step = max(round(SPECK_SECONDS * source.header.fps), 1)
 
     def first_sample(row: int) -> int:
@@ -60,8 +92,8 @@ def flow(
         frame = index.source_frame[max(row - step, 0)]
         return max(int(np.searchsorted(index.source_frame, frame)) - 1, 0)
 
-    def prepare(given: tuple[tuple[np.ndarray, np.ndarray], ClassMap, Detections, int]) -> _Sample:
-        (picture, velocity), classes, boxes, sample = given
+    def prepare(given: tuple[Any, tuple[Detections, ClassMap], int]) -> _Sample:
+        (picture, velocity), (boxes, classes), sample = given
         likeliest = classes.class_map.argmax(-1)
         return _Sample(
             soften(picture),
@@ -75,15 +107,14 @@ def flow(
     def rows(pictures: Iterator[np.ndarray], row: int) -> Iterator[Row]:
         first = first_sample(row)
         moving = velocities(pictures, index[first:], estimator, cells, compute.threads)
-        seen = found.samples(ClassMap, first), found.samples(Detections, first)
-        given = zip(moving, *seen, range(first, len(index)), strict=True)
+        given = zip(moving, seen(first), range(first, len(index)), strict=True)
         around = _with_neighbours(in_threads(prepare, given, compute.threads), step)
         return in_threads(_with_specks, islice(around, row - first, None), compute.threads)
 
     header = derive(source.header, "flow", settings=settings)
     return Work(
         source,
-        Parts(output, header, source.time, [frames, detections]),
+        Parts(output, header, source.time, [source.header.settings, detected.settings]),
         settings.size,
         rows,
         {"backend": str(estimator)},

@@ -3,14 +3,16 @@
 import heapq
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import update_wrapper
+from itertools import islice, tee
 from typing import Generic, ParamSpec
 
 import numpy as np
 
 from courtside.cache.parts import Parts
 from courtside.cache.store import Row
+from courtside.errors import CourtsideError
 from courtside.progress import Progress
 from courtside.video.reader import Pictures, SampledVideo, View
 
@@ -61,6 +63,26 @@ def make_pass(work: Work, companions: Sequence[Work] = ()) -> None:
         for time in heapq.merge(main, *map(_spared, others)):
             progress.reach(time)
     work.finish(work.parts)
+
+
+def tapped(work: Work) -> tuple[Work, Callable[[int], Iterator[Row]]]:
+    """The same work, and a way for one of its companions to read its rows, from a row on."""
+    copies: list[Iterator[Row]] = []
+
+    def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[Row]:
+        own, copy = tee(work.rows(pictures, first))
+        copies.append(copy)
+        return own
+
+    done = work.parts.done
+
+    def read(first: int) -> Iterator[Row]:
+        copy = copies.pop()
+        if first < done:
+            raise CourtsideError("it is behind the stage that it reads from")
+        return islice(copy, first - done, None)
+
+    return replace(work, rows=rows), read
 
 
 def _times(work: Work, pictures: Pictures) -> Iterator[float]:

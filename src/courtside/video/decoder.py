@@ -26,8 +26,8 @@ class Decoder:
 
     def __init__(self, path: Path, threads: int = 1) -> None:
         self.damaged_packets = 0
-        self.passed_over: list[int] = []
-        """The stamps of the frames that `since` did not decode."""
+        self.stamps_before: list[int] = []
+        """The stamps that `since` read on its way, of which it decoded only the last few."""
         self.read_until = 0.0
         """The end of the latest packet of any stream, on the file's own clock."""
         try:
@@ -87,11 +87,9 @@ class Decoder:
             if packet is None or packet.pts is None or packet.pts >= stamp:
                 return chain(earlier, latest, [packet], packets)
             if packet.is_keyframe:
-                self.passed_over += [
-                    p.pts for p in earlier if p.pts is not None and not p.is_discard
-                ]
                 earlier, latest = latest, []
             latest.append(packet)
+            self.stamps_before += [packet.pts] * (not packet.is_discard)
         return packets
 
     def _decode(self, packets: Iterable[av.Packet | None]) -> Iterator[av.VideoFrame]:

@@ -85,7 +85,8 @@ class SampledVideo:
         keys = self.index.source_frame if self._stamps is None else self._stamps
         sample = first
         found: Iterator[tuple[int | None, av.VideoFrame]]
-        with Decoder(self.path, 1 if self._stamps is None else threads) as decoder:
+        # Most threads are for the pictures. Damage decodes the same way only on one.
+        with Decoder(self.path, 1 if self._stamps is None else -(-threads // 2)) as decoder:
             if self._stamps is None:
                 found = enumerate(decoder)
             else:

@@ -50,7 +50,7 @@ def scan_video(
     if threads > 1 or start:
         # Threads report damage differently, and nothing can be passed over on a faulty clock.
         with suppress(BrokenVideo):
-            quick = _scan(path, cut_threshold, threads, start, end, leap=bool(start))
+            quick = _scan(path, cut_threshold, 2 * threads - 1, start, end, leap=bool(start))
             if quick.stamps is not None:
                 return quick
     return _scan(path, cut_threshold, 1, start, end, leap=False)
@@ -74,7 +74,8 @@ def _scan(
         progress = Progress(f"frames of {path.name}", end or decoder.stated_seconds, start)
         for frame in decoder.since(origin + int(start / tick)) if leap and tick else decoder:
             if not stamps:
-                for stamp in (passed := sorted(decoder.passed_over)):
+                passed = sorted(own for own in decoder.stamps_before if own < (frame.pts or 0))
+                for stamp in passed:
                     clock.add(float(stamp * tick))
             stamps.append(frame.pts)
             cuts.add(thumbnail(frame))

@@ -1,0 +1,87 @@
+"""Beginning in the middle, and leaving frames undecoded, give the pictures of a plain decoding."""
+
+import av
+import numpy as np
+import pytest
+from footage import encode, sampled, texture
+
+from courtside.cache.records import Stamps
+from courtside.cache.store import Cache
+from courtside.settings.section import Compute
+from courtside.stages.decode import decode
+from courtside.video.decoder import Decoder
+from courtside.video.reader import SampledVideo, View
+
+WITH_B_FRAMES = {"preset": "fast", "bf": "3", "g": "12", "x264-params": "b-adapt=0"}
+FORMS = {
+    "a.mp4": ("libx264", WITH_B_FRAMES),
+    "open.mkv": ("libx264", WITH_B_FRAMES | {"x264-params": "b-adapt=0:open-gop=1"}),
+    "a.ts": ("libx264", WITH_B_FRAMES),
+    "a.avi": ("libx264", WITH_B_FRAMES),
+    "a.h264": ("libx264", WITH_B_FRAMES),
+    "a.mpg": ("mpeg2video", {"bf": "2", "g": "12"}),
+    "a.webm": ("libvpx", {"g": "12"}),
+    "joined.ts": ("libx264", WITH_B_FRAMES),
+}
+
+
+@pytest.fixture(scope="module", params=FORMS)
+def film(request, tmp_path_factory):
+    """Four seconds at 25 fps, and every frame as FFmpeg gives it."""
+    codec, options = FORMS[request.param]
+    path, wide = tmp_path_factory.mktemp("film") / request.param, texture(0, 400, 72, grain=24)
+    halves = 2 if path.stem == "joined" else 1
+    pictures = [wide[:, 2 * n : 2 * n + 128] for n in range(100 // halves)]
+    encode(path, pictures, codec=codec, options=options)
+    path.write_bytes(path.read_bytes() * halves)
+    with av.open(path) as file:
+        return path, np.array([frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)])
+
+
+def assert_same(pictures, expected):
+    assert np.abs(np.array(list(pictures)) - expected.astype(int)).max() <= 3
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_reading_from_any_sample_gives_the_frames_of_a_plain_decoding(film, threads):
+    path, frames = film
+    video, shown = sampled(path), np.arange(40) * 25 // 10
+    whole = np.array(list(video.pictures()))
+    assert_same(whole, frames[shown])
+    for first in range(40):
+        np.testing.assert_array_equal(list(video.pictures(None, threads, first)), whole[first:])
+
+
+@pytest.mark.parametrize(("start", "end", "threads"), [(2.0, 3.0, 1), (3.1, None, 2), (0, 1, 2)])
+def test_an_excerpt_holds_those_frames_with_times_from_zero(film, tmp_path, start, end, threads):
+    path, frames = film
+    decode(path, tmp_path / "frames.h5", compute=Compute(threads=threads), start=start, end=end)
+    video = SampledVideo(path, tmp_path / "frames.h5")
+    shown = np.arange(round(10 * start), round(10 * (end or 4))) * 25 // 10
+    assert video.index.source_frame.tolist() == shown.tolist()
+    assert_same(video.pictures(), frames[shown])
+    assert (video.time[0], video.header.start, video.header.status) == (0, start, "ok")
+    assert video.header.duration == pytest.approx((end or 4) - start)
+
+
+def test_a_start_past_the_end_is_named(film, tmp_path):
+    decode(film[0], tmp_path / "frames.h5", start=5)
+    assert Cache(tmp_path / "frames.h5").header.problem == "it ends at 4.0 s, before `start`"
+
+
+def test_frames_that_nothing_needs_are_not_decoded(tmp_path):
+    pictures = [np.roll(texture(0), n, 1) for n in range(120)]
+    sampled(path := encode(tmp_path / "a.mp4", pictures, 30, options=WITH_B_FRAMES))
+    stamps = Cache(tmp_path / "a.mp4.features/frames.h5").read(Stamps).source_stamp
+    with Decoder(path) as decoder:
+        decoded = [frame.pts for frame in decoder.only(stamps[30:].tolist())]
+    assert set(stamps[30:]) <= set(decoded)
+    assert len(decoded) < 40
+
+
+def test_views_share_a_decoding_and_one_may_leave(film):
+    video, views = sampled(film[0]), [View(None, 5), View(32, 0), View(64, 20)]
+    late, small, gone = video.share(views)
+    gone.close()
+    np.testing.assert_array_equal(list(late), list(video.pictures())[5:])
+    np.testing.assert_array_equal(list(small), list(video.pictures(32)))
