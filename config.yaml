@@ -70,15 +70,15 @@ pose:
   # margin: 1.3 # blazepose: the side of the crop, over the longer side of the player's box.
   # model: rtmpose-s # mmpose: rtmpose-t, -s, -m or -l, or the name of one of its top-down configs.
   # config: null # mmpose: a config file of your own, with `weights`.
-  # interval: 0.4 # Seconds between the samples in which all players are measured. thorough and full: 0.
-  # near_ball: 2 # So many are measured in every sample. The others' joints are interpolated.
+  # interval: 0.5 # Seconds between the samples in which all players are measured. thorough and full: 0.
+  # near_ball: 2 # So many, if within reach of the ball, are measured in every sample. The others' joints are interpolated.
   # batch_size: 8
 
 descriptors:
   min_confidence: 0.2 # A joint below this counts as not detected.
 
 regions:
-  # size: 320 # thorough: 512.
+  # size: 256 # thorough: 512.
 
 clips:
   encoder: resnet18 # Or any timm image model by name, or c3d or p3d.

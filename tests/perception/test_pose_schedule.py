@@ -32,6 +32,8 @@ def scene(seed, presence=1.0):
         track=np.where(present, order, NONE),
         role=present * Kind.PLAYER,
         ball=middle[:, 3],
+        ball_seen=np.ones(SAMPLES, bool),
+        ball_filled=np.zeros(SAMPLES, bool),
     )
     return entities, joints[slots] * present[..., None, None]
 
@@ -54,6 +56,12 @@ def test_the_player_at_the_ball_is_always_measured_and_the_others_are_interpolat
     assert chosen[entities.track == 3].all()
     assert (filled == ~chosen).all()
     np.testing.assert_allclose(found, joints, atol=1e-9)
+
+
+def test_nobody_is_at_a_ball_that_is_far_away():
+    entities, joints = scene(0)
+    chosen, *_ = thinned(replace(entities, ball=np.full((SAMPLES, 2), 0.01)), joints, 5, near=2)
+    assert chosen.sum(1).tolist() == [5, 0, 0, 0, 0] * 2
 
 
 def test_a_joint_that_one_measurement_missed_is_not_dragged_towards_it():

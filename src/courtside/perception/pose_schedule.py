@@ -1,6 +1,6 @@
 """Which players' joints are measured in each sample, and what stands in for the others'.
 
-Everyone is measured in the key samples. Between those, only the few nearest the ball are.
+Everyone is measured in the key samples. Between those, only newcomers and those at the ball are.
 """
 
 from collections.abc import Iterable, Iterator
@@ -11,6 +11,9 @@ import numpy as np
 from courtside.cache.labels import NONE, Kind
 from courtside.cache.records import Entities, PoseOrigins, Poses
 from courtside.perception.geometry import centres, distance, sizes
+
+REACH = 0.3
+"""A player is at the ball if it is within so many body heights of their box."""
 
 
 class Measured(NamedTuple):
@@ -23,13 +26,15 @@ class Measured(NamedTuple):
 def choose_players(block: Entities, near: int, aspect: float) -> np.ndarray:
     """(T, slots): who is measured, from a key sample up to the next one."""
     players = block.role == Kind.PLAYER
-    # As in the descriptors: where the ball is never seen, the camera follows the play.
-    focus = np.where(block.ball.any(1, keepdims=True), block.ball, 0.5)[:, None]
-    away = np.where(players, distance(centres(block.boxes), focus, aspect), np.inf)
-    rank = away.argsort(1, kind="stable").argsort(1)
-    unknown = ~np.isin(block.track, block.track[0])
-    unknown[0] = True
-    return players & ((rank < near) | unknown)
+    ball, boxes = block.ball[:, None], block.boxes
+    outside = distance(ball, ball.clip(boxes[..., :2], boxes[..., 2:]), aspect)
+    at_ball = players & (outside <= REACH * sizes(boxes)[..., 1])
+    at_ball &= (block.ball_seen | block.ball_filled)[:, None]
+    away = np.where(at_ball, distance(centres(boxes), ball, aspect), np.inf)
+    chosen = at_ball & (away.argsort(1, kind="stable").argsort(1) < near)
+    for sample, tracks in enumerate(block.track):
+        chosen[sample] |= players[sample] & ~np.isin(tracks, block.track[:sample])
+    return chosen
 
 
 def fill_poses(blocks: Iterable[list[Measured]]) -> Iterator[tuple[Poses, PoseOrigins]]:

@@ -53,7 +53,8 @@ class Network:
         """For pictures of one size."""
         results: list[Outputs] = []
         for start in range(0, len(pictures), self.batch_size):
-            batch = np.stack(pictures[start : start + self.batch_size])
+            own = pictures[start : start + self.batch_size]
+            batch = np.stack(own) if len(own) > 1 else np.ascontiguousarray(own[0])[None]
             with self._lock:
                 forward = self._forward(batch.shape)
             results += map(list, zip(*forward(batch), strict=True))

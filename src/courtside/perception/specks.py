@@ -44,7 +44,7 @@ def find_specks(
         height, width = picture.shape[:2]
         radius = max(BALL_RADIUS * body * height, SMALLEST_RADIUS)
         change = cv2.sqrt(_change(picture, neighbours).astype(np.float32))
-        spots = _blurred(change, 0.6 * radius) - SURROUND * _blurred(change, 2.2 * radius)
+        spots = _blurred(change, 0.6 * radius) - SURROUND * _surround(change, 2.2 * radius)
         peaks = (spots == cv2.dilate(spots, np.ones((9, 9), np.uint8))) & (spots > FAINTEST)
         rows, columns = np.nonzero(peaks)
         taken = people[rows * len(people) // height, columns * people.shape[1] // width]
@@ -80,3 +80,9 @@ def _aligned(neighbour: Neighbour) -> np.ndarray:
 
 def _blurred(values: np.ndarray, sigma: float) -> np.ndarray:
     return cv2.GaussianBlur(values, (2 * round(2.5 * sigma) + 1,) * 2, sigma)
+
+
+def _surround(values: np.ndarray, sigma: float) -> np.ndarray:
+    """So wide a blur loses nothing at half the size."""
+    half = cv2.resize(values, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return cv2.resize(_blurred(half, sigma / 2), values.shape[::-1])

@@ -100,7 +100,7 @@ class PoseSettings(BackendSection):
     margin: Annotated[float, Field(ge=1, le=3)] = 1.3
     model: Name = "rtmpose-s"
     config: ExistingPath | None = None
-    interval: Annotated[float, Field(ge=0, le=2)] = 0.4
+    interval: Annotated[float, Field(ge=0, le=2)] = 0.5
     near_ball: NonNegativeInt = 2
     batch_size: PositiveInt = 8
 
@@ -116,7 +116,7 @@ class DescriptorSettings(Section):
 
 
 class RegionSettings(Section):
-    size: Side = 320
+    size: Side = 256
 
 
 Stack = Literal["light", "full"]

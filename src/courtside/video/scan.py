@@ -50,7 +50,7 @@ def scan_video(
     if threads > 1 or start:
         # Threads report damage differently, and nothing can be passed over on a faulty clock.
         with suppress(BrokenVideo):
-            quick = _scan(path, cut_threshold, 2 * threads - 1, start, end, leap=bool(start))
+            quick = _scan(path, cut_threshold, threads, start, end, leap=bool(start))
             if quick.stamps is not None:
                 return quick
     return _scan(path, cut_threshold, 1, start, end, leap=False)

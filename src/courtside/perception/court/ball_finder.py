@@ -23,7 +23,7 @@ from courtside.settings.section import Compute
 if TYPE_CHECKING:
     from torch import nn
 
-PLACES, FROM_BOX_HEAD = 24, 5
+PLACES, FROM_BOX_HEAD = 16, 5
 BOX_SAY, SHARPNESS, UNDECIDED = 2.0, 0.5, 0.3
 """The three networks' log-odds are summed, the box head's twice. Where they cancel, the score is
 UNDECIDED. They err alike too often for the whole sum to be believed."""

@@ -33,6 +33,7 @@ def cut_patches(picture: np.ndarray, centres: np.ndarray, count: int) -> np.ndar
     """(count * PATCH, PATCH, 3). Patches beyond the centres are black, as is all off the edge."""
     strip = np.zeros((count, PATCH, PATCH, 3), np.uint8)
     for patch, centre in zip(strip, centres, strict=False):
-        shift = np.column_stack([np.eye(2), np.rint(PATCH / 2 - centre)])
-        patch[:] = cv2.warpAffine(picture, shift, (PATCH, PATCH), flags=cv2.INTER_NEAREST)
+        left, top = np.rint(centre - PATCH / 2).astype(int)
+        seen = picture[max(top, 0) : max(top + PATCH, 0), max(left, 0) : max(left + PATCH, 0)]
+        patch[max(-top, 0) :, max(-left, 0) :][: len(seen), : seen.shape[1]] = seen
     return strip.reshape(-1, PATCH, 3)
