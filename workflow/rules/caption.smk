@@ -17,6 +17,7 @@ rule caption:
     resources:
         mem_mb=memory("caption"),
         runtime=minutes("caption"),
+        gpu=gpus("caption"),
     params:
         made_with("caption", settings=SETTINGS.captions, checkpoint=SETTINGS.checkpoint),
         call=call(

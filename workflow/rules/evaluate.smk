@@ -36,6 +36,8 @@ rule caption_true_events:
     conda:
         ENVIRONMENT
     threads: SETTINGS.compute.threads
+    resources:
+        gpu=gpus("caption_true_events"),
     params:
         made_with("caption", settings=SETTINGS.captions, checkpoint=SETTINGS.checkpoint),
         imported_content,

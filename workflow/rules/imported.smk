@@ -29,6 +29,8 @@ rule caption_imported:
     conda:
         ENVIRONMENT
     threads: SETTINGS.compute.threads
+    resources:
+        gpu=gpus("caption_imported"),
     params:
         made_with("caption", settings=SETTINGS.captions, checkpoint=SETTINGS.checkpoint),
         imported_content,

@@ -18,6 +18,8 @@ rule rank:
     conda:
         ENVIRONMENT
     threads: SETTINGS.compute.threads
+    resources:
+        gpu=gpus("rank"),
     params:
         made_with("caption", settings=SETTINGS.captions, checkpoint=SETTINGS.checkpoint, **RANKING),
         imported_content,

@@ -86,7 +86,9 @@ def minutes(stage):
 
 
 def gpus(stage):
-    return int(stage in ON_GPU and SETTINGS.device.startswith("cuda"))
+    """A cluster is asked for a GPU only if `device` names one."""
+    wanted = SETTINGS.device.startswith("cuda")
+    return lambda wildcards: int(stage in ON_GPU and (wanted or not on_a_cluster()))
 
 
 def if_short(group):

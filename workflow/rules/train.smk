@@ -57,6 +57,8 @@ rule train_model:
     conda:
         ENVIRONMENT
     threads: SETTINGS.compute.threads
+    resources:
+        gpu=gpus("train"),
     params:
         made_with("train", **TRAINING),
         imported_content,

@@ -5,11 +5,6 @@ retries: 1
 keep-going: true
 rerun-incomplete: true
 
-# How many jobs may hold a model on a GPU at once. Allow about four for each GPU.
+# How many jobs may use the GPUs at once. A job seldom fills one, so allow about four for each.
 resources:
-  gpu_jobs: 4
-set-resources:
-  segment: {gpu_jobs: 1}
-  regions: {gpu_jobs: 1}
-  clips: {gpu_jobs: 1}
-  train_model: {gpu_jobs: 1}
+  gpu: 4
