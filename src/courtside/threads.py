@@ -33,4 +33,5 @@ def in_threads(
 @cache
 def _pool(threads: int) -> ThreadPoolExecutor:
     """Stages that run together in one job share its threads."""
-    return ThreadPoolExecutor(threads)
+    # One is often waiting for Python's lock, and a spare one takes its core meanwhile.
+    return ThreadPoolExecutor(threads + (threads > 1))

@@ -89,13 +89,17 @@ def test_a_second_run_does_nothing_even_after_touching_and_moving_the_videos(pro
 
 
 def test_jobs_share_decoding_and_give_the_bytes_of_separate_processes(project):
+    folder = project / "results/features/first"
+    targets = [f"results/features/first/{path.name}" for path in folder.iterdir()]
+    shutil.rmtree(folder)
+    # With a core to spare, a stage would start beside its companion.
+    project.jobs(*targets, threads=2)
     assert "pose, regions:" in (project / "logs/pose/first.log").read_text()
     assert "segment, clips, flow:" in (project / "logs/segment/first.log").read_text()
     assert not list((project / "results/features").glob("*/.partial*"))
-    folder = project / "results/features/first"
     warm = {path.name: contents(path) for path in folder.iterdir()}
     shutil.rmtree(folder)
-    project.jobs(*(f"results/features/first/{name}" for name in warm), warm="false", threads=2)
+    project.jobs(*targets, warm="false")
     assert (project / "logs/pose/first.log").read_text().splitlines()[-1].startswith("pose: ")
     np.testing.assert_equal({name: contents(folder / name) for name in warm}, warm)
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 PROBES = Path(__file__).parents[1] / "weights" / "probes.jpg"
-"""The pictures, one above another. `make probes` draws them."""
+"""The pictures, one above another. `python -m courtside.simulation.probes` draws them."""
 COUNT, WIDTH, HEIGHT = 8, 960, 544
 MIDDLE = np.array([0.45, 0.36, 0.55, 0.64])
 """A box round a player of the first picture."""
