@@ -13,6 +13,7 @@ include: "workflow/rules/targets.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/rank.smk"
+include: "workflow/rules/experiments.smk"
 
 
 if IMPORTED:
@@ -33,7 +34,7 @@ rule all:
     default_target: True
     input:
         all_caches,
-        [] if DENSE else all_overlays,
+        [] if ONLY_CLIPS else all_overlays,
         [PREDICTIONS] if CAN_CAPTION else [],
         all_scores,
 
@@ -61,6 +62,11 @@ rule evaluate:
 rule ranked:
     input:
         RANKED_SCORES if ANNOTATIONS else rules.rank.output,
+
+
+rule experiments:
+    input:
+        all_tables,
 
 
 rule overlays:

@@ -7,7 +7,7 @@
 
 # A video, or a folder that is searched with its sub-folders. null: simulated plays.
 videos: null
-# Features that you already have, in place of videos, for model: dense. An HDF5 file, a folder of .npy
+# Features that you already have, in place of videos, for dense or a baseline. An HDF5 file, a folder of .npy
 # or .npz files, a pattern such as "feats/{id}_rgb.npy", or a list of those to join.
 features: null
 # Timed sentences in ActivityNet's JSON: one file, or {train: FILE, validation: FILE, test: FILE}. A
@@ -25,7 +25,8 @@ start: 0 # Use only this stretch of each video, in seconds or as "1:05:00". Capt
 end: null
 fps: 10 # Samples a second. A model needs the rate that it was trained at; the shipped one, 10 or more.
 # What is trained. narrator: Yu et al. dense: Li et al. Both are of CVPR 2018. geometry: the shipped
-# narrator, fine-tuned. A checkpoint knows its own.
+# narrator, fine-tuned. Or a baseline: lstm-yt, s2vt, ta, h-rnn, dce, tag, turn or daps. Or your own, as
+# my_module:MyModel. A checkpoint knows its own.
 model: narrator
 recipe: compact # compact: small, for CPUs and few clips. paper: the paper's sizes and schedule.
 seed: 0 # For splits, initial weights, the order of batches and bootstrap intervals.
@@ -98,9 +99,12 @@ splits:
   seed: null # Set it to keep the same splits while `seed` varies. null: `seed`.
   choose_on_test: false # With no validation split of its own, choose the checkpoint on the test split.
 
-# `recipe` sets the next five sections, and a line that you uncomment wins over it. Each line shows
+# `recipe` sets the next six sections, and a line that you uncomment wins over it. Each line shows
 # the value in `compact`, and then the value in `paper`.
 narrator:
+  # branches: both         # both. Or only one of them: action or relation.
+  # flow: true             # true. false: the action branch gets no joint's motion.
+  # team_flag: true        # true. false: it is not told the teams.
   # skeletons: 3           # 10. How many players, nearest to the ball first, the action branch reads.
   # action_mlp: [128, 64]  # [2048, 1024, 512]. The layers of the action branch.
   # branch_size: 48        # 1024. The LSTMs of the action and relation branches.
@@ -141,6 +145,19 @@ dense:
   # event_at_every_word: true  # false. Give it the event at every step, and not only at the second.
   # dropout: 0.3           # 0.
 
+# The baselines, and your own model. Each is trained beside a partner that does the other half.
+baseline:
+  # proposals: daps        # daps. A captioner's partner: daps, turn, tag or null.
+  # sentences: lstm-yt     # lstm-yt. A proposer's partner: any of the five captioners, or null.
+  # pca: 256               # 500. As for the dense captioner.
+  # length: 128            # 1024. Steps that every video is resampled to.
+  # frames: 8              # 26. Equal parts of an event, for all captioners but lstm-yt.
+  # word_size: 96          # 1024.
+  # decoder_size: 128      # 1024.
+  # proposal_size: 96      # 512. The hidden layer of a proposer.
+  # dropout: 0.3           # 0.
+  # options: {}            # {}. Anything that your own model reads.
+
 # The dense captioner's second and third phases. `training` sets the first, and the rest of these two.
 phases:
   # self_critical_epochs: null  # null. null: a quarter of training.epochs, rounded up. 0 skips it.
@@ -154,9 +171,9 @@ phases:
   # fluent_only: true      # false. No reward for a sentence that repeats two words or ends as in "with a".
   # cross_entropy_weight: 0.1  # 0. Kept beside the reward, so that sentences stay sentences.
 
-# These are the narrator's values. The dense captioner's differ in three: 10 epochs, batches of 16 and a
-# rate of 0.002 in `compact`, and 20 epochs and a rate of 0.00001 in `paper`. The geometry narrator's
-# differ in two: 40 epochs and a rate of 0.001 in `compact`.
+# These are the narrator's values. Those of the dense captioner and the baselines differ in three: 10 epochs,
+# batches of 16 and a rate of 0.002 in `compact`, and 20 epochs and a rate of 0.00001 in `paper`. The geometry
+# narrator's differ in two: 40 epochs and a rate of 0.001 in `compact`.
 training:
   # steps: null            # null. The most batches in an epoch, for a quick trial. null: all.
   # epochs: 60             # 300. The epoch with the lowest validation loss is kept.
@@ -186,6 +203,14 @@ evaluate:
   protocol: 2019 # ActivityNet's dense captioning scorer of 2017, 2018 or 2019.
   bootstrap: 0 # Resamples for an interval beside each score. 0: none.
   verbs: null # A file of verbs for FCE. null: the shipped list.
+
+# The `experiments` target. All other settings hold for every system, unless its study changes them.
+experiments:
+  studies: null # narrative, dense, or files of your own. null: both, or dense alone with `features`.
+  systems: null # Run only these rows, with the study's main system and its controls. null: all.
+  seeds: 3 # How many, counted from `seed`. The splits stay the same.
+  folds: null # Cross-validate over so many folds, by game. null: score the test split.
+  top: null # The dense models' learned events are their top so many. null: their short lists.
 
 overlay:
   size: 960

@@ -20,7 +20,8 @@ from courtside.corpus.annotations import read_annotations, repair
 from courtside.metrics.meteor import Meteor
 from courtside.settings.data import ImportedFeatures
 from courtside.settings.loading import load_settings
-from courtside.training.dense.examples import ClipReader, DenseExamples, collate
+from courtside.training.dense.corpus import ClipCorpus
+from courtside.training.dense.examples import collate
 from courtside.training.dense.fit import new_model, schedule
 from courtside.training.dense.sources import open_source
 from courtside.training.loop import Data, Resume, Trainer
@@ -47,9 +48,10 @@ def main() -> None:
         with h5py.File(folder / "features.h5", "w") as file:
             file.update({video: random.standard_normal((128, 500), "f4") for video in videos})
         source = open_source(ImportedFeatures(patterns=folder / "features.h5"), videos)
-        model = new_model(source, videos, None, len(vocabulary), settings.dense)
-        labels = vocabulary, model.shape.attributes, None
-        examples = DenseExamples(ClipReader(source, model, 1e9), videos, *labels, augment=True)
+        corpus = ClipCorpus(source, videos, {}, settings.training)
+        corpus.vocabulary = vocabulary
+        model = new_model(corpus, None, settings.dense)
+        examples = corpus.prepare(model, model.shape.attributes).train
         # Loading the features, METEOR's table and torch's optimisers is no part of a step.
         torch.optim.AdamW(model.parameters()).step()
         meteor.scores(sentences := [s for video in examples for s in video.sentences], sentences)

@@ -14,7 +14,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import torch
-from blind import blind_captions
 from folds import FOLDS, split
 from rules import narrate_by_rules
 
@@ -23,6 +22,7 @@ from courtside.corpus.annotations import Annotation, read_annotations
 from courtside.corpus.captions import Captions, write_captions
 from courtside.corpus.events import Event
 from courtside.corpus.predictions import write_predictions
+from courtside.experiments.blind import blind_captions
 from courtside.files import read_json, write_json
 from courtside.metrics.meteor import Meteor
 from courtside.metrics.scoring import score_files
@@ -120,7 +120,7 @@ def main() -> None:
             print(f"  {part}: {own.splitlines()[-1]}", flush=True)
 
     with Meteor() as meteor:
-        blind = (blind_captions(train, {}, scored, meteor) for train, scored in folds.values())
+        blind = (blind_captions(train, scored, meteor) for train, scored in folds.values())
         report("blind", {video: events for own in blind for video, events in own.items()})
         report("rules", {video: narrate_by_rules(own) for video, own in scenes.items()})
         for name, fit in trainers(arguments.results, output).items():

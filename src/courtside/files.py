@@ -12,6 +12,9 @@ from typing import Any
 
 from courtside.errors import CourtsideError
 
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+"""A spreadsheet runs a cell that starts with one of these."""
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:

@@ -94,3 +94,25 @@ def test_augmentation_keeps_padding_and_a_hand_on_the_ball(seed):
     assert (x, y, confidence, flag) == pytest.approx((bx, by, 0.9, 1))
     assert dx == pytest.approx(x - cx, abs=1e-6)
     assert joint == (9 if dx > 0 else 10)
+
+
+@pytest.mark.parametrize(
+    ("ablation", "unseen"),
+    [
+        ({}, set()),
+        ({"branches": "action"}, {"regions"}),
+        ({"branches": "relation"}, {"flow", "flag", "first", "third"}),
+        ({"flow": False}, {"flow"}),
+        ({"team_flag": False}, {"flag"}),
+        ({"skeletons": 2}, {"third"}),
+    ],
+)
+def test_an_ablation_hides_its_own_input_and_no_other(ablation, unseen):
+    torch.manual_seed(0)
+    model, batch = Narrator(load_settings({"narrator": ablation}).narrator, SHAPE), example(6, 1)
+    inputs = batch.skeletons.requires_grad_(), batch.regions.requires_grad_()
+    output = model.eval().encode(collate([batch]))[..., 0].sum()
+    skeletons, regions = torch.autograd.grad(output, inputs, materialize_grads=True)
+    parts = {"flow": skeletons[..., 4:6], "flag": skeletons[..., 9], "regions": regions}
+    parts |= {"first": skeletons[:, 0], "third": skeletons[:, 2]}
+    assert {name for name, gradient in parts.items() if not gradient.any()} == unseen

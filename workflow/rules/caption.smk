@@ -3,7 +3,7 @@
 
 rule caption:
     input:
-        [cache(name) for name in READ_BY_MODEL],
+        [cache(name) for name in READ_BY[SETTINGS.family]],
         MODEL_INPUT,
     output:
         multiext("results/captions/{video}", ".json", ".vtt", ".srt"),
@@ -26,6 +26,7 @@ rule caption:
             features=lambda wildcards: Path(FEATURES, wildcards.video),
             checkpoint=CAPTIONING["checkpoint"],
             settings=SETTINGS.captions,
+            trusted=SETTINGS.model,
         ),
     shell:
         STAGE

@@ -45,7 +45,7 @@ try:
     if SETTINGS.annotations:
         names = IMPORTED.videos() if IMPORTED else relative_names(VIDEOS, VIDEO_FOLDER)
         ANNOTATED = set(gather_annotations(ANNOTATIONS, names))
-    if SETTINGS.categories and SETTINGS.model == "dense" and ANNOTATED:
+    if SETTINGS.categories and ANNOTATED:
         read_categories(SETTINGS.categories, ANNOTATED)
 except CourtsideError as error:
     refuse(error)

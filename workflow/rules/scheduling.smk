@@ -18,14 +18,9 @@ COMPANIONS = {
 ON_GPU = {"segment", "regions", "clips", "caption"}
 ON_GPU |= {"flow"} if SETTINGS.flow.backend != "dis" else set()
 ON_GPU |= {"pose"} if SETTINGS.pose.backend != "blazepose" else set()
-ON_GPU |= {
-    "train",
-    "train_dense",
-    "train_geometry",
-    "caption_true_events",
-    "caption_imported",
-    "rank",
-}
+TRAINING = {"train_narrator", "train_geometry", "train_dense", "train_baseline"}
+ON_GPU |= {"train", *TRAINING, "caption_true_events", "caption_imported", "rank"}
+ON_GPU |= {"experiment_predict"}
 BRIEF = Length(10, 1)
 
 
@@ -41,7 +36,7 @@ def waiting_companions(call):
 
 
 Pool(
-    warm=PER_VIDEO if SETTINGS.warm else (),
+    warm={*PER_VIDEO, *TRAINING, "experiment_predict"} if SETTINGS.warm else (),
     on_gpu=ON_GPU,
     gpus=visible_gpus() if SETTINGS.device in ("auto", "cuda") else (),
     companions=waiting_companions,

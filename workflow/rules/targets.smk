@@ -3,15 +3,16 @@
 from courtside.corpus.annotations import read_annotations
 from courtside.corpus.splits import scored_references
 
-DENSE = SETTINGS.model == "dense"
-READ_BY_MODEL = {
+ONLY_CLIPS = SETTINGS.reads_only_clips
+READ_BY = {
     "narrator": ["descriptors", "regions", "clips"],
     "geometry": ["frames", "detections", "flow", "entities", "descriptors"],
     "dense": ["clips"],
-}[SETTINGS.model]
+    "baseline": ["clips"],
+}
 PERCEIVED = ["detections", "flow", "entities", "poses", "descriptors", "regions"]
-CACHES = ["frames", *([] if DENSE else PERCEIVED), "clips"]
-MODEL = f"results/models/{SETTINGS.model}"
+CACHES = ["frames", *([] if ONLY_CLIPS else PERCEIVED), "clips"]
+MODEL = f"results/models/{SETTINGS.model.replace(':', '.')}"
 MODEL_FILES = ["weights.safetensors", "vocabulary.json", "settings.json"]
 TRAINED_MODEL = [f"{MODEL}/{name}" for name in MODEL_FILES]
 # A user's checkpoint is tracked by its content, as videos are.
@@ -25,8 +26,9 @@ CAPTIONING = {
     "features": CLIPS,
     "checkpoint": SETTINGS.checkpoint or MODEL,
     "settings": SETTINGS.captions,
+    "trusted": SETTINGS.model,
 }
-TEST_SCORES = [SCORES, TRUE_EVENT_SCORES, *[PROPOSAL_SCORES] * DENSE]
+TEST_SCORES = [SCORES, TRUE_EVENT_SCORES, *[PROPOSAL_SCORES] * ONLY_CLIPS]
 
 
 def caches_of(videos, names):
@@ -37,13 +39,14 @@ def all_caches(wildcards):
     return caches_of(usable_videos, CACHES)
 
 
-def annotated_caches(wildcards):
-    return caches_of(lambda: filter(ANNOTATED.__contains__, usable_videos()), READ_BY_MODEL)
+def annotated_caches(wildcards, settings=SETTINGS):
+    names = READ_BY[settings.family]
+    return caches_of(lambda: filter(ANNOTATED.__contains__, usable_videos()), names)
 
 
 def dense_model(wildcards):
-    if not DENSE:
-        refuse("Only the dense captioner ranks its events. Set model=dense.")
+    if not ONLY_CLIPS:
+        refuse("Only the dense captioner and the baselines rank their events. Set model=dense.")
     return MODEL_INPUT
 
 

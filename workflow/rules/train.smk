@@ -1,5 +1,6 @@
 # Splitting the annotations, and training a model.
 
+from courtside.settings.baselines import source_of
 
 SPLITTING = {
     "settings": SETTINGS.splits,
@@ -7,11 +8,20 @@ SPLITTING = {
     "checkpoint": SETTINGS.checkpoint,
     "start": SETTINGS.starting_weights,
 }
-TRAINING = dict(network=SETTINGS.narrator, training=SETTINGS.training, seed=SETTINGS.seed)
-if DENSE:
-    TRAINING |= dict(network=SETTINGS.dense, phases=SETTINGS.phases, categories=SETTINGS.categories)
-elif SETTINGS.model == "geometry":
-    TRAINING |= dict(network=SETTINGS.geometry, start=SETTINGS.starting_weights)
+
+
+def trained_with(settings):
+    return made_with("train", code=source_of(settings.model), **settings.training_arguments)
+
+
+def training_call(settings, folder):
+    return call(
+        f"train_{settings.family}",
+        *["train", "validation", "compute"],
+        features=CLIPS,
+        folder=folder,
+        **settings.training_arguments,
+    )
 
 
 checkpoint splits:
@@ -60,14 +70,8 @@ rule train_model:
     resources:
         gpu=gpus("train"),
     params:
-        made_with("train", **TRAINING),
+        trained_with(SETTINGS),
         imported_content,
-        call=call(
-            "train" if SETTINGS.model == "narrator" else f"train_{SETTINGS.model}",
-            *["train", "validation", "compute"],
-            features=CLIPS,
-            folder=MODEL,
-            **TRAINING,
-        ),
+        call=training_call(SETTINGS, MODEL),
     shell:
         STAGE

@@ -16,8 +16,13 @@ BALL_VALUES = 7
 
 
 class ActionBranch(nn.Module):
+    given: Tensor
+
     def __init__(self, settings: NarratorSettings) -> None:
         super().__init__()
+        optional = {"dx": settings.flow, "dy": settings.flow, "f": settings.team_flag}
+        given = torch.tensor([optional.get(value, True) for value in DESCRIPTOR_VALUES])
+        self.register_buffer("given", given, persistent=False)
         self.skeletons, self.relative = settings.skeletons, settings.relative_inputs
         sizes = (self.skeletons * len(JOINTS) * len(DESCRIPTOR_VALUES), *settings.action_mlp)
         self.mlp = nn.Sequential()
@@ -29,7 +34,7 @@ class ActionBranch(nn.Module):
 
     def forward(self, skeletons: Tensor) -> Tensor:
         """(batch, time, 10, 17, 10) descriptors -> (batch, time, branch size)."""
-        skeletons = skeletons[:, :, : self.skeletons]
+        skeletons = skeletons[:, :, : self.skeletons] * self.given
         if self.relative:
             steps = torch.cat(
                 [self.mlp(relative_joints(skeletons).flatten(2)), ball_motion(skeletons)], -1

@@ -3,7 +3,7 @@
 import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
 from courtside.captioning.action import ActionBranch
 from courtside.captioning.batch import Batch
@@ -30,10 +30,15 @@ class Narrator(nn.Module):
     def __init__(self, settings: NarratorSettings, shape: DataShape) -> None:
         super().__init__()
         self.settings, self.shape = settings, shape
-        self.action = ActionBranch(settings)
-        self.relation = RelationBranch(shape.region_channels, settings)
+        self.action = ActionBranch(settings) if settings.branches != "relation" else None
+        self.relation = (
+            RelationBranch(shape.region_channels, settings)
+            if settings.branches != "action"
+            else None
+        )
+        joined_size = settings.branch_size * (2 if settings.branches == "both" else 1)
         self.encoder = nn.LSTM(
-            2 * settings.branch_size,
+            joined_size,
             settings.encoder_size,
             num_layers=2,
             batch_first=True,
@@ -41,9 +46,7 @@ class Narrator(nn.Module):
             bidirectional=True,
         )
         state_size = 2 * settings.encoder_size
-        self.shortcut = (
-            Shortcut(2 * settings.branch_size, state_size) if settings.shortcuts else None
-        )
+        self.shortcut = Shortcut(joined_size, state_size) if settings.shortcuts else None
         self.decoder = ParagraphDecoder(
             shape.vocabulary,
             state_size,
@@ -67,11 +70,17 @@ class Narrator(nn.Module):
                 nn.init.normal_(parameter, std=settings.init_std)
 
     def encode(self, batch: Batch) -> Tensor:
-        """-> (batch, time, 2 x encoder size): both branches, fused over the whole video."""
-        branches = [self.action(batch.skeletons), self.relation(batch.regions, batch.present)]
+        """-> (batch, time, 2 x encoder size): the branches, fused over the whole video."""
+        branches = [self.action(batch.skeletons)] if self.action else []
+        branches += [self.relation(batch.regions, batch.present)] if self.relation else []
         joined, lengths = torch.cat(branches, -1), batch.lengths.cpu()
-        packed = pack_padded_sequence(joined, lengths, batch_first=True, enforce_sorted=False)
-        states = pad_packed_sequence(self.encoder(packed)[0], batch_first=True)[0]
+        if joined.is_cpu:
+            # A CPU's fused LSTM takes no packed batch, and is quicker even one video at a time.
+            videos = zip(joined, lengths.tolist(), strict=True)
+            states = pad_sequence([self.encoder(own[:n])[0] for own, n in videos], True)
+        else:
+            packed = pack_padded_sequence(joined, lengths, batch_first=True, enforce_sorted=False)
+            states = pad_packed_sequence(self.encoder(packed)[0], batch_first=True)[0]
         return self.shortcut(joined, states) if self.shortcut else states
 
     def proposal_features(self, batch: Batch, states: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ Step = Callable[[Tensor, State], tuple[Tensor, State]]
 """(hypotheses,) last words and their (hypotheses, size) states -> logits and new states."""
 
 NEVER_SAID = [PAD, START, UNKNOWN]
+SENTENCES_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,19 @@ class Sentence:
     """The mean over its words and END, so that short sentences are not favoured."""
     state: State
     """After reading its last word."""
+
+
+@dataclass(frozen=True)
+class Beam:
+    """A beam search for any number of sentences, in which no three words come twice."""
+
+    width: int
+    max_words: int
+
+    def __call__(self, step: Step, state: State) -> list[Sentence]:
+        parts = zip(*(own.split(SENTENCES_AT_ONCE) for own in state), strict=True)
+        found = (beam_search(step, own, self.width, self.max_words, repeats=False) for own in parts)
+        return [sentence for own in found for sentence in own]
 
 
 def beam_search(

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from courtside.cli import detector, estimate, narrator, score, stage
+from courtside.cli import detector, estimate, narrator, score, stage, stats
 from courtside.errors import CourtsideError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.command("estimate")(estimate.estimate)
 app.command("score")(score.score)
 app.command("compare")(score.compare)
+app.command("stats")(stats.stats)
 app.command("train-detector")(detector.train)
 app.command("check-detector")(detector.check)
 app.command("train-narrator")(narrator.train)

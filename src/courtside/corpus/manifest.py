@@ -6,9 +6,7 @@ from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
 from courtside.corpus.annotations import read_annotations
-from courtside.files import atomic
-
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from courtside.files import FORMULA_STARTS, atomic
 
 
 @dataclass(frozen=True)

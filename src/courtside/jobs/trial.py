@@ -69,13 +69,13 @@ def _trial(
             costs[target] = Cost((now - before) / seconds, sum(sizes) / seconds), len(sizes)
             return now
 
-        if settings.model == "dense":
+        if settings.reads_only_clips:
             decode(video, frames, settings.fps, settings.decode, start=start, end=excerpt.end)
             clips(video, frames, folder / "clips.h5", settings.clips, excerpt.compute)
         else:
             extract(video, folder, excerpt)
         before = note("features", "*.h5")
-        if settings.model != "dense":
+        if not settings.reads_only_clips:
             overlay(video, frames, people, joints, folder / "shown.mp4", settings=settings.overlay)
             note("overlays", "*.mp4")
     return costs

@@ -34,7 +34,7 @@ def score_files(
     share one Java process, and its cache, between calls.
     """
     _check_resampling(bootstrap, seed, least=0)
-    [measured] = _measure([predictions], references, method or Method(), explain, meteor)
+    [measured] = measure_files([predictions], references, method or Method(), explain, meteor)
     result = _summary(measured)
     if bootstrap:
         result["bootstrap"] = {"resamples": bootstrap, "seed": seed}
@@ -57,7 +57,7 @@ def compare_files(
 ) -> dict[str, Any]:
     """Both files' scores, and B minus A with a 95% interval from resampling the same videos."""
     _check_resampling(bootstrap, seed, least=1)
-    a, b = _measure([first, second], references, method or Method(), False, meteor)
+    a, b = measure_files([first, second], references, method or Method(), meteor=meteor)
     shared = {name: (t, b.tallies[name]) for name, t in a.tallies.items() if name in b.tallies}
     return {
         "A": _summary(a) | a.details,
@@ -79,12 +79,12 @@ def _check_resampling(bootstrap: int, seed: int, least: int) -> None:
         )
 
 
-def _measure(
+def measure_files(
     predictions: Sequence[File],
     references: File | Sequence[File],
     method: Method,
-    explain: bool,
-    meteor: Meteor | None,
+    explain: bool = False,
+    meteor: Meteor | None = None,
 ) -> list[Measurement]:
     """Score each file on the same videos. Files are checked before Java starts."""
     files = [references] if isinstance(references, str | PathLike) else references

@@ -24,6 +24,7 @@ PLACES = {
     "true_events": "sentences and scores for the annotated test events",
     "proposals": "the top 100 proposals of each test video, and their scores",
     "ranked": "the long, ranked lists that benchmarks take",
+    "experiments": "tables, plots, and each run's model and predictions",
     "overlays": "videos to watch",
 }
 
@@ -60,6 +61,8 @@ def summarise(results: Path, current: Collection[Path]) -> str:
     if (scores := results / "proposals/scores.json") in current:
         area = read_json(scores)["AUC"]
         sections.append(f"AUC of the top 100 proposals, the one that papers report: {area:.2f}")
+    for table in sorted(path for path in current if path.match("experiments/*/table.md")):
+        sections.append(f"{table}:\n\n{table.read_text('utf-8').strip()}")
 
     made = {path.relative_to(results).parts[0] for path in current if path.is_relative_to(results)}
     places = [f"  {name:<18}{what}" for name, what in PLACES.items() if name in made]

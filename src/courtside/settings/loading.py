@@ -12,6 +12,7 @@ from pydantic import (
 
 from courtside.errors import CourtsideError
 from courtside.files import read_json, sha256
+from courtside.settings.baselines import is_own
 from courtside.settings.clips import encoder_defaults
 from courtside.settings.models import GEOMETRY_FPS
 from courtside.settings.perception import STACKS, THOROUGH
@@ -31,12 +32,16 @@ def load_settings(config: Mapping[str, Any]) -> Settings:
         values["checkpoint"] = "shipped"
         choices = choices.model_copy(update={"checkpoint": SHIPPED_NARRATOR})
     trained = read_json(choices.checkpoint / "settings.json") if choices.checkpoint else {}
-    values["model"] = trained.get("model", choices.model)
+    values["model"] = model = trained.get("model", choices.model)
+    if is_own(model) and model != choices.model:
+        raise CourtsideError(
+            f"{choices.checkpoint} needs the code of {model}. If you trust it, set model={model}."
+        )
     for name, section in _defaults(choices).items():
         if isinstance(own := values.get(name, {}), Mapping):
             values[name] = {**section, **own}
     settings = _validated(values)
-    if settings.features and settings.model != "dense":
+    if settings.features and not settings.reads_only_clips:
         raise CourtsideError(
             "The narrator cannot use imported features: it reads the skeletons and regions of "
             "players, which only videos give. Set model=dense, or give videos in place of features."
@@ -51,7 +56,7 @@ def load_settings(config: Mapping[str, Any]) -> Settings:
 def _has_nothing_to_learn_from(stated: Settings) -> bool:
     """At a rate too low for the shipped narrator, such videos still get their caches."""
     unlabelled = stated.videos and not (stated.annotations or stated.checkpoint)
-    return bool(unlabelled) and stated.model != "dense" and stated.fps >= GEOMETRY_FPS
+    return bool(unlabelled) and not stated.reads_only_clips and stated.fps >= GEOMETRY_FPS
 
 
 def _validated(values: Mapping[str, Any]) -> Settings:
@@ -65,7 +70,7 @@ def _validated(values: Mapping[str, Any]) -> Settings:
 def _defaults(stated: Settings) -> dict[str, dict[str, Any]]:
     defaults = {
         **STACKS[stated.stack],
-        **recipe_defaults(stated.recipe, stated.model),
+        **recipe_defaults(stated.recipe, stated.family),
         "clips": encoder_defaults(stated.clips.encoder, stated.fps),
     }
     for (name, backend), values in THOROUGH.items() if stated.preset == "thorough" else ():

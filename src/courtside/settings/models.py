@@ -26,6 +26,9 @@ GEOMETRY_FPS = 10
 class NarratorSettings(Section):
     """The network's shape. The defaults are the `compact` recipe."""
 
+    branches: Literal["both", "action", "relation"] = "both"
+    flow: bool = True
+    team_flag: bool = True
     skeletons: Annotated[int, Field(ge=1, le=10)] = 3
     action_mlp: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] = (128, 64)
     branch_size: PositiveInt = 48

@@ -36,6 +36,15 @@ PAPER_NETWORKS: Sections = {
         "event_at_every_word": False,
         "dropout": 0,
     },
+    "baseline": {
+        "pca": 500,
+        "length": 1024,
+        "frames": 26,
+        "word_size": 1024,
+        "decoder_size": 1024,
+        "proposal_size": 512,
+        "dropout": 0,
+    },
     "phases": {
         "learning_rate": 1e-5,
         "described": None,
@@ -60,7 +69,8 @@ TRAINING: dict[tuple[str, str], dict[str, Any]] = {
     ("compact", "dense"): {"epochs": 10, "batch_size": 16, "learning_rate": 2e-3},
     ("paper", "dense"): PLAIN_ADAM | {"epochs": 20, "learning_rate": 1e-5},
 }
+TRAINING |= {(recipe, "baseline"): TRAINING[recipe, "dense"] for recipe in ("compact", "paper")}
 
 
-def recipe_defaults(recipe: str, model: str) -> Sections:
-    return (PAPER_NETWORKS if recipe == "paper" else {}) | {"training": TRAINING[recipe, model]}
+def recipe_defaults(recipe: str, family: str) -> Sections:
+    return (PAPER_NETWORKS if recipe == "paper" else {}) | {"training": TRAINING[recipe, family]}

@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from courtside.settings.baselines import MAIN_MODELS, BaselineSettings, ModelName
 from courtside.settings.clips import ClipSettings
 from courtside.settings.data import (
     ImportedFeatures,
@@ -21,6 +22,7 @@ from courtside.settings.data import (
     SplitSettings,
 )
 from courtside.settings.dense import DenseSettings, PhaseSettings, RankingSettings
+from courtside.settings.experiments import ExperimentSettings
 from courtside.settings.models import (
     CaptionSettings,
     GeometrySettings,
@@ -88,7 +90,7 @@ class Settings(Section):
     start: Moment = 0.0
     end: Moment | None = None
     fps: Annotated[float, Field(ge=1, le=60)] = 10
-    model: Literal["narrator", "geometry", "dense"] = "narrator"
+    model: ModelName = "narrator"
     recipe: Literal["compact", "paper"] = "compact"
     checkpoint: ModelFolder | None = None
     seed: NonNegativeInt = 0
@@ -110,11 +112,13 @@ class Settings(Section):
     narrator: NarratorSettings = NarratorSettings()
     geometry: GeometrySettings = GeometrySettings()
     dense: DenseSettings = DenseSettings()
+    baseline: BaselineSettings = BaselineSettings()
     training: TrainingSettings = TrainingSettings()
     phases: PhaseSettings = PhaseSettings()
     captions: CaptionSettings = CaptionSettings()
     ranking: RankingSettings = RankingSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
+    experiments: ExperimentSettings = ExperimentSettings()
     overlay: OverlaySettings = OverlaySettings()
     simulation: SimulationSettings = SimulationSettings()
 
@@ -155,6 +159,26 @@ class Settings(Section):
     def imported_features(self) -> ImportedFeatures | None:
         patterns = self.features
         return ImportedFeatures(patterns=patterns, **dict(self.imported)) if patterns else None
+
+    @property
+    def family(self) -> str:
+        """The section that shapes the model."""
+        return self.model if self.model in MAIN_MODELS else "baseline"
+
+    @property
+    def reads_only_clips(self) -> bool:
+        return self.family in ("dense", "baseline")
+
+    @property
+    def training_arguments(self) -> dict[str, Any]:
+        """All that decides a trained model besides its data, as its stage takes it."""
+        own: dict[str, dict[str, Any]] = {
+            "geometry": {"start": self.starting_weights},
+            "dense": {"phases": self.phases, "categories": self.categories},
+            "baseline": {"method": self.model},
+        }
+        shared = {"network": getattr(self, self.family), "training": self.training}
+        return shared | {"seed": self.seed} | own.get(self.family, {})
 
     @property
     def starting_weights(self) -> Path | None:

@@ -1,4 +1,4 @@
-"""Imported features and a trained dense captioner -> every video's captions, in one job."""
+"""Imported features and a trained model -> every video's captions, in one job."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,13 +23,13 @@ def caption_imported(
     only: Sequence[Path] | None = None,
     settings: CaptionSettings = CaptionSettings(),
     compute: Compute = Compute(),
+    trusted: str | None = None,
 ) -> None:
     """`captions` is a folder. `only` narrows the videos to those in some annotation files."""
-    durations = usable_durations(videos, only)
-    captioner = DenseCaptions(Checkpoint.load(checkpoint), features, durations, settings, compute)
-    said = dict(captioner.short_lists())
+    trained, durations = Checkpoint.load(checkpoint, trusted), usable_durations(videos, only)
+    said = dict(DenseCaptions(trained, features, durations, settings, compute).short_lists())
     captions.mkdir(parents=True, exist_ok=True)
     for video, events in said.items():
         path = captions / f"{file_stem(video)}.json"
-        write_all_formats(path, Captions(video, durations[video], "dense", events))
+        write_all_formats(path, Captions(video, durations[video], trained.name, events))
     write_predictions(output, said)

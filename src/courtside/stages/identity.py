@@ -25,6 +25,8 @@ VERSIONS = {
     "train": 1,
     "caption": 1,
     "evaluate": 1,
+    "blind": 1,
+    "tables": 1,
     "overlay": 1,
     "export_tracks": 1,
 }

@@ -1,4 +1,4 @@
-"""A trained dense captioner -> long, ranked lists of events, as benchmarks take them."""
+"""A trained dense captioner or baseline -> long, ranked lists of events, for benchmarks."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -27,9 +27,11 @@ def rank(
     settings: CaptionSettings = CaptionSettings(),
     compute: Compute = Compute(),
     start: float = 0.0,
+    trusted: str | None = None,
 ) -> None:
     """`only` narrows the videos to those in some annotation files, and `first` to so many."""
     durations = dict(islice(usable_durations(videos, only).items(), first))
-    captioner = DenseCaptions(Checkpoint.load(checkpoint), features, durations, settings, compute)
+    trained = Checkpoint.load(checkpoint, trusted)
+    captioner = DenseCaptions(trained, features, durations, settings, compute)
     ranked = captioner.ranked(top, overlap, sentences=sentences)
     write_predictions(output, ((v, delayed(own, start)) for v, own in ranked), captioned=sentences)

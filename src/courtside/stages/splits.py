@@ -54,9 +54,9 @@ def splits(
     also_chose = sorted(set(readable["test"]) & set(readable["validation"]))
     tested = [usable[video] for video in readable["test"]]
     if start and not checkpoint:
-        _seen_by(start, features, tested)
+        seen_by(start, features, tested)
     if checkpoint:
-        also_chose = _seen_by(checkpoint, features, tested)
+        also_chose = seen_by(checkpoint, features, tested)
     elif not any(annotation.events for annotation in joined.values()):
         raise CourtsideError(
             "The training split has no readable video with events. Annotate some, or set "
@@ -102,7 +102,7 @@ def _joined(video: str, references: Sequence[Mapping[str, Annotation]]) -> Annot
     return replace(own[0], events=tuple(events))
 
 
-def _seen_by(checkpoint: Path, features: Path | None, test: Sequence[VideoRow]) -> list[str]:
+def seen_by(checkpoint: Path, features: Path | None, test: Sequence[VideoRow]) -> list[str]:
     """The test videos that it was validated on. Those that it was trained on are refused."""
     record = read_json(checkpoint / "settings.json")["training"]
     fingerprints = {

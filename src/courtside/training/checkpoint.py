@@ -9,12 +9,14 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from courtside import __version__
+from courtside.captioning.baselines.model import Baseline, BaselineShape
 from courtside.captioning.dense.captioner import DenseCaptioner, DenseShape
 from courtside.captioning.geometry.narrator import GeometryNarrator, GeometryShape
 from courtside.captioning.narrator import DataShape, Narrator
 from courtside.corpus.vocabulary import Vocabulary
 from courtside.errors import CourtsideError
 from courtside.files import atomic, read_json, write_json
+from courtside.settings.baselines import BaselineSettings, is_own
 from courtside.settings.dense import DenseSettings
 from courtside.settings.models import GeometrySettings, NarratorSettings
 from courtside.settings.section import shown
@@ -27,12 +29,13 @@ WEIGHTS, VOCABULARY, SETTINGS, CURVES = (
     "curves.csv",
 )
 
-Model = TypeVar("Model", Narrator, GeometryNarrator, DenseCaptioner)
+Model = TypeVar("Model", Narrator, GeometryNarrator, DenseCaptioner, Baseline)
 MODELS: dict[str, tuple[Any, Any, Any]] = {
     "narrator": (Narrator, NarratorSettings, DataShape),
     "geometry": (GeometryNarrator, GeometrySettings, GeometryShape),
     "dense": (DenseCaptioner, DenseSettings, DenseShape),
 }
+BASELINE = Baseline, BaselineSettings, BaselineShape
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ class Checkpoint(Generic[Model]):
 
     @property
     def name(self) -> str:
+        if isinstance(self.model, Baseline):
+            return self.model.shape.method
         return next(name for name, (kind, *_) in MODELS.items() if isinstance(self.model, kind))
 
     def check_fits(self, layout: dict[str, Any], video: str) -> None:
@@ -80,8 +85,16 @@ class Checkpoint(Generic[Model]):
         }
         write_json(folder / SETTINGS, description)
 
+    def finish(self, folder: Path, curves: list[dict[str, Any]]) -> None:
+        """Save it with its curves, in place of the unfinished run."""
+        self.save(folder)
+        _write_curves(folder, curves)
+        for path in folder.glob("resume*.pt"):
+            path.unlink()
+
     @classmethod
-    def load(cls, folder: Path) -> "Checkpoint[Any]":
+    def load(cls, folder: Path, trusted: str | None = None) -> "Checkpoint[Any]":
+        """A model of a user's own is imported only if `trusted` names it too, as module:Class."""
         remedy = "Set checkpoint to a folder that training wrote, such as results/models/narrator."
         if missing := [
             name for name in (WEIGHTS, VOCABULARY, SETTINGS) if not (folder / name).exists()
@@ -94,7 +107,11 @@ class Checkpoint(Generic[Model]):
                     f"{folder} has format {saved['format_version']}, and this courtside reads up "
                     f"to {FORMAT_VERSION}. Upgrade courtside."
                 )
-            network, settings, shape = MODELS[saved["model"]]
+            if is_own(method := saved["shape"].get("method", "")) and method != trusted:
+                raise CourtsideError(
+                    f"{folder} needs the code of {method}. If you trust it, set model={method}."
+                )
+            network, settings, shape = MODELS.get(saved["model"], BASELINE)
             model = network(settings(**saved["network"]), shape(**saved["shape"]))
             model.load_state_dict(load_file(folder / WEIGHTS))
             vocabulary = Vocabulary(read_json(folder / VOCABULARY))
@@ -106,7 +123,7 @@ class Checkpoint(Generic[Model]):
             raise CourtsideError(f"{folder} is not a whole model ({error}). {remedy}") from error
 
 
-def write_curves(folder: Path, curves: list[dict[str, Any]]) -> None:
+def _write_curves(folder: Path, curves: list[dict[str, Any]]) -> None:
     """A loss that a phase does not have is left empty."""
     columns = dict.fromkeys(name for row in curves for name in row)
     with atomic(folder / CURVES) as partial, partial.open("w", newline="") as file:

@@ -1,5 +1,6 @@
 """The one training loop: batches, validation, the best weights, resuming and mixed precision."""
 
+import hashlib
 import logging
 import math
 from collections import Counter, defaultdict
@@ -38,6 +39,11 @@ class Resume:
 
     path: Path
     key: str
+
+    @classmethod
+    def of(cls, path: Path, *run: object) -> "Resume":
+        """Keyed by all that decides the run: its data and its settings."""
+        return cls(path, hashlib.sha256(repr(run).encode()).hexdigest())
 
 
 class Trainer:

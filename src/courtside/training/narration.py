@@ -28,7 +28,6 @@ SHORTEST_EVENT = 0.4
 def narrate(
     trained: Checkpoint[Narrator], video: VideoFeatures, settings: CaptionSettings
 ) -> list[Event]:
-    trained.check_fits(video.layout, video.clips.path.parent.name)
     threshold = trained.threshold if settings.threshold is None else settings.threshold
     proposed = propose_events(trained.model, video, trained.overlap)
     events = [event for event in proposed if (event.score or 0) >= threshold]

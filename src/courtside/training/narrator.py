@@ -1,6 +1,5 @@
 """Training the narrator: what the data decides, the loop, and the threshold for narrating."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -15,11 +14,11 @@ from courtside.corpus.annotations import Annotation
 from courtside.corpus.events import Event
 from courtside.settings.models import NarratorSettings, TrainingSettings
 from courtside.settings.section import Compute
-from courtside.training.checkpoint import Checkpoint, write_curves
+from courtside.training.checkpoint import Checkpoint
 from courtside.training.examples import NarratorExamples, segments_of
 from courtside.training.loop import Data, Resume, Trainer
 from courtside.training.narration import propose_events
-from courtside.training.preparation import training_vocabulary, usable_validation
+from courtside.training.preparation import training_record, training_vocabulary, usable_validation
 
 MOST_OVERLAP = 0.15
 
@@ -48,28 +47,17 @@ def fit_narrator(
         for video in (examples.videos | held_out.videos).values()
         for cache in (video.descriptors, video.regions, video.clips)
     ]
-    run = repr([caches, train, validation, network, training, seed])
-    resume = Resume(folder / "resume.pt", hashlib.sha256(run.encode()).hexdigest())
+    resume = Resume.of(folder / "resume.pt", caches, train, validation, network, training, seed)
     best_epoch = trainer.fit(Data(examples, held_out or None, collate), resume, seed)
 
     judged, truth = (held_out, validation) if validation else (examples, train)
     proposed = [propose_events(model, judged.videos[video], MOST_OVERLAP) for video in truth]
     threshold = best_threshold(proposed, [annotation.events for annotation in truth.values()])
-    record = {
-        "seed": seed,
-        "best_epoch": best_epoch,
-        "videos": len(train),
-        "sentences": sum(len(annotation.events) for annotation in train.values()),
-        "fingerprints": examples.fingerprints(),
-        "validation_fingerprints": held_out.fingerprints(),
-    }
+    seen = examples.fingerprints(), held_out.fingerprints()
+    record = training_record(training, seed, best_epoch, train, *seen)
     layout = next(iter(examples.videos.values())).layout
-    checkpoint = Checkpoint(
-        model, vocabulary, layout, threshold, MOST_OVERLAP, training.model_dump() | record
-    )
-    checkpoint.save(folder)
-    write_curves(folder, trainer.curves)
-    resume.path.unlink()
+    checkpoint = Checkpoint(model, vocabulary, layout, threshold, MOST_OVERLAP, record)
+    checkpoint.finish(folder, trainer.curves)
     return checkpoint
 
 

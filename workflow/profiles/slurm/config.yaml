@@ -12,9 +12,10 @@ default-resources:
   mem_mb: 4000 * attempt
   runtime: 60 * attempt
 set-resources:
-  train_model:
+  train_model: &training
     mem_mb: 6000 * attempt
     runtime: 480 * attempt
+  experiment_train: *training
 
 # Videos under a minute: so many go into one cluster job, which works through them on two cores.
 cores: 2

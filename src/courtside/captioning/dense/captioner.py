@@ -8,7 +8,8 @@ from courtside.captioning.dense.attention import attend, clip_descriptiveness
 from courtside.captioning.dense.projection import Projection
 from courtside.captioning.dense.pyramid import AnchorPyramid, Proposals
 from courtside.captioning.dense.sentences import AttributeClassifier, EventDecoder
-from courtside.captioning.search import State
+from courtside.captioning.events import Events
+from courtside.captioning.search import Beam, State
 from courtside.settings.dense import DenseSettings
 
 
@@ -56,3 +57,13 @@ class DenseCaptioner(nn.Module):
         with torch.no_grad():
             attributes = self.attributes(events) if self.attributes else None
         return self.decoder.begin(events, attributes)
+
+    def propose(self, clips: Tensor) -> tuple[Tensor, Tensor]:
+        """-> (batch, anchors, 2) segments, and their confidences."""
+        proposals = self.proposals(clips)
+        return proposals.segments, proposals.confidence
+
+    def describe(self, events: Events, beam: Beam) -> list[list[int]]:
+        proposals = self.proposals(events.clips)
+        state = self.begin(self.pool(events.clips, proposals, events.video, events.segments))
+        return [sentence.words for sentence in beam(self.decoder.step, state)]

@@ -1,9 +1,8 @@
-"""From features and annotations to the dense captioner's batches."""
+"""From features and annotations to batches, for the models that read only clip features."""
 
 import math
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
 from itertools import accumulate
 
 import numpy as np
@@ -12,11 +11,15 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import Dataset
 
+from courtside.captioning.baselines.model import Baseline
 from courtside.captioning.dense.captioner import DenseCaptioner
+from courtside.captioning.events import Batch
 from courtside.corpus.annotations import Annotation
 from courtside.corpus.vocabulary import Vocabulary, words
 from courtside.training.dense.sources import Source, read_steps
 from courtside.training.examples import segments_of
+
+ClipModel = DenseCaptioner | Baseline
 
 BYTES_IN_MEMORY = 700e6
 """Of features kept from epoch to epoch. The rest are read again."""
@@ -28,7 +31,7 @@ SHORTEST_EPOCH = 384
 class ClipReader:
     """A video's features as the model takes them: (length, channels), after PCA."""
 
-    def __init__(self, source: Source, model: DenseCaptioner, room: float = 0) -> None:
+    def __init__(self, source: Source, model: ClipModel, room: float = 0) -> None:
         """The first videos that are read are kept, while they fit in `room` bytes."""
         self.source, self._length, self._widths = source, model.settings.length, model.shape.widths
         self._projection = deepcopy(model.projection).cpu()
@@ -46,27 +49,6 @@ class ClipReader:
         if len(self._rows) < len(self._kept):
             self._kept[self._rows.setdefault(video, len(self._rows))] = clips
         return clips.float()
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Some videos, and the true events of all of them."""
-
-    clips: Tensor
-    """(batch, length, channels)"""
-    video: Tensor
-    """(events,): each event's row in `clips`."""
-    segments: Tensor
-    """(events, 2), in shares of the video."""
-    words: Tensor
-    """(events, words), each sentence closed by END and padded with PAD."""
-    attributes: Tensor
-    """(events, attributes)"""
-    sentences: list[str]
-
-    def to(self, device: torch.device) -> "Batch":
-        tensors = {name: part for name, part in vars(self).items() if name != "sentences"}
-        return replace(self, **{name: part.to(device) for name, part in tensors.items()})
 
 
 def collate(videos: Sequence[Batch]) -> Batch:

@@ -17,11 +17,11 @@ from courtside.captioning.dense.losses import (
     mean,
 )
 from courtside.captioning.dense.pyramid import Proposals
+from courtside.captioning.events import Batch
 from courtside.captioning.search import draw
 from courtside.captioning.segments import temporal_iou
 from courtside.corpus.vocabulary import END, Vocabulary, words
 from courtside.settings.dense import PhaseSettings
-from courtside.training.dense.examples import Batch
 
 Reward = Callable[[Sequence[str], Sequence[str]], list[float]]
 """Candidates and their references -> a score for each, such as `Meteor.scores`."""

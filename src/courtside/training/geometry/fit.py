@@ -1,6 +1,5 @@
 """Training the geometry narrator on a user's annotations, from the shipped weights or afresh."""
 
-import hashlib
 import logging
 import re
 from collections.abc import Mapping
@@ -17,13 +16,13 @@ from courtside.corpus.annotations import Annotation
 from courtside.corpus.vocabulary import Vocabulary
 from courtside.settings.models import CaptionSettings, Colour, GeometrySettings, TrainingSettings
 from courtside.settings.section import Compute
-from courtside.training.checkpoint import Checkpoint, write_curves
+from courtside.training.checkpoint import Checkpoint
 from courtside.training.geometry.examples import AnnotatedScenes
 from courtside.training.geometry.narration import narrate
 from courtside.training.geometry.scenes import FPS
 from courtside.training.loop import Data, Resume, Trainer
 from courtside.training.narrator import best_threshold
-from courtside.training.preparation import training_vocabulary, usable_validation
+from courtside.training.preparation import training_record, training_vocabulary, usable_validation
 
 log = logging.getLogger(__name__)
 
@@ -73,30 +72,20 @@ def fit_geometry(
         for video in (examples.videos | held_out.videos).values()
         for cache in video.caches.values()
     ]
-    run = repr([caches, train, validation, network, training, seed, start and start.training])
-    resume = Resume(folder / "resume.pt", hashlib.sha256(run.encode()).hexdigest())
+    run = caches, train, validation, network, training, seed, start and start.training
+    resume = Resume.of(folder / "resume.pt", *run)
     trainer = Trainer(model, training, compute, {"decoder": WORDS_HASTE})
     best_epoch = trainer.fit(Data(examples, held_out or None, collate), resume, seed)
 
-    record = {
-        "seed": seed,
-        "best_epoch": best_epoch,
-        "videos": len(train),
-        "sentences": sum(len(annotation.events) for annotation in train.values()),
-        "fingerprints": sorted(
-            {*examples.fingerprints(), *(start.training["fingerprints"] if start else [])}
-        ),
-        "validation_fingerprints": held_out.fingerprints(),
-    }
-    checkpoint = Checkpoint(model, vocabulary, {}, THRESHOLD, 0, training.model_dump() | record)
+    seen = [*examples.fingerprints(), *(start.training["fingerprints"] if start else [])]
+    record = training_record(training, seed, best_epoch, train, seen, held_out.fingerprints())
+    checkpoint = Checkpoint(model, vocabulary, {}, THRESHOLD, 0, record)
     if validation:
         everything = CaptionSettings(threshold=0)
         told = [narrate(checkpoint, held_out.videos[v], everything)[0] for v in validation]
         truth = [own.events for own in validation.values()]
         checkpoint = replace(checkpoint, threshold=best_threshold(told, truth))
-    checkpoint.save(folder)
-    write_curves(folder, trainer.curves)
-    resume.path.unlink()
+    checkpoint.finish(folder, trainer.curves)
     return checkpoint
 
 

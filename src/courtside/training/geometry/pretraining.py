@@ -17,7 +17,7 @@ from courtside.errors import CourtsideError
 from courtside.settings.models import GeometrySettings, TrainingSettings
 from courtside.settings.section import Compute
 from courtside.simulation.game.commentary import comment
-from courtside.training.checkpoint import CURVES, Checkpoint, write_curves
+from courtside.training.checkpoint import CURVES, Checkpoint
 from courtside.training.geometry.examples import AnnotatedScenes
 from courtside.training.geometry.fit import THRESHOLD
 from courtside.training.geometry.scenes import FPS
@@ -111,6 +111,4 @@ def _fit(
     trainer = Trainer(checkpoint.model, training, compute)
     resume = Resume(folder / "resume.pt", repr(checkpoint.training))
     trainer.fit(data, resume, checkpoint.training["seed"])
-    checkpoint.save(folder)
-    write_curves(folder, trainer.curves)
-    resume.path.unlink()
+    checkpoint.finish(folder, trainer.curves)

@@ -1,4 +1,4 @@
-"""Caches and annotations -> a trained model's folder."""
+"""Caches and annotations -> the folder of a trained narrator."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from courtside.settings.section import Compute
 from courtside.training.narrator import fit_narrator
 
 
-def train(
+def train_narrator(
     features: Path,
     train: Path,
     validation: Path,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from random import Random
 
 import numpy as np
 import torch
@@ -14,22 +15,30 @@ from courtside.metrics.soda import best_ordered_sum
 
 Annotations = Mapping[str, Annotation]
 GRID = 20
+SENTENCE_VIDEOS, PROPOSAL_EVENTS = 300, 2000
+"""Both searches compare all with all, so they see a sample of the training split."""
+FIRST_JUDGES, FINALISTS = 40, 30
 
 
 def blind_captions(
-    train: Annotations, validation: Annotations, test: Annotations, meteor: Meteor
+    train: Annotations, test: Annotations, meteor: Meteor, seed: int = 0
 ) -> dict[str, list[Event]]:
-    """The training sentence and the schedule with the best SODA_c on the other videos."""
-    known = {**train, **validation}
-    true = sorted({event.sentence for own in known.values() for event in own.events})
-    candidates = sorted({event.sentence for own in train.values() for event in own.events})
-    # SODA hands METEOR the true sentence as its candidate.
-    means = [np.mean(meteor.scores(true, [sentence] * len(true))) for sentence in candidates]
-    sentence = candidates[int(np.argmax(means))]
+    """The training sentence and the schedule with the best SODA_c in training."""
+    random = Random(seed)
+    known = _some([own for own in train.values() if own.events], SENTENCE_VIDEOS, random)
+    true = [event.sentence for own in known for event in own.events]
+
+    def best(candidates: Sequence[str], judges: Sequence[str]) -> list[str]:
+        # SODA hands METEOR the true sentence as its candidate.
+        return sorted(candidates, key=lambda own: -sum(meteor.scores(judges, [own] * len(judges))))
+
+    meteor.expect(meteor.tokenize(true).values())
+    finalists = best(sorted(set(true)), _some(true, FIRST_JUDGES, random))[:FINALISTS]
+    sentence = best(finalists, true)[0]
     worth = dict(zip(true, meteor.scores(true, [sentence] * len(true)), strict=True))
     videos = [
         (_shares(own), torch.tensor([[worth[event.sentence]] for event in own.events]))
-        for own in known.values()
+        for own in known
     ]
 
     def soda(edges: Sequence[int]) -> float:
@@ -52,27 +61,32 @@ def blind_captions(
 
 
 def blind_proposals(
-    train: Annotations, test: Annotations, count: int = 100
+    train: Annotations, test: Annotations, seed: int = 0, count: int = 100
 ) -> dict[str, list[Event]]:
     """Each next one is the training event that adds most to the average recall in training."""
-    true = torch.cat([_shares(own) for own in train.values()])
+    true = torch.cat([_shares(own) for own in train.values() if own.events])
+    true = true[_some(list(range(len(true))), PROPOSAL_EVENTS, Random(seed))]
     recall = (temporal_iou(true, true)[..., None] >= torch.linspace(0.5, 0.95, 10)).sum(-1)
     reached, events = torch.zeros(len(true), dtype=torch.long), []
     for place in range(count):
         best = recall.maximum(reached).sum(1).argmax()
         reached = reached.maximum(recall[best])
-        events.append(Event(*true[best].tolist(), "", 1 - place / count))
+        start, end = true[best].tolist()
+        events.append(Event(start, end, "", 1 - place / count))
     return _for_all(test, events)
 
 
+def _some(items: list, most: int, random: Random) -> list:
+    return random.sample(items, most) if len(items) > most else items
+
+
 def _shares(annotation: Annotation) -> torch.Tensor:
-    return torch.tensor([[e.start, e.end] for e in annotation.events]) / annotation.duration
+    return torch.tensor([[e.start, e.end] for e in annotation.events]) / (annotation.duration or 1)
 
 
 def _for_all(videos: Annotations, events: Sequence[Event]) -> dict[str, list[Event]]:
+    lengths = {video: own.duration or 0.0 for video, own in videos.items()}
     return {
-        video: [
-            Event(e.start * own.duration, e.end * own.duration, e.sentence, e.score) for e in events
-        ]
-        for video, own in videos.items()
+        video: [Event(e.start * length, e.end * length, e.sentence, e.score) for e in events]
+        for video, length in lengths.items()
     }
