@@ -1,4 +1,8 @@
-"""The memory and time to ask a cluster for. docs/speed.md has the measurements behind them."""
+"""The memory and time to ask a cluster for.
+
+The stages of the caches are from benchmarks/extraction.py with `precision=fp32 warm=false`, and
+from the full stack and the plain loop in docs/speed.md. The other stages' are generous guesses.
+"""
 
 import math
 from typing import NamedTuple
@@ -16,23 +20,23 @@ class Need(NamedTuple):
 
 NEEDS = {
     "simulate": Need(200, 2),
-    "decode": Need(150, 0.15),
-    "court": Need(500, 2.6),
-    "ultralytics": Need(1000, 5.5),
-    "dis": Need(250, 0.3),
-    "ptlflow": Need(1500, 40),
-    "track": Need(250, 0.06),
-    "blazepose": Need(300, 0.5),
-    "mmpose": Need(1200, 5),
-    "descriptors": Need(100, 0.03),
-    "regions": Need(300, 0.6),
-    "clips": Need(350, 0.45),
+    "decode": Need(160, 0.13),
+    "court": Need(500, 2.15),
+    "ultralytics": Need(1450, 5.7),
+    "dis": Need(240, 0.34),
+    "ptlflow": Need(1500, 37),
+    "track": Need(220, 0.09),
+    "blazepose": Need(320, 0.45),
+    "mmpose": Need(1500, 10),
+    "descriptors": Need(160, 0.01),
+    "regions": Need(290, 0.4),
+    "clips": Need(330, 0.42),
     "caption": Need(900, 0.03),
     "overlay": Need(300, 0.3),
     "export_tracks": Need(100, 0.01),
 }
-THOROUGH = {"court": 1.8, "dis": 2.0, "blazepose": 2.2, "regions": 1.6}
-"""How many times as long that preset takes."""
+THOROUGH = 2.1
+"""How many times as long that preset takes, over all stages."""
 
 READS_VIDEO = ("decode", "segment", "flow", "pose", "regions", "clips", "overlay")
 
@@ -56,7 +60,7 @@ def memory_mb(stage: str, settings: Settings, length: Length, attempt: int) -> i
 def minutes(stage: str, settings: Settings, length: Length, threads: int, attempt: int) -> int:
     kind = _kind(stage, settings)
     pace = NEEDS[kind].pace * max(settings.fps / 10, 1)
-    pace *= THOROUGH.get(kind, 1) if settings.preset == "thorough" else 1
+    pace *= THOROUGH if settings.preset == "thorough" else 1
     pace += NEEDS["decode"].pace * max(length.density - 1, 0) * (stage in READS_VIDEO)
     # Threads do not all stay busy.
     seconds = SLOWER_NODE * pace * length.seconds / threads**0.7
