@@ -47,6 +47,7 @@ greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or 
 grpcio==1.86.1
 h11==0.16.0
 h5py==3.16.0
+hanta==1.2.1
 hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
 httpcore==1.0.9
 httpcore2==2.18.2 ; sys_platform != 'emscripten'
