@@ -17,7 +17,10 @@ $(INSTALLED): envs/requirements.txt pyproject.toml
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES) --directory demo --quiet rules
 
+# The report is tested in Chromium, which is installed where that needs no password.
 test: $(INSTALLED)
+	@command -v chromium > /dev/null || [ ! -w /var/lib/dpkg ] || \
+		{ apt-get -qq update && apt-get -qq install --no-install-recommends chromium > /dev/null; }
 	$(BIN)/courtside fetch
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
@@ -25,6 +28,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 

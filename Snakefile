@@ -3,7 +3,7 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
-configfile: Path(workflow.basedir, "config.yaml")
+configfile: Path(str(workflow.current_basedir), "config.yaml")
 
 
 include: "workflow/rules/inputs.smk"
@@ -27,7 +27,9 @@ else:
     include: "workflow/rules/clips.smk"
     include: "workflow/rules/manifest.smk"
     include: "workflow/rules/caption.smk"
-    include: "workflow/rules/report.smk"
+
+
+include: "workflow/rules/report.smk"
 
 
 rule all:
@@ -35,7 +37,7 @@ rule all:
     input:
         all_caches,
         [] if ONLY_CLIPS else all_overlays,
-        [PREDICTIONS] if CAN_CAPTION else [],
+        [REPORT] if CAN_CAPTION else [],
         all_scores,
 
 
@@ -83,3 +85,7 @@ onstart:
 
 onsuccess:
     print_summary()
+
+
+onerror:
+    print_failure()

@@ -3,16 +3,17 @@
 #
 #   snakemake --cores 2 --config videos=my_clips fps=5 'training={epochs: 20}'
 #
-# Relative paths start from the working directory, which --directory changes.
+# Relative paths start from the working directory, which Snakemake's --directory changes.
 
 # A video, or a folder that is searched with its sub-folders. null: simulated plays.
 videos: null
 # Features that you already have, in place of videos, for dense or a baseline. An HDF5 file, a folder of .npy
 # or .npz files, a pattern such as "feats/{id}_rgb.npy", or a list of those to join.
 features: null
-# Timed sentences in ActivityNet's JSON: one file, or {train: FILE, validation: FILE, test: FILE}. A
-# list of files under one split gives several references for the same videos.
+# Sentences, as CSV, xlsx, SRT, WebVTT or JSON: one file, a folder of subtitles, or {train: FILE,
+# validation: FILE, test: FILE}. A list of files under one split gives several references for the same videos.
 annotations: null
+instant: 2 # An annotation with only one time lasts so many seconds around it.
 # Each video's categories, as the dense captioner's attributes. null: the most frequent content words.
 categories: null
 # The folder of a trained model to caption with, or "shipped". null: train one on the annotations, or use
@@ -214,6 +215,10 @@ experiments:
 
 overlay:
   size: 960
+
+report:
+  title: Play-by-play
+  size: 960 # Of its copies of the videos, from which highlights are cut too.
 
 simulation:
   clips: 16 # How many plays to simulate when there are no videos.

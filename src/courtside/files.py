@@ -1,10 +1,11 @@
-"""Writing files whole or not at all, and reading JSON with errors that name the place."""
+"""Writing files whole or not at all, and reading them with errors that name the place."""
 
+import csv
 import hashlib
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -36,6 +37,27 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, content: Any) -> None:
     write_text(path, json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise CourtsideError(f"{path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise CourtsideError(
+            f"{path}: not UTF-8 text ({error}). Save it as UTF-8: in Excel, as CSV UTF-8 or xlsx."
+        ) from error
+
+
+def write_csv(path: Path, rows: Iterable[Sequence[Any]], encoding: str = "utf-8") -> None:
+    """Text that a spreadsheet would run gets an apostrophe."""
+
+    def inert(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+
+    with atomic(path) as partial, partial.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file).writerows(map(inert, row) for row in rows)
 
 
 def read_json(path: Path) -> Any:

@@ -60,6 +60,16 @@ def test_a_failed_write_leaves_the_old_cache_and_nothing_else(tmp_path):
     assert Cache(tmp_path / "poses.h5").read(Poses).joints.all()
 
 
+def test_a_cache_is_read_where_no_lock_can_be_had(tmp_path):
+    fcntl = pytest.importorskip("fcntl")
+    write(path := tmp_path / "poses.h5", np.ones((3, 2, 17, 3)))
+    with path.open("rb") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        with pytest.raises(OSError, match="lock"):
+            h5py.File(path, locking=True)
+        assert Cache(path).read(Poses).joints.all()
+
+
 def test_too_few_rows_and_nan_are_never_stored(tmp_path):
     with (
         pytest.raises(ValueError, match="2 rows for 3 times"),

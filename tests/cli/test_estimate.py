@@ -34,9 +34,9 @@ def test_the_disk_is_that_of_the_caches_that_a_run_makes(video, tmp_path, monkey
 
 def test_the_excerpts_of_readable_videos_are_counted_and_nothing_is_left_behind(video):
     video.with_name("notes.mp4").write_text("not a video")
-    run = estimate(video.parent, "--cores", "8", "--config", "start=1", "--config", "model=dense")
+    run = estimate(video.parent, "--cores", "8", "--config", "start=1", "model=dense")
     assert "1 video, 1 s in all" in run.stdout
-    assert re.search(r"on 8 cores.*\nfeatures .*kB\n\n", run.stdout)
+    assert re.search(r"on 8 cores.*\nfeatures .*kB\nreport .*kB\n\n", run.stdout)
     assert "Left out" in run.stderr
     assert len(list(video.parent.iterdir())) == 2
 
@@ -46,7 +46,7 @@ def test_the_excerpts_of_readable_videos_are_counted_and_nothing_is_left_behind(
     [
         (["--config", "start=9"], "no video can be read after `start`"),
         (["--config", "fsp=5"], "Did you mean `fps`"),
-        (["--config", "fps"], "settings cannot be read"),
+        (["--config", "fps"], "`fps` is not SETTING=VALUE"),
         (["--configfile", "none.yaml"], "none.yaml"),
     ],
 )

@@ -25,7 +25,7 @@ def test_files_as_windows_saves_them_read_the_same(tmp_path, encoding):
         ('{"a": {"timestamps": [[0, 1]], "sentences": []}}', "video a: it has 1 timestamps but 0"),
         ('{"a": {"timestamps": [[0, "x"]], "sentences": ["s"]}}', r"video a, timestamps\[0\]\[1\]"),
         ('{"a": {"timestamps": [[0, NaN]], "sentences": ["s"]}}', "finite"),
-        ('{"a": {"sentences": ["s"]}}', "video a, timestamps"),
+        ('{"a": {"times": [], "sentences": ["s"]}}', "video a, timestamps"),
         ('{"a": {"timestamps": [], "sentences": []}, "a": {}}', '"a" twice'),
     ],
 )

@@ -218,7 +218,7 @@ def test_files_in_the_wrong_place_or_format_are_refused(files, save):
     for arguments, message in [
         ((true, predictions), "predictions come first"),
         ((predictions, [true, true]), "named twice"),
-        ((predictions, coco), r"coco\.json is laid out as COCO"),
+        ((save("one.json", [{"image_id": "a", "caption": "x"}]), true), "laid out as COCO"),
         ((coco, coco), "video a: it has 2 captions"),
     ]:
         with pytest.raises(CourtsideError, match=message):

@@ -150,6 +150,14 @@ def test_a_standing_player_has_no_flow_while_the_camera_pans(tmp_path, fps, zoom
     np.testing.assert_allclose(mean.camera[:, 0], -0.15, rtol=0.15)
 
 
+def test_flow_is_per_second_where_the_frame_rate_varies(tmp_path):
+    play = simulate_play(1, fps=30, camera=SteadyCamera(pan=0.15), standing=True)
+    kept = np.array([0, 1, 2, 3, 4, 5, 6, 11, 16, 18, 20])
+    pictures = render(play, 640, 360, frames=kept.tolist())
+    caches = extract(encode(tmp_path / "a.mkv", pictures, 30, times=kept / 30 + 7.5))
+    np.testing.assert_allclose(caches["flow"].read(CameraMotion).camera[:, 0], -0.15, rtol=0.1)
+
+
 def test_nothing_moves_or_is_followed_across_a_cut(tmp_path):
     plays = [simulate_play(seed, fps=10, camera=SteadyCamera(), standing=True) for seed in (1, 2)]
     pictures = [picture for play in plays for picture in render(play, frames=range(5))]

@@ -48,6 +48,7 @@ def test_times_start_at_zero_and_follow_a_varying_rate(tmp_path, name):
         ("a.avi", "mpeg4", {"bf": "2"}),
         ("b.avi", "libx264", {"bf": "3", "preset": "fast"}),
         ("a.webm", "libvpx", {}),
+        ("a.ogv", "libvpx", {}),
         ("a.mts", "libx264", {}),
         ("a.mpg", "mpeg2video", {}),
         ("a.flv", "libx264", {}),

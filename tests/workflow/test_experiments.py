@@ -11,7 +11,7 @@ from toy_features import write_toys
 from courtside.corpus.annotations import write_annotations
 from courtside.corpus.predictions import read_predictions
 
-GUIDE = (Path(__file__).parents[2] / "docs/own-model.md").read_text("utf-8")
+GUIDE = (Path(__file__).parents[2] / "docs/guides/own-model.md").read_text("utf-8")
 CONFIG = {
     "features": "features.h5",
     "annotations": "events.json",

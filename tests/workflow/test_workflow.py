@@ -26,6 +26,7 @@ AFTER_TRAINING = {
     "score",
     "caption_true_events",
     "score_true_events",
+    "report",
     "all",
 }
 
@@ -79,6 +80,10 @@ def test_scores_cover_the_test_split_and_the_missing_video_is_listed(built):
     assert "1 of 2 videos" in built.printed
     assert (built / "results/splits/missing.txt").read_text() == "gone\n"
     assert f"Results are in {built / 'results'}" in built.printed
+    page = (built / "results/report/model.html").read_text()
+    assert f"{scores['METEOR']:.2f}" in page
+    assert "1 of 2 videos" in page
+    assert "validation" not in (built / "results/report/curves.svg").read_text()
 
 
 def test_a_second_run_does_nothing_even_after_touching_and_moving_the_videos(project):
@@ -128,6 +133,39 @@ def test_a_pose_setting_redoes_pose_and_what_reads_it(project):
     }
 
 
+def test_a_new_version_of_a_stage_redoes_it_and_what_reads_it(project, tmp_path, monkeypatch):
+    raised = "from courtside.stages.identity import VERSIONS\nVERSIONS['pose'] += 1"
+    (tmp_path / "sitecustomize.py").write_text(raised)
+    monkeypatch.setenv(
+        "PYTHONPATH", str(tmp_path), os.pathsep if "PYTHONPATH" in os.environ else None
+    )
+    assert project.plan("features") == {"pose": 2, "descriptors": 2, "features": 1}
+
+
+def test_corrected_subtitles_are_annotations_once_they_are_out_of_the_results(project):
+    (fixed := project / "results/captions/first.srt").write_text(
+        "1\n00:00:00,100 --> 00:00:00,700\nHe dunks.\n"
+    )
+    assert "would write over" in project.snakemake(annotations=fixed).stdout
+    fixed.rename(project / "my clips/first.srt")
+    project.jobs("results/splits/train.json", annotations="my clips")
+    train = json.loads((project / "results/splits/train.json").read_text())
+    assert (train["first"]["timestamps"], train["first"]["sentences"]) == (
+        [[0.1, 0.7]],
+        ["He dunks."],
+    )
+
+
+def test_sentences_without_times_give_one_caption_for_each_clip_and_one_corpus_score(project):
+    rows = f"video;text;split\nfirst;He passes.;train\n{AWKWARD};He passes it.;test"
+    (project / "plays.csv").write_text(rows, "utf-8")
+    assert "score_true_events" not in project.jobs("evaluate", annotations="plays.csv")
+    assert json.loads((project / "results/scores.json").read_text())["protocol"] == "sentences"
+    [event] = json.loads((project / "results/captions/first.json").read_text())["events"]
+    assert event["timestamp"] == [0, 0.8]
+    assert "have no times" in project.snakemake(annotations="plays.csv", model="geometry").stdout
+
+
 def test_weights_count_by_their_content_and_not_their_path(project):
     target = "results/features/first/poses.h5"
     shutil.copy(BLAZEPOSE.checked(), project / "a.tflite")
@@ -156,9 +194,11 @@ def test_a_video_replaced_by_an_older_file_has_only_its_caches_redone(project):
     assert "train_model" in project.plan()
 
 
-def test_a_removed_video_leaves_the_predictions(project):
+def test_a_removed_video_leaves_the_predictions_and_the_report(project):
     (project / "my clips" / AWKWARD).unlink()
-    assert not PER_VIDEO & set(project.jobs("captions"))
+    assert not PER_VIDEO & set(project.jobs("report"))
+    files = {path.name for path in (project / "results/report").glob("*/*")}
+    assert files == {"first.html", "first.mp4", "first.overlay.mp4", "first.jpg"}
     assert list(json.loads((project / "results/predictions.json").read_text())["results"]) == [
         "first"
     ]
@@ -234,7 +274,7 @@ def test_a_checkpoint_is_not_scored_on_a_video_that_it_was_trained_on(project):
     ("arguments", "config", "message"),
     [
         ([], {"trainig": "{epochs: 1}"}, "Did you mean `training`?"),
-        ([], {"annotations": "my clips/notes.mp4"}, "notes.mp4, line 1"),
+        ([], {"annotations": "my clips/notes.mp4"}, "notes.mp4: annotations end in .json"),
         (["train"], {"annotations": None}, "needs annotations=FILE"),
         (["results/features/frist/poses.h5"], {}, "has the id frist"),
     ],

@@ -29,7 +29,7 @@ def plans():
     """Studies are read only if a target needs them."""
     annotations(None)
     try:
-        return plan_studies(config, SETTINGS)
+        return plan_studies(config, SETTINGS, TIMED)
     except CourtsideError as error:
         refuse(error)
 

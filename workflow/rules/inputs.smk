@@ -3,10 +3,11 @@
 import sys
 from pathlib import Path
 
-from courtside.corpus.attributes import read_categories
+from courtside.corpus.annotations import any_timed
+from courtside.corpus.formats.subtitles import subtitle_files
 from courtside.corpus.imported import FeatureImport
 from courtside.corpus.manifest import read_manifest
-from courtside.corpus.splits import annotation_files, gather_annotations
+from courtside.corpus.splits import SPLITS, annotation_files, check_annotations
 from courtside.corpus.videos import ID_PATTERN, find_videos, relative_names
 from courtside.errors import CourtsideError
 from courtside.settings.loading import load_settings
@@ -41,19 +42,24 @@ try:
     else:
         PLAYS, VIDEO_FOLDER, ANNOTATIONS = {}, SETTINGS.videos, SETTINGS.annotations
         VIDEOS = find_videos(VIDEO_FOLDER, skip=RESULTS)
-    ANNOTATED = set(PLAYS)
+    ANNOTATED, TIMED = set(PLAYS), True
     if SETTINGS.annotations:
         names = IMPORTED.videos() if IMPORTED else relative_names(VIDEOS, VIDEO_FOLDER)
-        ANNOTATED = set(gather_annotations(ANNOTATIONS, names))
-    if SETTINGS.categories and ANNOTATED:
-        read_categories(SETTINGS.categories, ANNOTATED)
+        gathered = check_annotations(SETTINGS, names)
+        ANNOTATED = set(gathered)
+        TIMED = any_timed(own for files in gathered.values() for own in files.values())
 except CourtsideError as error:
     refuse(error)
 
 CAN_CAPTION = bool(ANNOTATIONS or SETTINGS.checkpoint)
 ANNOTATION_FILES = {
-    f"{split}_{number}": path for split, number, path in annotation_files(SETTINGS.annotations)
+    f"{split}_{number}{path.relative_to(given) if path != given else ''}": path
+    for split, number, given in annotation_files(SETTINGS.annotations)
+    for path in (subtitle_files(given) if given.is_dir() else [given])
 }
+for path in ANNOTATION_FILES.values():
+    if path.resolve().is_relative_to((RESULTS / "captions").resolve()):
+        refuse(f"This run would write over {path}. Move corrected subtitles out of results/.")
 # Where a model finds its features.
 CLIPS = SETTINGS.imported_features or FEATURES
 

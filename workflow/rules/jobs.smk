@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 from snakemake.io import IOFile
 from snakemake.settings.types import DeploymentMethod
 
-ENVIRONMENT = str(Path(workflow.basedir, "envs", "light.yaml"))
+ENVIRONMENT = str(courtside.SNAKEFILE.parent / "envs/light.yaml")
 COURTSIDE = [sys.executable, "-m", "courtside"]
 if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     # The environment brings the dependencies, and courtside comes from where Snakemake found it.
@@ -24,7 +24,7 @@ if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
 
 PER_VIDEO = {
     *("simulate", "decode", "segment", "flow", "track", "pose", "descriptors", "regions", "clips"),
-    *("caption", "overlay", "export_tracks"),
+    *("caption", "overlay", "preview", "export_tracks"),
 }
 STAGE = "{params.call:q} --log {log:q}"
 

@@ -29,8 +29,10 @@ def waiting_companions(call):
         return []
     video, dag = Path(call.arguments["output"]).parent.name, workflow.dag
     # The scheduler changes these sets from another thread. Flow waits for the job that asks.
-    waiting = [*dag.ready_jobs, *(job for job in list(dag.jobs) if job.name == "flow")]
-    jobs = (job for job in waiting if job.name in COMPANIONS[call.stage] and dag.needrun(job))
+    waiting = [*dag.ready_jobs, *(job for job in list(dag.jobs) if job.rule is rules.flow.rule)]
+    # Imported as a module, the rules may have other names.
+    own = [getattr(rules, stage).rule for stage in COMPANIONS[call.stage]]
+    jobs = (job for job in waiting if job.rule in own and dag.needrun(job))
     commands = (job.params.call for job in jobs if job.wildcards.video == video)
     return [Call(stage, json.loads(arguments)) for *_, stage, arguments in commands]
 

@@ -28,7 +28,7 @@ CAPTIONING = {
     "settings": SETTINGS.captions,
     "trusted": SETTINGS.model,
 }
-TEST_SCORES = [SCORES, TRUE_EVENT_SCORES, *[PROPOSAL_SCORES] * ONLY_CLIPS]
+TEST_SCORES = [SCORES, TRUE_EVENT_SCORES, *[PROPOSAL_SCORES] * ONLY_CLIPS] if TIMED else [SCORES]
 
 
 def caches_of(videos, names):
@@ -86,3 +86,11 @@ def print_summary():
         )
     elif Path(TEST_SPLITS[0]) in current and not all_scores(None):
         print("There are no scores: the test split has no readable video with events.")
+
+
+def print_failure():
+    print(
+        "\nThe run stopped. The first ERROR above says why, and each job's log is in "
+        f"{Path('logs').absolute()}.\nWhat was finished is kept: the same command goes on from there.",
+        file=sys.stderr,
+    )

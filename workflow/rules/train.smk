@@ -4,7 +4,8 @@ from courtside.settings.baselines import source_of
 
 SPLITTING = {
     "settings": SETTINGS.splits,
-    "seed": SETTINGS.seed if SETTINGS.splits.seed is None else SETTINGS.splits.seed,
+    "seed": SETTINGS.split_seed,
+    "instant": SETTINGS.instant,
     "checkpoint": SETTINGS.checkpoint,
     "start": SETTINGS.starting_weights,
 }

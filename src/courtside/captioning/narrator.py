@@ -24,6 +24,8 @@ class DataShape(BaseModel, frozen=True):
     clip_step: float
     window_steps: int
     anchors: list[tuple[float, float]]
+    timed: bool = True
+    """False: it learned sentences of whole clips, and proposes nothing."""
 
 
 class Narrator(nn.Module):
@@ -96,9 +98,9 @@ class Narrator(nn.Module):
         """The losses against the batch's true events. Training minimises their sum."""
         states = self.encode(batch)
         events = mean_inside(states, batch.time, batch.lengths, batch.segments)
+        losses = {"words": self.decoder.loss(events, batch.words)}
+        if not self.shape.timed:
+            return losses
         true = [own[words.any(-1)] for own, words in zip(batch.segments, batch.words, strict=True)]
-        features = self.proposal_features(batch, states)
-        return {
-            "words": self.decoder.loss(events, batch.words),
-            "proposals": self.proposals.loss(features, batch.clip_lengths.tolist(), true),
-        }
+        features, lengths = self.proposal_features(batch, states), batch.clip_lengths.tolist()
+        return losses | {"proposals": self.proposals.loss(features, lengths, true)}

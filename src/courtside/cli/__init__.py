@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from courtside.cli import detector, estimate, narrator, score, stage, stats
+from courtside.cli import check, detector, estimate, export, narrator, run, score, stage, stats
 from courtside.errors import CourtsideError
 
 app = typer.Typer(
@@ -14,6 +14,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+PASSING_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+app.command("run", context_settings=PASSING_ON)(run.run)
+app.command("check")(check.check)
+app.command("export")(export.export)
+app.command("inspect")(check.inspect)
+app.command("settings")(check.settings)
 app.command("estimate")(estimate.estimate)
 app.command("score")(score.score)
 app.command("compare")(score.compare)
@@ -35,3 +41,5 @@ def main() -> None:
         app(prog_name="courtside")
     except CourtsideError as error:
         sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename or 'A file'}: {error.strerror or error}.")

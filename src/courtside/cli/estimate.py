@@ -4,23 +4,24 @@ import logging
 import os
 import shutil
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from courtside.cli.options import Config, ConfigFile, Pairs, Videos, stated_settings
 from courtside.errors import CourtsideError
 
 log = logging.getLogger(__name__)
 
+CORES = os.cpu_count() or 1
+
 
 def estimate(
-    videos: Annotated[Path, typer.Argument(help="A video, or a folder of them.")],
-    cores: Annotated[int, typer.Option(min=1, help="Default: this machine's.")] = os.cpu_count()
-    or 1,
-    configfile: Annotated[Path | None, typer.Option(help="Settings, as for Snakemake.")] = None,
-    config: Annotated[
-        list[str] | None, typer.Option(help="One setting, such as preset=thorough. Repeatable.")
-    ] = None,
+    videos: Videos,
+    pairs: Pairs = None,
+    cores: Annotated[int, typer.Option(min=1, help="Default: this machine's.")] = CORES,
+    config: Config = None,
+    configfile: ConfigFile = None,
 ) -> None:
     """Tell the time and disk that a run will take, by trying a few seconds of the videos here."""
     from courtside.jobs.calls import limit_threads
@@ -36,7 +37,8 @@ def estimate(
     from courtside.video.decoder import BrokenVideo
     from courtside.video.length import stated_length
 
-    settings = load_settings(_settings(configfile, config or []) | {"videos": videos})
+    stated = stated_settings([configfile], [*(config or []), *(pairs or [])])
+    settings = load_settings(stated | {"videos": videos})
     lengths = {}
     for path in find_videos(videos.expanduser(), skip=Path("results")).values():
         try:
@@ -63,17 +65,3 @@ def estimate(
     free = shutil.disk_usage(".").free
     verdict = "" if sum(cost.bytes for cost in costs.values()) < free else ", which is too little"
     print(f"\nThis disk has {shown(free)} free{verdict}. Training is not counted.")
-
-
-def _settings(file: Path | None, pairs: list[str]) -> dict[str, Any]:
-    from snakemake.cli import parse_config
-    from snakemake.common.configfile import load_configfile
-    from snakemake.utils import update_config
-    from snakemake_interface_common.exceptions import WorkflowError
-
-    try:
-        values = load_configfile(file) if file else {}
-        update_config(values, parse_config(pairs))
-    except (OSError, ValueError, WorkflowError) as error:
-        raise CourtsideError(f"The settings cannot be read: {error}") from error
-    return values

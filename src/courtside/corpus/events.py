@@ -1,6 +1,6 @@
 """The record that annotations, predictions and captions share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from courtside.corpus.actions import Action, Outcome
@@ -24,6 +24,11 @@ class PlayEvent(Event):
     outcome: Outcome | None = None
     team: str | None = None
     track: int | None = None
+
+
+def whole_clips(durations: Mapping[str, float]) -> dict[str, list[Event]]:
+    """One event for each video, with no sentence yet."""
+    return {video: [Event(0.0, duration, "")] for video, duration in durations.items()}
 
 
 def delayed(events: Sequence[Event], seconds: float) -> Sequence[Event]:

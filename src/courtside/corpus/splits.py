@@ -6,13 +6,22 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from courtside.corpus.annotations import Annotation, read_annotations
+from courtside.corpus.annotations import Annotation, any_timed, read_annotations
+from courtside.corpus.attributes import read_categories
 from courtside.corpus.keys import match_keys
 from courtside.errors import CourtsideError
-from courtside.settings.data import SplitFiles, SplitSettings
+from courtside.settings.data import INSTANT, SplitFiles, SplitSettings
+from courtside.settings.models import UNTIMED
+from courtside.settings.run import Settings
 
 SPLITS = ("train", "validation", "test")
-SPELLINGS = {"training": "train", "val": "validation", "valid": "validation", "testing": "test"}
+SPELLINGS = {
+    "training": "train",
+    "val": "validation",
+    "validate": "validation",
+    "valid": "validation",
+    "testing": "test",
+}
 
 
 def annotation_files(source: Path | SplitFiles | None) -> list[tuple[str | None, int, Path]]:
@@ -32,7 +41,7 @@ def scored_references(source: Path | SplitFiles) -> int:
 
 
 def gather_annotations(
-    source: Path | SplitFiles, names: Mapping[str, str]
+    source: Path | SplitFiles, names: Mapping[str, str], instant: float = INSTANT
 ) -> dict[str, dict[int, Annotation]]:
     """Each video's annotations by reference number, given each id's file.
 
@@ -40,7 +49,7 @@ def gather_annotations(
     """
     gathered: dict[str, dict[int, Annotation]] = defaultdict(dict)
     for file_split, number, path in annotation_files(source):
-        annotations = read_annotations(path)
+        annotations = read_annotations(path, instant)
         ids = _video_ids(list(annotations), names)
         for key, annotation in annotations.items():
             video = ids.get(key, key)
@@ -63,6 +72,20 @@ def gather_annotations(
             f"the videos are {', '.join(list(names.values())[:3])}.{_ending_hint(gathered, names)}"
         )
     return dict(gathered)
+
+
+def check_annotations(
+    settings: Settings, names: Mapping[str, str]
+) -> dict[str, dict[int, Annotation]]:
+    """As `gather_annotations`, if the run's model can learn from them."""
+    assert settings.annotations
+    gathered = gather_annotations(settings.annotations, names, settings.instant)
+    timed = any_timed(own for references in gathered.values() for own in references.values())
+    if not (timed or settings.checkpoint) and settings.model == "geometry":
+        raise CourtsideError(UNTIMED)
+    if settings.categories:
+        read_categories(settings.categories, gathered)
+    return gathered
 
 
 def _ending_hint(keys: Iterable[str], names: Mapping[str, str]) -> str:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from slugify import slugify
 
 from courtside.errors import CourtsideError
 from courtside.experiments.layout import Claim, Layout, Line
 from courtside.experiments.study import CONTROLS, SHUFFLED, Study, System, read_study
+from courtside.settings.baselines import Proposals
 from courtside.settings.experiments import SHIPPED, STUDIES
 from courtside.settings.loading import load_settings, setting_names
 from courtside.settings.run import Settings
@@ -34,8 +35,10 @@ class Plan:
     layout: Layout
 
 
-def plan_studies(config: Mapping[str, Any], settings: Settings) -> dict[str, Plan]:
-    """`config` is what `settings` were loaded from. The keys are the studies' folders."""
+def plan_studies(
+    config: Mapping[str, Any], settings: Settings, timed: bool = True
+) -> dict[str, Plan]:
+    """By folder. `config` is what `settings` were loaded from. Proposers need `timed` events."""
     shipped = ["dense"] if settings.features else SHIPPED
     paths = settings.experiments.studies or [STUDIES / f"{name}.yaml" for name in shipped]
     studies = {path: read_study(path) for path in paths}
@@ -51,6 +54,7 @@ def plan_studies(config: Mapping[str, Any], settings: Settings) -> dict[str, Pla
             name: own
             for name, own in study.systems.items()
             if name in wanted and own.only in (None, settings.recipe)
+            if timed or own.model not in get_args(Proposals)
         }
         if systems:
             plans[_folder(path.stem, plans)] = _plan(path, study, systems, config)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from courtside.corpus.annotations import Annotation
+from courtside.corpus.annotations import Annotation, any_timed
 from courtside.corpus.events import Event
 
 EventsByVideo = Mapping[str, Sequence[Event]]
@@ -36,4 +36,8 @@ class Shuffle:
 def shuffled(annotations: Mapping[str, Annotation]) -> dict[str, Annotation]:
     shuffle = Shuffle({video: own.duration or 0.0 for video, own in annotations.items()})
     moved = shuffle.there({video: own.events for video, own in annotations.items()})
-    return {video: replace(own, events=tuple(moved[video])) for video, own in annotations.items()}
+    timed = any_timed(annotations.values())
+    return {
+        video: replace(own, events=tuple(moved[video]), timed=timed or not moved[video])
+        for video, own in annotations.items()
+    }

@@ -1,6 +1,5 @@
 """A study's scores as CSV, Markdown and LaTeX."""
 
-import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from tabulate import tabulate
 from courtside.experiments.layout import Layout
 from courtside.experiments.results import Results, difference
 from courtside.experiments.study import MEASURES
-from courtside.files import FORMULA_STARTS, atomic, write_text
+from courtside.files import write_csv, write_text
 
 WORDS = {"Bleu_": "BLEU-", "ROUGE_L": "ROUGE-L", "FCE_change": "FCE against METEOR"}
 
@@ -84,10 +83,5 @@ def _markdown(head: Sequence[str], body: Iterable[Sequence]) -> str:
 
 
 def _csv(path: Path, head: Sequence[str], rows: Iterable[Sequence]) -> None:
-    def plain(cell: object) -> object:
-        if isinstance(cell, float):
-            return round(cell, 4)
-        return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
-
-    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([head, *(map(plain, row) for row in rows)])
+    rounded = ([round(own, 4) if isinstance(own, float) else own for own in row] for row in rows)
+    write_csv(path, [head, *rounded])

@@ -33,12 +33,13 @@ NEEDS = {
     "clips": Need(330, 0.42),
     "caption": Need(900, 0.03),
     "overlay": Need(300, 0.3),
+    "preview": Need(300, 0.6),
     "export_tracks": Need(100, 0.01),
 }
 THOROUGH = 2.1
 """How many times as long that preset takes, over all stages."""
 
-READS_VIDEO = ("decode", "segment", "flow", "pose", "regions", "clips", "overlay")
+READS_VIDEO = ("decode", "segment", "flow", "pose", "regions", "clips", "overlay", "preview")
 
 AROUND_A_JOB = 1500
 """Megabytes for Snakemake, the models of a group's earlier jobs, and converting a network."""

@@ -10,10 +10,9 @@ import numpy as np
 
 from courtside.loaded import keeping_models
 from courtside.settings.run import Settings
-from courtside.stages.clips import clips
-from courtside.stages.decode import decode
 from courtside.stages.extraction import extract
 from courtside.stages.overlay import overlay
+from courtside.stages.preview import preview
 from courtside.video.length import Length
 
 TRIALS, TRIAL_SECONDS, WARM_UP_SECONDS = 3, 4.0, 0.3
@@ -30,7 +29,7 @@ class Cost(NamedTuple):
 
 
 def try_out(videos: Mapping[Path, Length], settings: Settings) -> dict[str, Cost]:
-    """The cost of all `videos`, for each of the targets `features` and `overlays`."""
+    """The cost of all `videos`, for each of the targets `features`, `overlays` and `report`."""
     # The trials are spread evenly over the seconds of video, from the lightest to the densest.
     paths = sorted(videos, key=lambda path: videos[path].density)
     ends = np.cumsum([videos[path].seconds for path in paths])
@@ -69,13 +68,19 @@ def _trial(
             costs[target] = Cost((now - before) / seconds, sum(sizes) / seconds), len(sizes)
             return now
 
-        if settings.reads_only_clips:
-            decode(video, frames, settings.fps, settings.decode, start=start, end=excerpt.end)
-            clips(video, frames, folder / "clips.h5", settings.clips, excerpt.compute)
-        else:
-            extract(video, folder, excerpt)
+        extract(video, folder, excerpt)
         before = note("features", "*.h5")
         if not settings.reads_only_clips:
             overlay(video, frames, people, joints, folder / "shown.mp4", settings=settings.overlay)
-            note("overlays", "*.mp4")
+            before = note("overlays", "*.mp4")
+        # The report keeps a copy of the overlay, which is counted again.
+        preview(
+            video,
+            folder / "copy.mp4",
+            folder / "copy.jpg",
+            settings.report.size,
+            start,
+            excerpt.end,
+        )
+        note("report", "*.mp4")
     return costs

@@ -7,6 +7,7 @@ from math import sqrt
 from pathlib import Path
 
 from courtside.errors import CourtsideError
+from courtside.files import read_text
 from courtside.metrics.meteor import Alignment, Comparison
 
 DEFAULT_VERBS = Path(__file__).with_name("verbs.txt")
@@ -60,12 +61,7 @@ def fce(comparison: Comparison, verbs: frozenset[str]) -> float:
 
 def read_verbs(path: Path = DEFAULT_VERBS) -> frozenset[str]:
     """Words between spaces, commas, semicolons or line ends. `#` starts a comment."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except OSError as error:
-        raise CourtsideError(f"{path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise CourtsideError(f"{path}: not UTF-8 text. Save it as UTF-8.") from error
+    lines = read_text(path).splitlines()
     verbs = set()
     for number, line in enumerate(lines, 1):
         for word in re.findall(r'[^\s,;"]+', line.partition("#")[0]):

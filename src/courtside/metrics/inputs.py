@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from courtside.corpus.annotations import read_annotations
+from courtside.corpus.annotations import any_timed, read_annotations
 from courtside.corpus.coco_captions import is_coco, parse_captions
 from courtside.corpus.events import Event
 from courtside.corpus.keys import match_keys, name_some
@@ -61,9 +61,12 @@ def read_inputs(path: Path, references: Sequence[Path]) -> Inputs:
         raise CourtsideError("A reference file is named twice, which would change the scores.")
 
     content = read_json(path)
-    timed = not is_coco(content)
-    submission = parse_predictions(content, path) if timed else _one_caption_each(content, path)
-    files = [_read_references(file, path, timed) for file in references]
+    coco = is_coco(content)
+    submission = _one_caption_each(content, path) if coco else parse_predictions(content, path)
+    read = [_read_references(file, path, coco) for file in references]
+    files, timed = [events for events, _ in read], any(own for _, own in read)
+    if not timed:
+        submission = _as_whole_clips(submission, path)
     keys: set[str] = set()
     for index, reference in enumerate(references):
         files[index] = _rekey(files[index], keys, reference)
@@ -113,17 +116,26 @@ def _one_caption_each(content: Any, path: Path) -> Submission:
     return Submission(events)
 
 
-def _read_references(path: Path, predictions: Path, timed: bool) -> dict[str, Sequence[Event]]:
-    content = read_json(path)
-    if is_coco(content) == timed:
-        coco, other = (path, predictions) if timed else (predictions, path)
+def _as_whole_clips(submission: Submission, path: Path) -> Submission:
+    if not submission.captioned:
+        raise CourtsideError(f"{path} has only times, and the references have none.")
+    said = {key: " ".join(e.sentence for e in own) for key, own in submission.events.items()}
+    return Submission({key: [Event(0, 0, own)] * bool(own) for key, own in said.items()})
+
+
+def _read_references(
+    path: Path, predictions: Path, coco: bool
+) -> tuple[dict[str, Sequence[Event]], bool]:
+    """Each video's events, and whether they have times."""
+    if path.suffix.lower() == ".json" and is_coco(content := read_json(path)):
+        return _untimed(content, path), False
+    annotations = read_annotations(path)
+    if (timed := any_timed(annotations.values())) and coco:
         raise CourtsideError(
-            f"{coco} is laid out as COCO captions, with no times, but {other} is not. Give both "
-            "in ActivityNet's format or both in COCO's."
+            f"{predictions} is laid out as COCO captions, with no times, but {path} is not. Give "
+            "predictions in ActivityNet's format."
         )
-    if not timed:
-        return _untimed(content, path)
-    return {key: annotation.events for key, annotation in read_annotations(path).items()}
+    return {key: annotation.events for key, annotation in annotations.items()}, timed
 
 
 def _check_direction(submission: Submission, path: Path) -> None:

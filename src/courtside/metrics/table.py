@@ -12,7 +12,7 @@ SCORES = (
 _ONE_CORPUS = {
     "paragraph": "paragraph (each video's sentences joined, scored as one corpus)",
     "true_events": "true events (each sentence against its own event, scored as one corpus)",
-    "sentences": "sentences (COCO captions, scored as one corpus)",
+    "sentences": "sentences (one for each clip, scored as one corpus)",
 }
 
 

@@ -6,10 +6,8 @@ from pathlib import Path
 
 from courtside.corpus.captions import Captions, write_captions
 from courtside.corpus.events import Event
+from courtside.corpus.formats.subtitles import JOINER
 from courtside.files import write_text
-
-JOINER = "\u2060"
-"""SRT has no escapes. This invisible character keeps players from taking text for markup."""
 
 
 def write_all_formats(path: Path, captions: Captions) -> None:

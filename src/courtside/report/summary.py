@@ -25,7 +25,8 @@ PLACES = {
     "proposals": "the top 100 proposals of each test video, and their scores",
     "ranked": "the long, ranked lists that benchmarks take",
     "experiments": "tables, plots, and each run's model and predictions",
-    "overlays": "videos to watch",
+    "overlays": "videos with what the models saw",
+    "report": "pages to watch, search and share",
 }
 
 
@@ -67,6 +68,8 @@ def summarise(results: Path, current: Collection[Path]) -> str:
     made = {path.relative_to(results).parts[0] for path in current if path.is_relative_to(results)}
     places = [f"  {name:<18}{what}" for name, what in PLACES.items() if name in made]
     sections.append("\n".join([f"Results are in {results.absolute()}", *places]))
+    if (index := results / "report/index.html") in current:
+        sections.append(f"Open {index.absolute()} in a browser.")
     return "\n\n".join(sections)
 
 

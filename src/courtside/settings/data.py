@@ -8,6 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 from courtside.settings.section import ExistingPath, Section, as_typed, existing
 
 ID = "{id}"
+INSTANT = 2.0
+"""Seconds around an annotation that has one time."""
 
 
 def _one_or_more(value: Any) -> Any:

@@ -21,6 +21,10 @@ Cue = Literal["rim", "hands", "possession"]
 TeamName = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 GEOMETRY_FPS = 10
 """The geometry narrator reads this many samples a second, and thins out any more."""
+UNTIMED = (
+    "The geometry narrator learns when things happen, and these annotations have no times. "
+    "Use model=narrator or model=dense."
+)
 
 
 class NarratorSettings(Section):

@@ -8,6 +8,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     NonNegativeInt,
+    PositiveFloat,
     PositiveInt,
     model_validator,
 )
@@ -15,6 +16,7 @@ from pydantic import (
 from courtside.settings.baselines import MAIN_MODELS, BaselineSettings, ModelName
 from courtside.settings.clips import ClipSettings
 from courtside.settings.data import (
+    INSTANT,
     ImportedFeatures,
     ImportSettings,
     Patterns,
@@ -75,6 +77,11 @@ class OverlaySettings(Section):
     size: Side = 960
 
 
+class ReportSettings(Section):
+    title: Annotated[str, Field(coerce_numbers_to_str=True)] = "Play-by-play"
+    size: Side = 960
+
+
 class SimulationSettings(Section):
     clips: Annotated[int, Field(ge=1, le=2000)] = 16
     seed: NonNegativeInt = 0
@@ -84,6 +91,7 @@ class Settings(Section):
     videos: ExistingPath | None = None
     features: Patterns | None = None
     annotations: ExistingPath | SplitFiles | None = None
+    instant: PositiveFloat = INSTANT
     categories: ExistingPath | None = None
     stack: Stack = "light"
     preset: Preset = "fast"
@@ -120,6 +128,7 @@ class Settings(Section):
     evaluate: EvaluateSettings = EvaluateSettings()
     experiments: ExperimentSettings = ExperimentSettings()
     overlay: OverlaySettings = OverlaySettings()
+    report: ReportSettings = ReportSettings()
     simulation: SimulationSettings = SimulationSettings()
 
     @model_validator(mode="before")
@@ -159,6 +168,14 @@ class Settings(Section):
     def imported_features(self) -> ImportedFeatures | None:
         patterns = self.features
         return ImportedFeatures(patterns=patterns, **dict(self.imported)) if patterns else None
+
+    @property
+    def split_seed(self) -> int:
+        return self.seed if self.splits.seed is None else self.splits.seed
+
+    @property
+    def uses_shipped_narrator(self) -> bool:
+        return self.checkpoint == SHIPPED_NARRATOR
 
     @property
     def family(self) -> str:

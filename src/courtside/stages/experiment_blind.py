@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from courtside.corpus.annotations import Annotation, read_annotations
+from courtside.corpus.annotations import Annotation, any_timed, read_annotations
 from courtside.corpus.manifest import usable_durations
 from courtside.corpus.predictions import write_predictions
 from courtside.experiments.blind import blind_captions, blind_proposals
@@ -20,6 +20,10 @@ def experiment_blind(
     lengths = {v: Annotation((), own) for v, own in usable_durations(videos, test).items()}
     with Meteor() as meteor:
         told = blind_captions(known, lengths, meteor, seed)
+    write_json(output / "model.json", {"parameters": None, "not_held_out": 0})
+    if not any_timed(true.values()):
+        write_predictions(output / "true.json", {video: own[:1] for video, own in told.items()})
+        return
     write_predictions(output / "learned.json", told)
     at_true_times = {
         video: [replace(event, sentence=told[video][0].sentence) for event in own.events]
@@ -29,4 +33,3 @@ def experiment_blind(
     write_predictions(output / "true.json", at_true_times)
     proposed = blind_proposals(known, lengths, seed)
     write_predictions(output / "proposals.json", proposed, captioned=False)
-    write_json(output / "model.json", {"parameters": None, "not_held_out": 0})

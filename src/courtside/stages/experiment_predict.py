@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from courtside.captioning.baselines.model import Baseline
-from courtside.corpus.annotations import read_annotations
-from courtside.corpus.events import Event
+from courtside.corpus.annotations import any_timed, read_annotations
+from courtside.corpus.events import Event, whole_clips
 from courtside.corpus.manifest import read_manifest, usable_durations
 from courtside.corpus.predictions import read_predictions, write_predictions
 from courtside.errors import CourtsideError
@@ -66,6 +66,9 @@ def experiment_predict(
             for video, old in given.items()
         }
 
+    if not any_timed(read_annotations(test[0]).values()):
+        write_predictions(output / "true.json", described(whole_clips(durations)))
+        return
     ranks = teller if isinstance(teller, DenseCaptions) and finds else None
     if speaks:
         true = {video: said.events for video, said in read_annotations(test[0]).items()}

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from courtside.corpus.annotations import read_annotations, write_annotations
+from courtside.corpus.annotations import any_timed, read_annotations, write_annotations
 from courtside.corpus.predictions import read_predictions, write_predictions
 from courtside.experiments.study import MEASURES
 from courtside.files import read_json, write_json
@@ -29,6 +29,7 @@ def experiment_score(
     joined = [output / f"references_{number + 1}.json" for number in range(len(references))]
     for path, parts in zip(joined, references, strict=True):
         write_annotations(path, {v: a for own in parts for v, a in read_annotations(own).items()})
+    timed = any_timed(read_annotations(joined[0]).values())
     models = [read_json(fold / "model.json") for fold in folds]
     result: dict[str, Any] = {"seed": seed, "not_held_out": sum(m["not_held_out"] for m in models)}
     measures, resampled = {}, {}
@@ -39,7 +40,7 @@ def experiment_score(
             told = (read_predictions(fold / f"{kind}.json").events.items() for fold in folds)
             path = output / f"{kind}.json"
             write_predictions(path, (v for own in told for v in own), captioned=kind != "proposals")
-            method = Method(protocol=protocol, true_events=kind == "true", verbs=verbs)
+            method = Method(protocol=protocol, true_events=kind == "true" and timed, verbs=verbs)
             truth = joined[:1] if kind == "true" else joined
             [measured] = measure_files([path], truth, method, meteor=meteor)
             for name, tally in measured.tallies.items():

@@ -1,4 +1,4 @@
-"""All eight caches of one video, in this process and without Snakemake."""
+"""All caches of one video, in this process and without Snakemake."""
 
 from pathlib import Path
 
@@ -23,6 +23,9 @@ def extract(video: Path, folder: Path, settings: Settings = Settings()) -> dict[
     frames, found, motion, people, joints, described, pooled, embedded = paths
     decode(video, frames, settings.fps, settings.decode, compute, settings.start, settings.end)
     embedding = clips.plan(video, frames, embedded, settings.clips, compute)
+    if settings.reads_only_clips:
+        make_pass(embedding)
+        return {"frames": Cache(frames), "clips": Cache(embedded)}
     segmenting, companions = (
         segment.plan(video, frames, found, settings.segment, compute),
         [embedding],

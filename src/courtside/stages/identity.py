@@ -28,6 +28,8 @@ VERSIONS = {
     "blind": 1,
     "tables": 1,
     "overlay": 1,
+    "preview": 1,
+    "report": 1,
     "export_tracks": 1,
 }
 """Snakemake does not see imported code. Raise a stage's number when its results change."""

@@ -12,7 +12,7 @@ from courtside.corpus.manifest import VideoRow, imported_fingerprint, read_manif
 from courtside.corpus.splits import gather_annotations, make_splits
 from courtside.errors import CourtsideError
 from courtside.files import read_json, write_text
-from courtside.settings.data import SplitFiles, SplitSettings
+from courtside.settings.data import INSTANT, SplitFiles, SplitSettings
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +30,7 @@ def splits(
     seed: int = 0,
     checkpoint: Path | None = None,
     start: Path | None = None,
+    instant: float = INSTANT,
 ) -> None:
     """`features` is the folder of caches, if there is one. `test` has a file for each reference.
 
@@ -39,7 +40,7 @@ def splits(
     """
     rows = read_manifest(videos)
     usable = {row.id: row for row in rows if row.usable}
-    annotated = gather_annotations(annotations, {row.id: row.path for row in rows})
+    annotated = gather_annotations(annotations, {row.id: row.path for row in rows}, instant)
     if absent := sorted(annotated.keys() - usable.keys()):
         log.warning("%d annotated videos are missing or broken: see %s.", len(absent), missing)
     _write_names(missing, absent)

@@ -31,7 +31,9 @@ def fit_baseline(
 ) -> Checkpoint[Baseline]:
     corpus = ClipCorpus(source, train, validation, training)
     torch.manual_seed(seed)
-    shape = BaselineShape(method=method, vocabulary=len(corpus.vocabulary), widths=corpus.widths)
+    shape = BaselineShape(
+        method=method, vocabulary=len(corpus.vocabulary), widths=corpus.widths, timed=corpus.timed
+    )
     model = Baseline(network, shape)
     data, code = corpus.prepare(model), source_of(method)
     run = source.stamp(), train, validation, method, code and sha256(code), network, training, seed

@@ -103,9 +103,10 @@ class NarratorExamples(Dataset):
     ) -> None:
         self.videos = {video: VideoFeatures(features / video) for video in annotations}
         self.stretches = [
-            (video, start, end, _events_in(annotations[video].events, start, end))
+            (video, start, end, _events_in(said.events, start, end))
             for video, caches in self.videos.items()
-            for start, end in caches.stretches(annotations[video].events)
+            for said in annotations[video].apart()
+            for start, end in caches.stretches(said.events)
         ]
         self._vocabulary, self._augment = vocabulary, augment
         samples = [

@@ -10,7 +10,7 @@ from courtside.captioning.batch import collate
 from courtside.captioning.daps import Windows, cluster_anchors
 from courtside.captioning.narrator import DataShape, Narrator
 from courtside.captioning.segments import temporal_iou
-from courtside.corpus.annotations import Annotation
+from courtside.corpus.annotations import Annotation, any_timed
 from courtside.corpus.events import Event
 from courtside.settings.models import NarratorSettings, TrainingSettings
 from courtside.settings.section import Compute
@@ -40,7 +40,8 @@ def fit_narrator(
     held_out = NarratorExamples(features, validation, vocabulary, augment=False)
 
     torch.manual_seed(seed)
-    model = Narrator(network, _data_shape(examples, len(vocabulary), network, seed))
+    shape = _data_shape(examples, len(vocabulary), network, seed)
+    model = Narrator(network, shape.model_copy(update={"timed": any_timed(train.values())}))
     trainer = Trainer(model, training, compute)
     caches = [
         (cache.header, cache.path.stat().st_mtime_ns)

@@ -6,7 +6,7 @@ from typing import Any
 
 from courtside.captioning.geometry.narrator import GeometryNarrator
 from courtside.captioning.narrator import Narrator
-from courtside.corpus.events import Event
+from courtside.corpus.events import Event, whole_clips
 from courtside.devices import torch_device
 from courtside.settings.data import ImportedFeatures
 from courtside.settings.models import CaptionSettings
@@ -23,11 +23,19 @@ class NarratorCaptions:
     """The same methods as `DenseCaptions`, for a narrator. It takes one video at a time."""
 
     def __init__(
-        self, trained: Checkpoint[Any], folders: Sequence[Path], settings: CaptionSettings
+        self,
+        trained: Checkpoint[Any],
+        features: Path,
+        durations: Mapping[str, float],
+        settings: CaptionSettings,
     ) -> None:
-        self._trained, self._folders, self._settings = trained, folders, settings
+        self._trained, self._durations, self._settings = trained, durations, settings
+        self._folders = [features / video for video in durations]
 
     def short_lists(self) -> Found:
+        if not self._trained.model.shape.timed:
+            yield from self.describe(whole_clips(self._durations))
+            return
         for folder in self._folders:
             yield folder.name, narration.narrate(self._trained, self._open(folder), self._settings)
 
@@ -73,4 +81,4 @@ def open_teller(
     assert isinstance(features, Path)
     trained.model.to(torch_device(compute.device))
     kind = NarratorCaptions if isinstance(trained.model, Narrator) else GeometryCaptions
-    return kind(trained, [features / video for video in durations], settings)
+    return kind(trained, features, durations, settings)

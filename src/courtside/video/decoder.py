@@ -9,6 +9,7 @@ from typing import Self
 import av
 from av.stream import Disposition
 
+from courtside import limits
 from courtside.errors import CourtsideError
 
 THINNED = ("h264",)
@@ -31,8 +32,10 @@ class Decoder:
         self.read_until = 0.0
         """The end of the latest packet of any stream, on the file's own clock."""
         try:
-            if path.stat().st_size == 0:
+            if (size := path.stat().st_size) == 0:
                 raise BrokenVideo(path, "the file is empty")
+            if size > limits.VIDEO_BYTES:
+                raise BrokenVideo(path, f"it is past the limit of {limits.VIDEO_BYTES / 1e12:g} TB")
             # An absolute path cannot be taken for one of FFmpeg's protocols.
             self.container = av.open(str(path.absolute()), metadata_errors="replace")
         except OSError as error:
@@ -48,6 +51,10 @@ class Decoder:
             self.container.close()
             raise BrokenVideo(path, "its codec is not supported" if moving else cause)
         self.stream = moving[0]
+        if max(self.stream.width, self.stream.height) > limits.LONGEST_SIDE:
+            cause = f"its pictures are {self.stream.width} x {self.stream.height}, and the limit is"
+            self.container.close()
+            raise BrokenVideo(path, f"{cause} {limits.LONGEST_SIDE} pixels a side")
         self.stream.codec_context.thread_count = threads
         self.stream.codec_context.thread_type = "AUTO"
         self.time_base = self.stream.time_base or Fraction(0)

@@ -9,6 +9,7 @@ import numpy as np
 from courtside.progress import Progress
 from courtside.video.cuts import THUMBNAIL, CutFinder
 from courtside.video.decoder import BrokenVideo, Decoder
+from courtside.video.length import stated_length
 from courtside.video.picture import PictureMaker, upright_size
 
 SPLICE = 1.0
@@ -47,6 +48,7 @@ def scan_video(
     path: Path, cut_threshold: float, threads: int = 1, start: float = 0, end: float | None = None
 ) -> Scan:
     """From `start` to `end`, in seconds. Raises `BrokenVideo` where not one frame can be read."""
+    stated_length(path, start, end)
     if threads > 1 or start:
         # Threads report damage differently, and nothing can be passed over on a faulty clock.
         with suppress(BrokenVideo):

@@ -39,6 +39,8 @@ class BaselineShape(BaseModel, frozen=True):
     """One of `METHODS`, or module:Class."""
     vocabulary: int
     widths: tuple[int, ...]
+    timed: bool = True
+    """False: it learned sentences of whole clips, and proposes nothing."""
 
 
 class Baseline(nn.Module):
@@ -51,7 +53,12 @@ class Baseline(nn.Module):
         self.captioner: Captioner | None = None
         self.proposer: Proposer | None = None
         kinds = [find_method(shape.method)]
-        partner = settings.proposals if issubclass(kinds[0], Captioner) else settings.sentences
+        if issubclass(kinds[0], Captioner):
+            partner: str | None = settings.proposals if shape.timed else None
+        elif shape.timed:
+            partner = settings.sentences
+        else:
+            raise CourtsideError(f"{shape.method} finds events, and the annotations have no times.")
         for kind in kinds + ([METHODS[partner]] if partner else []):
             if issubclass(kind, Captioner):
                 self.captioner = kind(self.projection.size, shape.vocabulary, settings)

@@ -22,6 +22,8 @@ class DenseShape(BaseModel, frozen=True):
     attributes: tuple[str, ...] = ()
     categories: bool = False
     """Whether the attributes are categories of videos. Otherwise they are words."""
+    timed: bool = True
+    """False: it learned sentences of whole clips, and proposes nothing."""
 
 
 class DenseCaptioner(nn.Module):

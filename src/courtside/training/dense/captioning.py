@@ -12,8 +12,9 @@ from tqdm import tqdm
 
 from courtside.captioning.events import Events
 from courtside.captioning.search import Beam
-from courtside.corpus.events import Event
+from courtside.corpus.events import Event, whole_clips
 from courtside.devices import torch_device
+from courtside.errors import CourtsideError
 from courtside.settings.data import ImportedFeatures
 from courtside.settings.models import CaptionSettings
 from courtside.settings.section import Compute
@@ -62,6 +63,8 @@ class DenseCaptions:
 
     def short_lists(self) -> Found:
         """For people: a few events, in time order. Only a threshold of theirs can leave none."""
+        if not self._model.shape.timed:
+            return self.describe(whole_clips(self._durations))
         select = partial(short_list, overlap=self._trained.overlap)
         if (stated := self._settings.threshold) is not None:
             select = partial(select, threshold=stated, least=0)
@@ -71,6 +74,8 @@ class DenseCaptions:
 
     def ranked(self, top: int, overlap: float, *, sentences: bool) -> Found:
         """For benchmarks: the most confident events first."""
+        if not self._model.shape.timed:
+            raise CourtsideError("This model learned sentences without times, and ranks no events.")
         return self._select(partial(rank, overlap=overlap, limit=top), top, sentences=sentences)
 
     @torch.inference_mode()

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from courtside.captioning.baselines.model import Baseline
-from courtside.corpus.annotations import Annotation
+from courtside.corpus.annotations import Annotation, any_timed
 from courtside.settings.models import TrainingSettings
 from courtside.training.checkpoint import Checkpoint
 from courtside.training.dense.captioning import batches
@@ -41,6 +41,7 @@ class ClipCorpus:
         self._source, self._training = source, training
         self.vocabulary = training_vocabulary(train, training.min_word_count)
         self.train, self.validation = train, usable_validation(validation)
+        self.timed = any_timed(train.values())
         self.widths = tuple(stream.values.shape[1] for stream in source.read(next(iter(train))))
 
     def prepare(
@@ -67,7 +68,7 @@ class ClipCorpus:
         self, model: Any, seed: int, best_epoch: int | dict[str, int], **more: Any
     ) -> Checkpoint:
         """The trained model, with the cut for its short lists."""
-        finds_none = isinstance(model, Baseline) and not model.proposer
+        finds_none = not self.timed or (isinstance(model, Baseline) and not model.proposer)
         overlap, threshold = (0, 0) if finds_none else choose_short_list(list(self._judged(model)))
         seen = (
             [self._source.fingerprint(video, own.duration or 0.0) for video, own in split.items()]

@@ -78,7 +78,8 @@ class DenseExamples(Dataset):
         augment: bool,
     ) -> None:
         """With no `categories`, an event's attributes are among the words of its sentence."""
-        self._read, self._videos, self._augment = read, list(annotations.items()), augment
+        self._read, self._augment = read, augment
+        self._videos = [(video, own) for video, said in annotations.items() for own in said.apart()]
         if augment:
             self._videos *= math.ceil(SHORTEST_EPOCH / len(self._videos))
         self._vocabulary, self._categories = vocabulary, categories

@@ -56,6 +56,8 @@ def fit_dense(
     best_epochs = {}
     with Meteor(cache_size=REWARDS_REMEMBERED) as meteor:
         for number, (kind, settings) in enumerate(schedule(network, training, phases)):
+            if kind is JointPhase and not corpus.timed:
+                continue
             phase = kind(model, phases, corpus.vocabulary, meteor.scores)
             run += [settings, phase.uses()]
             trainer = Trainer(phase, settings, compute)
@@ -85,6 +87,7 @@ def new_model(
         widths=corpus.widths,
         attributes=tuple(attributes),
         categories=categories is not None,
+        timed=corpus.timed,
     )
     return DenseCaptioner(network, shape)
 

@@ -116,6 +116,8 @@ class CrossEntropyPhase(Phase):
         losses = {"words": self.cross_entropy(events, batch.words)}
         if self.model.attributes:
             losses["attributes"] = self.model.attributes.loss(events, batch.attributes)
+        if not self.model.shape.timed:
+            return losses
         positive = match(self.model.proposals.anchors, batch.segments, batch.video)
         return losses | self.proposal_losses(batch, self.model.proposals(batch.clips), positive)
 

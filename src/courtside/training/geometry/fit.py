@@ -12,9 +12,16 @@ import torch
 from courtside.captioning.geometry.batch import collate
 from courtside.captioning.geometry.narrator import GeometryNarrator, GeometryShape
 from courtside.corpus.actions import read_facts
-from courtside.corpus.annotations import Annotation
+from courtside.corpus.annotations import Annotation, any_timed
 from courtside.corpus.vocabulary import Vocabulary
-from courtside.settings.models import CaptionSettings, Colour, GeometrySettings, TrainingSettings
+from courtside.errors import CourtsideError
+from courtside.settings.models import (
+    UNTIMED,
+    CaptionSettings,
+    Colour,
+    GeometrySettings,
+    TrainingSettings,
+)
 from courtside.settings.section import Compute
 from courtside.training.checkpoint import Checkpoint
 from courtside.training.geometry.examples import AnnotatedScenes
@@ -48,6 +55,8 @@ def fit_geometry(
     compute: Compute,
     seed: int,
 ) -> Checkpoint[GeometryNarrator]:
+    if not any_timed(train.values()):
+        raise CourtsideError(UNTIMED)
     train, validation = _without_colours(train), _without_colours(validation)
     named = [bool(read_facts(e.sentence).action) for own in train.values() for e in own.events]
     if 2 * sum(named) < len(named):

@@ -1,0 +1,74 @@
+import csv
+from xml.etree import ElementTree
+
+import av
+import pytest
+from toy_report import AWKWARD, GREY_A_SECOND, NAMES, PLAYS, TEAM, write_report
+from typer.testing import CliRunner
+
+from courtside.cli import app
+from courtside.corpus.annotations import read_annotations
+
+
+@pytest.fixture(scope="module")
+def run_folder(tmp_path_factory):
+    return write_report(tmp_path_factory.mktemp("run") / "results").parents[2]
+
+
+def export(folder, path, *options):
+    return CliRunner().invoke(app, ["export", str(folder), "-o", str(path), *options])
+
+
+def test_the_table_holds_no_formula_and_reads_back_as_annotations(run_folder, tmp_path):
+    path = tmp_path / "plays.csv"
+    assert export(run_folder, path).stdout.startswith("4 plays in")
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert rows[2]["sentence"] == f"'{AWKWARD}"
+    assert (rows[3]["action"], rows[3]["outcome"]) == ("jump_shot", "missed")
+    found = read_annotations(path)
+    for video, plays in PLAYS.items():
+        told = [(e.start, e.end, e.sentence.split()) for e in found[NAMES[video]].events]
+        assert told == [(e.start, e.end, e.sentence.split()) for e in plays]
+
+
+def test_each_video_gets_a_sportscode_timeline(run_folder, tmp_path):
+    export(run_folder, tmp_path / "plays.xml")
+    assert {path.name for path in tmp_path.iterdir()} == {"plays-first.xml", "plays-second.xml"}
+    _, layup, awkward = ElementTree.parse(tmp_path / "plays-first.xml").find("ALL_INSTANCES")
+    fields = [layup.findtext(name) for name in ("ID", "start", "end", "code")]
+    assert fields == ["2", "2.0", "3.0", "Layup"]
+    labels = {own.findtext("group"): own.findtext("text") for own in layup.iter("label")}
+    assert (labels["Team"], labels["Outcome"]) == (TEAM, "made")
+    assert awkward.findtext("label/text").split() == AWKWARD.split()
+
+
+def test_highlights_show_the_chosen_seconds_of_videos_of_any_shape(run_folder, tmp_path):
+    export(run_folder, path := tmp_path / "shots.mp4", "--action=shot", "--margin=0.5")
+    with av.open(path) as video:
+        pictures = [frame.to_ndarray(format="rgb24") for frame in video.decode(video=0)]
+    seconds = [picture[36, 64].mean() / GREY_A_SECOND for picture in pictures]
+    assert len(seconds) == 120
+    assert [seconds[n] for n in (0, 59, 60, 119)] == pytest.approx([1.5, 3.4, 2.5, 4.4], abs=0.12)
+    assert pictures[-1][:, :20].max() < 10
+    [said] = read_annotations(path.with_suffix(".srt")).values()
+    assert [(event.start, event.end) for event in said.events] == [(0.5, 1.5), (2.5, 3.5)]
+
+
+def test_plays_whose_margins_meet_are_shown_once(run_folder, tmp_path):
+    export(run_folder, path := tmp_path / "all.mp4", "--search=Q1")
+    with av.open(path) as video:
+        assert video.streams.video[0].frames == 6 * 30
+
+
+def test_mistakes_are_explained_and_nothing_is_written_over(run_folder, tmp_path):
+    (mine := tmp_path / "plays.csv").write_text("corrected")
+    for arguments, message in [
+        ((run_folder, mine), "exists. Choose another name"),
+        ((run_folder, tmp_path / "plays.pdf"), "must end in .csv"),
+        ((tmp_path, mine), "holds no report"),
+        ((run_folder, mine, "--team=Bulls"), f"Teams: {TEAM}, red"),
+    ]:
+        assert message in str(export(*arguments).exception)
+    assert mine.read_text() == "corrected"
+    assert export(run_folder, mine, "--force").exit_code == 0

@@ -1,0 +1,48 @@
+"""A report of made-up captions, over videos whose brightness tells their time."""
+
+from footage import encode, plain
+
+from courtside.corpus.actions import Action, Outcome
+from courtside.corpus.annotations import Annotation, write_annotations
+from courtside.corpus.captions import Captions, write_captions
+from courtside.corpus.events import Event, PlayEvent
+from courtside.corpus.manifest import VideoRow, write_manifest
+from courtside.stages.preview import preview
+from courtside.stages.report import report
+from courtside.weights.catalog import SHIPPED_NARRATOR
+
+AWKWARD = '=SUM(A1) </script><script>document.title="run"</script> <b>&amp; --> ||| \r\x0b.'
+TEAM = "O'Neal <High>"
+PLAYS = {
+    "first": [
+        PlayEvent(0.5, 1.5, "A player passes.", 0.9, Action.PASS, None, "red", 3),
+        PlayEvent(2, 3, "A player lays it in.", 0.8, Action.LAYUP, Outcome.MADE, TEAM, 4),
+        PlayEvent(4, 5, AWKWARD, 0.7),
+    ],
+    "second": [Event(3, 4, "José takes a jump shot but misses.", 0.6)],
+}
+NAMES = {"first": "Q1 <i>#1.mp4", "second": "phone/second.mov"}
+GREY_A_SECOND = 40
+
+
+def write_report(results, more=0):
+    """With `more` videos that have captions and no pictures."""
+    rows = [VideoRow("notes", "notes.mp4", 0, "broken", "it is not a video")]
+    (results / "overlays").mkdir(parents=True, exist_ok=True)
+    for video, size in {"first": (128, 72), "second": (48, 64)}.items():
+        rows.append(VideoRow(video, NAMES[video], 6, "ok", ""))
+        write_captions(results / f"captions/{video}.json", Captions(video, 6, "toy", PLAYS[video]))
+        pictures = [plain(GREY_A_SECOND * n // 10, *size) for n in range(60)]
+        source = encode(results / f"overlays/{video}.mp4", pictures, 10)
+        preview(source, *(results / f"report/media/{video}.{kind}" for kind in ("mp4", "jpg")))
+    for video in (f"game_{n}" for n in range(more)):
+        rows.append(VideoRow(video, f"{video}.mp4", 6, "ok", ""))
+        said = Captions(video, 6, "toy", PLAYS["first"][:2] * 5)
+        write_captions(results / f"captions/{video}.json", said)
+    write_manifest(results / "videos.tsv", rows)
+    true = {"first": Annotation((Event(2.5, 3.5, "He scores."),), 6, "test")}
+    write_annotations(results / "test.json", true)
+    places = results / "videos.tsv", results / "captions", SHIPPED_NARRATOR
+    overlays, index = None if more else results / "overlays", results / "report/index.html"
+    report(*places, index, "Our <season>", splits=[results / "test.json"], overlays=overlays)
+    return index
