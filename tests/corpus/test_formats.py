@@ -36,7 +36,7 @@ def read(folder, name, text, encoding="utf-8"):
         "Clip;Start (s);End (s);Text;Notes;\n q1 ; 1:02.5 ;00:01:04,000; He shoots. \nTotal: 2",
         "caption\tend_time\tstartTime\tvideo_id\nJosé passes, fast.\t3\t1.5\tq1\n"
         "He shoots.\t64\t62.5\tq1",
-        'start, duration, sentence\r1.5, 1.5, "José passes, fast."\r62.5, 1.5, He shoots.\r',
+        'start, duration, sentence\r1.5, 1.5, "José passes, fast."\r6.25E+01, 1.5, He\xa0shoots.\r',
     ],
 )
 def test_a_table_as_people_save_it_gives_the_clean_result(tmp_path, text):

@@ -6,7 +6,7 @@ from datetime import time, timedelta
 from courtside import limits
 from courtside.errors import CourtsideError
 
-NUMBER = re.compile(r"(-?(?:\d+(?:[.,]\d*)?|[.,]\d+))\s*(?:s|secs?|seconds?)?", re.I)
+NUMBER = re.compile(r"(-?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?)\s*(?:s|secs?|seconds?)?", re.I)
 CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)")
 AS_HOURS = "A spreadsheet takes 1:02 for an hour and two minutes: type 0:01:02, or seconds."
 
