@@ -126,7 +126,7 @@ rule experiment_train:
     resources:
         gpu=gpus("train"),
     params:
-        lambda wildcards: trained_with(settings_of(wildcards))(wildcards),
+        lambda wildcards: trained_with(settings_of(wildcards)),
         imported_content,
         call=lambda wildcards, input, output, threads: training_call(
             settings_of(wildcards), Path(output[0]).parent
@@ -154,7 +154,7 @@ rule experiment_predict:
     resources:
         gpu=gpus("experiment_predict"),
     params:
-        lambda wildcards: made_with("caption", **predicting(wildcards))(wildcards),
+        lambda wildcards: made_with("caption", **predicting(wildcards)),
         call=lambda wildcards, input, output, threads: call(
             "experiment_predict",
             *["videos", "test", "output", "compute"],
@@ -230,7 +230,7 @@ rule experiment_report:
     conda:
         ENVIRONMENT
     params:
-        lambda wildcards: made_with("tables", layout=repr(planned(wildcards).layout))(wildcards),
+        lambda wildcards: made_with("tables", layout=repr(planned(wildcards).layout)),
         call=call(
             "experiment_report",
             "plots",

@@ -1,5 +1,6 @@
 # How a rule calls its stage, and when it runs again.
 
+import inspect
 import json
 
 import courtside
@@ -35,6 +36,12 @@ if not MARKER.exists():
     MARKER.touch()
 
 
+def signed(function):
+    """Snakemake asks for a function's signature at every job, which is a sixth of a dry run."""
+    function.__signature__ = inspect.signature(function)
+    return function
+
+
 def cache(name, video="{video}"):
     return f"{FEATURES}/{video}/{name}.h5"
 
@@ -59,15 +66,18 @@ def call(stage, *files, **arguments):
         hand_over = [COURTSIDE[0], *HAND_OVER] if pooled else []
         return [*hand_over, *COURTSIDE, "stage", stage, json.dumps(to_jsonable_python(values))]
 
-    return make
+    return signed(make)
 
 
 def made_with(stage, **settings):
     """The parameter that Snakemake does track: the stage's version and settings."""
-    text = json.dumps(identity(stage, **settings), sort_keys=True)
-    return lambda wildcards: text
+    # Braces would be taken for wildcards.
+    return json.dumps(identity(stage, **settings), sort_keys=True).translate(
+        str.maketrans("{}", "()")
+    )
 
 
+@signed
 def video_content(wildcards):
     return "simulated" if SIMULATED else fingerprint(source(wildcards))
 
@@ -99,4 +109,4 @@ def unless_stale(name, stage, **settings):
                 return str(MARKER)
         return ancient(str(MARKER))
 
-    return check
+    return signed(check)

@@ -49,6 +49,7 @@ def on_a_cluster():
     return workflow.non_local_exec or workflow.remote_exec
 
 
+@signed
 def video_threads(wildcards):
     """On one machine, the videos share its cores evenly."""
     if SETTINGS.threads or on_a_cluster():
@@ -73,23 +74,29 @@ def length(wildcards):
 
 
 def memory(stage):
-    return lambda wildcards, attempt: needs.memory_mb(stage, SETTINGS, length(wildcards), attempt)
+    return signed(
+        lambda wildcards, attempt: needs.memory_mb(stage, SETTINGS, length(wildcards), attempt)
+    )
 
 
 def minutes(stage):
-    return lambda wildcards, threads, attempt: needs.minutes(
-        stage, SETTINGS, length(wildcards), threads, attempt
+    return signed(
+        lambda wildcards, threads, attempt: needs.minutes(
+            stage, SETTINGS, length(wildcards), threads, attempt
+        )
     )
 
 
 def gpus(stage):
     """A cluster is asked for a GPU only if `device` names one."""
     wanted = SETTINGS.device.startswith("cuda")
-    return lambda wildcards: int(stage in ON_GPU and (wanted or not on_a_cluster()))
+    return signed(lambda wildcards: int(wanted or not on_a_cluster())) if stage in ON_GPU else 0
 
 
 def if_short(group):
     """Snakemake deletes all outputs of a group that fails, and so long videos are in none."""
-    return lambda wildcards: (
-        group if on_a_cluster() and length(wildcards).seconds < needs.SHORT else None
+    return signed(
+        lambda wildcards: (
+            group if on_a_cluster() and length(wildcards).seconds < needs.SHORT else None
+        )
     )

@@ -2,7 +2,7 @@
 # For any scheduler: rewrite the three commands, and status.sh. As given, they use Slurm.
 executor: cluster-generic
 cluster-generic-submit-cmd: >-
-  sbatch --parsable --job-name={name} --output=logs/cluster-%j.log
+  mkdir -p logs && sbatch --parsable --job-name={name} --output=logs/cluster-%j.log
   --cpus-per-task={threads} --mem={resources.mem_mb} --time={resources.runtime}
   $([ {resources.gpu} = 0 ] || echo --gpus={resources.gpu})
 cluster-generic-status-cmd: status.sh
