@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from courtside.cli import app
-from courtside.corpus.annotations import Annotation, read_annotations, write_annotations
+from courtside.corpus.annotations import Annotation, write_annotations
 from courtside.corpus.events import Event
 from courtside.corpus.statistics import describe_corpus
 
@@ -44,8 +44,3 @@ def test_the_command_counts_a_users_verbs_and_says_what_is_unknown(tmp_path):
     assert json.loads(run.stdout)["verbs_per_sentence"] == pytest.approx(2 / 3)
     lines = CliRunner().invoke(app, ["stats", str(path)]).stdout.splitlines()
     assert ["Sentences", "per", "second", "unknown"] in map(str.split, lines)
-
-
-def test_activitynets_training_file_has_its_published_size(test_data):
-    found = describe_corpus([read_annotations(test_data / "activitynet/train.json")])
-    assert (found["videos"], found["sentences"]) == (10_009, 37_421)

@@ -85,6 +85,6 @@ def _parts_of_speech(sentences: Sequence[list[str]]) -> Counter[str]:
         return next((n for n, own in PARTS_OF_SPEECH.items() if tag.startswith(own)), "other")
 
     parts = Counter[str]()
-    for sentence in tqdm(sentences, unit="sentence", delay=3, leave=False):
+    for sentence in tqdm(sentences, unit="sentence", delay=3, leave=False, disable=None):
         parts.update(map(part, tagger.tag_sent([*sentence, "."], 0, casesensitive=False)[:-1]))
     return parts

@@ -57,7 +57,7 @@ def report(
         draw_curves(curves, picture)
     kind = read_json(checkpoint / "settings.json")["model"]
     model = {
-        "name": "the narrator that courtside ships" if shipped else f"a trained `{kind}` model",
+        "name": "the narrator that courtside ships" if shipped else f"a trained model ({kind})",
         "scores": {name: format_scores(read_json(path)) for name, path in (scores or {}).items()},
         "curves": picture.exists(),
     }
