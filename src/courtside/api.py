@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
@@ -40,7 +40,7 @@ def narrate(video: File, caches: File | None = None, **settings: Any) -> Caption
         extract(path, folder, stated)
         told = Path(scratch, "captions.json")
         caption(folder, stated.checkpoint, told, stated.captions, stated.compute, stated.model)
-        return Captions(**vars(read_captions(told)) | {"video": path.stem})
+        return replace(read_captions(told), video=path.stem)
 
 
 class _Stored(Generic[R]):

@@ -1,81 +1,7 @@
 # Comparisons: every system of every study, for each seed and fold, and then tables and plots.
 
-from courtside.experiments.plan import plan_studies
 
-EXPERIMENTS = SETTINGS.experiments
-SEEDS = list(range(SETTINGS.seed, SETTINGS.seed + EXPERIMENTS.seeds))
-FOLDS = range(1, (EXPERIMENTS.folds or 1) + 1)
-FOLD = "results/experiments/splits/fold{fold}"
-STUDY = "results/experiments/{study}"
-SEED = STUDY + "/runs/{run}/seed{seed}"
-RUN = SEED + "/fold{fold}"
-RUN_LOG = "logs/experiments/{study}/{run}/seed{seed}"
-FOLD_TESTS = [f"{FOLD}/test.json"] if EXPERIMENTS.folds else TEST_SPLITS
-FOLDING = dict(
-    folds=EXPERIMENTS.folds, validation=SETTINGS.splits.validation, seed=SPLITTING["seed"]
-)
-JUDGING = dict(protocol=SETTINGS.evaluate.protocol, verbs=SETTINGS.evaluate.verbs)
-
-
-wildcard_constraints:
-    study=r"[a-z0-9-]+",
-    run=r"[a-z0-9-]+",
-    seed=r"\d+",
-    fold=r"\d+",
-
-
-@remembered
-def plans():
-    """Studies are read only if a target needs them."""
-    annotations(None)
-    try:
-        return plan_studies(config, SETTINGS, TIMED)
-    except CourtsideError as error:
-        refuse(error)
-
-
-def planned(wildcards):
-    plan = plans().get(wildcards.study)
-    if not plan or wildcards.get("run", "blind") not in ("blind", *plan.runs):
-        known = (f"{name} ({', '.join(own.runs)})" for name, own in plans().items())
-        refuse(f"No such experiment is planned. There are: {'; '.join(known)}.")
-    return plan
-
-
-def run_of(wildcards):
-    return planned(wildcards).runs[wildcards.run]
-
-
-def settings_of(wildcards):
-    return run_of(wildcards).settings.model_copy(update={"seed": int(wildcards.seed)})
-
-
-def caches_of_run(wildcards):
-    return annotated_caches(wildcards, settings_of(wildcards))
-
-
-def split_of_run(name):
-    return lambda wildcards: (
-        f"{FOLD.format(**wildcards)}/{'shuffled_' * run_of(wildcards).shuffled}{name}.json"
-    )
-
-
-def borrowed_events(wildcards):
-    donor = run_of(wildcards).events
-    return [f"{RUN.format(**dict(wildcards, run=donor))}/predictions"] if donor else []
-
-
-def predicting(wildcards):
-    return {
-        "settings": settings_of(wildcards).captions,
-        "shuffled": run_of(wildcards).shuffled,
-        "top": EXPERIMENTS.top,
-        "overlap": SETTINGS.ranking.proposal_overlap,
-    }
-
-
-def all_tables(wildcards):
-    return expand(f"{STUDY}/table.md", study=plans())
+include: "studies.smk"
 
 
 rule experiment_splits:
@@ -119,7 +45,7 @@ rule experiment_train:
     output:
         [f"{RUN}/model/{name}" for name in [*MODEL_FILES, "curves.csv"]],
     log:
-        RUN_LOG + "/train_{fold}.log",
+        f"{RUN_LOG}/train_{{fold}}.log",
     conda:
         ENVIRONMENT
     threads: SETTINGS.compute.threads
@@ -145,7 +71,7 @@ rule experiment_predict:
     output:
         directory(f"{RUN}/predictions"),
     log:
-        RUN_LOG + "/predict_{fold}.log",
+        f"{RUN_LOG}/predict_{{fold}}.log",
     wildcard_constraints:
         run=r"(?!blind/)[a-z0-9-]+",
     conda:
@@ -174,9 +100,9 @@ rule experiment_blind:
         train=f"{FOLD}/train.json",
         test=FOLD_TESTS,
     output:
-        directory(RUN.replace("{run}", "blind") + "/predictions"),
+        directory(f"{RUN}/predictions".replace("{run}", "blind")),
     log:
-        RUN_LOG.replace("{run}", "blind") + "/predict_{fold}.log",
+        f"{RUN_LOG}/predict_{{fold}}.log".replace("{run}", "blind"),
     conda:
         ENVIRONMENT
     params:
@@ -197,7 +123,7 @@ rule experiment_score:
     output:
         directory(f"{SEED}/scored"),
     log:
-        RUN_LOG + "/score.log",
+        f"{RUN_LOG}/score.log",
     conda:
         ENVIRONMENT
     params:

@@ -6,6 +6,7 @@ import json
 import courtside
 from courtside.cache.store import Cache
 from courtside.jobs.pool import HAND_OVER
+from courtside.settings.baselines import source_of
 from courtside.stages.identity import identity
 from courtside.video.fingerprint import fingerprint
 from pydantic_core import to_jsonable_python
@@ -74,6 +75,20 @@ def made_with(stage, **settings):
     # Braces would be taken for wildcards.
     return json.dumps(identity(stage, **settings), sort_keys=True).translate(
         str.maketrans("{}", "()")
+    )
+
+
+def trained_with(settings):
+    return made_with("train", code=source_of(settings.model), **settings.training_arguments)
+
+
+def training_call(settings, folder):
+    return call(
+        f"train_{settings.family}",
+        *["train", "validation", "compute"],
+        features=CLIPS,
+        folder=folder,
+        **settings.training_arguments,
     )
 
 

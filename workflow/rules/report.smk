@@ -9,10 +9,6 @@ SCORE_TITLES = {
 }
 
 
-def all_previews(wildcards):
-    return [] if IMPORTED else expand(rules.preview.output, video=captioned_videos())
-
-
 rule overlay:
     input:
         frames=cache("frames"),

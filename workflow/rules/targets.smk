@@ -74,6 +74,10 @@ def all_overlays(wildcards):
     return expand(rules.overlay.output, video=captioned_videos())
 
 
+def all_previews(wildcards):
+    return [] if IMPORTED else expand(rules.preview.output, video=captioned_videos())
+
+
 def print_summary():
     from courtside.report.summary import summarise
 

@@ -1,6 +1,5 @@
 # Splitting the annotations, and training a model.
 
-from courtside.settings.baselines import source_of
 
 SPLITTING = {
     "settings": SETTINGS.splits,
@@ -9,20 +8,6 @@ SPLITTING = {
     "checkpoint": SETTINGS.checkpoint,
     "start": SETTINGS.starting_weights,
 }
-
-
-def trained_with(settings):
-    return made_with("train", code=source_of(settings.model), **settings.training_arguments)
-
-
-def training_call(settings, folder):
-    return call(
-        f"train_{settings.family}",
-        *["train", "validation", "compute"],
-        features=CLIPS,
-        folder=folder,
-        **settings.training_arguments,
-    )
 
 
 checkpoint splits:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -83,6 +84,6 @@ def _recall(systems: Sequence[str], results: Mapping[str, Results]) -> Figure:
     return figure
 
 
-def _legend(panel: Axes, **options: object) -> None:
+def _legend(panel: Axes, **options: Any) -> None:
     if panel.get_legend_handles_labels()[0]:
         panel.legend(fontsize="small", **options)

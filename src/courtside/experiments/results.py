@@ -35,7 +35,7 @@ class Results:
         if "proposals.AUC" not in self:
             return None
         curves = [own["recall_curve"] for own in self.seeds]
-        return tuple(  # type: ignore[return-value]
+        return tuple(
             np.mean([own[axis] for own in curves], 0)
             for axis in ("proposals_per_video", "average_recall")
         )

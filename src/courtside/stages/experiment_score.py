@@ -32,7 +32,7 @@ def experiment_score(
     timed = any_timed(read_annotations(joined[0]).values())
     models = [read_json(fold / "model.json") for fold in folds]
     result: dict[str, Any] = {"seed": seed, "not_held_out": sum(m["not_held_out"] for m in models)}
-    measures, resampled = {}, {}
+    measures, resampled = dict[str, Any](), dict[str, Any]()
     with Meteor() as meteor:
         for kind in ("learned", "true", "proposals"):
             if not (folds[0] / f"{kind}.json").exists():

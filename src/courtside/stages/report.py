@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from courtside.corpus.annotations import read_annotations
+from courtside.corpus.annotations import Annotation, read_annotations
 from courtside.corpus.captions import file_stem, read_captions
 from courtside.corpus.manifest import read_manifest, usable_durations
 from courtside.files import atomic, read_json
@@ -37,11 +37,9 @@ def report(
             pages.append(Page(row))
             continue
         said = read_captions(captions / f"{file_stem(row.id)}.json")
-        name, known = row.id if imported else row.path, true.get(row.id)
+        name, known = row.id if imported else row.path, true.get(row.id, Annotation(()))
         told = Told(row.id, name, start, row.duration, list(map(as_play, said.events)))
-        pages.append(
-            Page(row, told, said.warnings, known.events if known else (), known and known.split)
-        )
+        pages.append(Page(row, told, said.warnings, known.events, known.split))
         kept |= {page_file(row.id), media_file(row.id), media_file(row.id, "jpg")}
         if overlays:
             kept.add(copy := media_file(row.id, "overlay.mp4"))

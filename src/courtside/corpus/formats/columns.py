@@ -31,7 +31,7 @@ def read_heading(cells: Sequence[object], place: str) -> dict[str, int] | None:
     }
     if not (found["sentence"] and (found["video"] or found["start"])):
         return None
-    columns = {}
+    columns: dict[str, int] = {}
     for meaning, candidates in found.items():
         candidates = [n for n in candidates if names[n] == meaning] or candidates
         if len(candidates) > 1:
@@ -39,7 +39,7 @@ def read_heading(cells: Sequence[object], place: str) -> dict[str, int] | None:
             raise CourtsideError(
                 f"{place}: {both} could each be the {meaning}. Name one `{meaning}`."
             )
-        columns |= dict.fromkeys([meaning] * len(candidates), *candidates)
+        columns |= {meaning: candidates[0]} if candidates else {}
     # A column that is passed over would turn timed events into whole clips or instants.
     others = [n for n in range(len(names)) if n not in columns.values()]
     for meaning in _ABOUT.keys() - columns.keys():

@@ -101,7 +101,9 @@ class _Doubtful(str):
 
 def _filled(table: Iterable[Sequence[Any]], place: str) -> Rows:
     def tidy(cell: Any) -> Any:
-        return "" if cell is None else cell.replace("\xa0", " ").strip() if type(cell) is str else cell
+        if type(cell) is str:
+            return cell.replace("\xa0", " ").strip()
+        return "" if cell is None else cell
 
     rows = ((f"{place}, row {n}", list(map(tidy, cells))) for n, cells in enumerate(table, 1))
     return [(own, cells) for own, cells in rows if any(cell != "" for cell in cells)]
