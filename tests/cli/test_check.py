@@ -47,6 +47,14 @@ def test_problems_in_all_parts_are_reported_together(clips):
     assert "notes.mp4: it is not a video" in printed
 
 
+def test_fine_tuning_that_would_be_scored_on_a_shipped_clip_is_reported(clips, test_data):
+    (clips / "seen.mp4").symlink_to(test_data / "plays/videos/play_04.mp4")
+    (clips / "plays.csv").write_text("video,start,text,split\na,1,A pass.,\nseen,1,A shot.,test")
+    run = courtside("check", clips, "annotations=clips/plays.csv", "model=geometry")
+    assert run.exit_code == 1
+    assert "trained on 1 of the test videos (seen)" in run.stdout
+
+
 @pytest.mark.parametrize(
     ("limit", "value", "cause"),
     [

@@ -90,13 +90,16 @@ def test_from_a_wheel_a_clip_gives_captions_and_the_report(installed, test_data,
         (["a.mp4", "--configfile", "gone.yaml"], "The settings cannot be read"),
         (["a.mp4", "--cors", "2"], "unrecognized arguments: --cors"),
         (["a.mp4", "stack=full"], "`pip install` brings only the light stack"),
-        (["a.mp4", "-o", "b.mp4"], "Not a directory"),
+        (["a.mp4", "-o", "b.mp4"], "-o names a folder"),
+        (["a.mp4", "reprot"], "nor a target: report"),
+        (["a.mp4", "model=broken:Model"], "broken.py, line 1"),
         (["b.mp4"], "The run stopped"),
     ],
 )
 def test_a_mistake_ends_in_a_message(installed, tmp_path, arguments, message):
     encode(tmp_path / "a.mp4", [plain(0)] * 3)
     (tmp_path / "b.mp4").write_text("not a video")
+    (tmp_path / "broken.py").write_text("class Model(:")
     done = run(installed / "bin/courtside", "run", *arguments, cwd=tmp_path)
     assert done.returncode
     assert message in done.stdout

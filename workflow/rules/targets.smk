@@ -94,7 +94,7 @@ def print_summary():
 
 def print_failure():
     print(
-        "\nThe run stopped. The first ERROR above says why, and each job's log is in "
+        "\nThe run stopped. If a job failed, the first ERROR above says why, and each job's log is in "
         f"{Path('logs').absolute()}.\nWhat was finished is kept: the same command goes on from there.",
         file=sys.stderr,
     )

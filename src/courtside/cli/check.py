@@ -19,7 +19,7 @@ def check(
     from courtside.stages.preflight import survey
 
     stated = stated_settings([configfile], [*(config or []), *(pairs or [])])
-    found = survey(stated | {"videos": videos})
+    found = survey(stated | {"videos": str(videos)})
     print(*found.facts, sep="\n")
     for title, lines in {"Warnings": found.warnings, "Problems": found.problems}.items():
         if lines:

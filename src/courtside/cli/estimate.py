@@ -38,7 +38,7 @@ def estimate(
     from courtside.video.length import stated_length
 
     stated = stated_settings([configfile], [*(config or []), *(pairs or [])])
-    settings = load_settings(stated | {"videos": videos})
+    settings = load_settings(stated | {"videos": str(videos)})
     lengths = {}
     for path in find_videos(videos.expanduser(), skip=Path("results")).values():
         try:
@@ -64,4 +64,5 @@ def estimate(
         print(f"{target:<10}{spoken(cpu / cores):>14}{spoken(cpu):>12}{shown(size):>10}")
     free = shutil.disk_usage(".").free
     verdict = "" if sum(cost.bytes for cost in costs.values()) < free else ", which is too little"
-    print(f"\nThis disk has {shown(free)} free{verdict}. Training is not counted.")
+    print(f"\nThis disk has {shown(free)} free{verdict}.")
+    print("The times are for idle cores, without training or about 15 s of starting up.")

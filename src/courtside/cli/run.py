@@ -2,9 +2,11 @@
 
 import argparse
 import os
+import re
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,7 +16,10 @@ import typer
 from courtside import SNAKEFILE
 from courtside.cli.options import Videos, stated_settings
 from courtside.errors import CourtsideError
-from courtside.files import write_json
+from courtside.files import read_text, write_json
+
+GRACE = 40
+"""Seconds for Snakemake to stop."""
 
 
 def run(
@@ -41,9 +46,12 @@ def run(
     parser.usage, parser.prog = "courtside run VIDEOS [-o DIR] [ARGUMENTS]", "courtside run"
     theirs = parser.parse_intermixed_args(rest)
     pairs = [own for own in theirs.targets if "=" in own or _is_users_file(own)]
-    config = stated_settings(stated.configfile, [*stated.config, *pairs]) | {"videos": videos}
+    config = stated_settings(stated.configfile, [*stated.config, *pairs]) | {"videos": str(videos)}
     if theirs.directory or theirs.snakefile:
         raise CourtsideError("Use -o in place of --directory. The Snakefile is courtside's own.")
+    _check_targets([own for own in theirs.targets if own not in pairs])
+    if output.is_file():
+        raise CourtsideError(f"{output} is a file, and -o names a folder.")
     # Snakemake would take relative paths from the output folder.
     settings = output.expanduser().absolute() / ".snakemake/courtside-settings.json"
     write_json(settings, _with_absolute_paths(config, load_settings(config)))
@@ -60,11 +68,38 @@ def run(
     if ":" in str(config.get("model")) or config.get("experiments"):
         paths = filter(None, [environment.get("PYTHONPATH"), str(Path.cwd())])
         environment["PYTHONPATH"] = os.pathsep.join(paths)
+    raise typer.Exit(_until_stopped(command, environment))
+
+
+def _until_stopped(command: list[str], environment: dict[str, str]) -> int:
+    """Snakemake needs time to stop its jobs, and can hang if one fails at that moment."""
+
+    def stop(number: int, _frame: object) -> None:
+        # Ctrl-C has reached it too. On SIGTERM, it would first finish jobs that may take hours.
+        if number != signal.SIGINT:
+            snakemake.send_signal(signal.SIGINT)
+        deadline = threading.Timer(GRACE, snakemake.kill)
+        deadline.daemon = True
+        deadline.start()
+
     with subprocess.Popen(command, env=environment) as snakemake:
-        # Ctrl-C reaches Snakemake too, which then needs time to stop its jobs.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        signal.signal(signal.SIGTERM, lambda *_: snakemake.terminate())
-    raise typer.Exit(snakemake.returncode)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, stop)
+    if snakemake.returncode < 0:
+        print("Snakemake was killed. Add --unlock once, before you go on.", file=sys.stderr)
+    return snakemake.returncode
+
+
+def _check_targets(targets: list[str]) -> None:
+    files = [SNAKEFILE, *SNAKEFILE.parent.glob("workflow/rules/*.smk")]
+    rules = re.findall(r"(?m)^(?:rule|checkpoint) (\w+):", "".join(map(read_text, files)))
+    if unknown := [
+        own for own in targets if own not in rules and Path(own).parts[:1] != ("results",)
+    ]:
+        raise CourtsideError(
+            f"`{unknown[0]}` is neither a setting, as in fps=5, nor a target: report, captions, "
+            "features, overlays, tracks, train, evaluate, experiments, or a file under results/."
+        )
 
 
 def _is_users_file(target: str) -> bool:

@@ -138,7 +138,7 @@ def write_annotations(path: Path, annotations: Mapping[str, Annotation]) -> None
 def repair(*references: Mapping[str, Annotation]) -> list[dict[str, Annotation]]:
     """Clip events to their video, skip the impossible ones, and put the rest in time order."""
     repaired: list[dict[str, Annotation]] = [{} for _ in references]
-    clipped, skipped = 0, []
+    clipped, skipped = [], []
     for kept, annotations in zip(repaired, references, strict=True):
         for video, annotation in annotations.items():
             events = []
@@ -148,7 +148,8 @@ def repair(*references: Mapping[str, Annotation]) -> list[dict[str, Annotation]]
                 if end <= start or not sentence:
                     skipped.append(f"{video} at {event.start:g} s")
                     continue
-                clipped += (start, end) != (event.start, event.end) and event.end < math.inf
+                if (start, end) != (event.start, event.end) and event.end < math.inf:
+                    clipped.append(f"{video} at {event.start:g} s")
                 events.append(Event(start, end, sentence))
             events.sort(key=lambda event: (event.start, event.end))
             kept[video] = replace(annotation, events=tuple(events))
@@ -156,8 +157,8 @@ def repair(*references: Mapping[str, Annotation]) -> list[dict[str, Annotation]]
         log.warning(
             "Annotations: %d events were clipped to their video, and %d were skipped because they "
             "are empty, run backwards or lie outside it%s.",
-            clipped,
+            len(clipped),
             len(skipped),
-            f" (first: {', '.join(skipped[:5])})" if skipped else "",
+            f" (first: {', '.join((skipped + clipped)[:5])})",
         )
     return repaired

@@ -1,5 +1,6 @@
 """Settings of the baselines and of users' own models. The defaults are the `compact` recipe."""
 
+import ast
 import re
 import sys
 from importlib.machinery import PathFinder
@@ -54,7 +55,11 @@ def _known(model: str) -> str:
         return model.lower()
     if not re.fullmatch(r"\w+(\.\w+)*:\w+", model):
         raise ValueError(f"choose from {', '.join(BUILT_IN)}, or give your own as module:Class")
-    source_of(model)
+    if (source := source_of(model)) and source.suffix == ".py":
+        try:
+            ast.parse(source.read_bytes())
+        except SyntaxError as error:
+            raise ValueError(f"{source}, line {error.lineno}: {error.msg}") from error
     return model
 
 

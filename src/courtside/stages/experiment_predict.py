@@ -15,7 +15,7 @@ from courtside.files import write_json
 from courtside.settings.data import ImportedFeatures
 from courtside.settings.models import CaptionSettings
 from courtside.settings.section import Compute
-from courtside.stages.splits import seen_by
+from courtside.stages.splits import fingerprints_of, seen_by
 from courtside.training.checkpoint import Checkpoint
 from courtside.training.dense.captioning import DenseCaptions, Found
 from courtside.training.telling import open_teller
@@ -44,7 +44,9 @@ def experiment_predict(
     """
     trained, durations = Checkpoint.load(checkpoint, trusted), usable_durations(videos, test)
     tested = [row for row in read_manifest(videos) if row.id in durations]
-    chose = seen_by(checkpoint, features if isinstance(features, Path) else None, tested)
+    chose = seen_by(
+        checkpoint, fingerprints_of(tested, features if isinstance(features, Path) else None)
+    )
     parameters = sum(own.numel() for own in trained.model.parameters())
     write_json(output / "model.json", {"parameters": parameters, "not_held_out": len(chose)})
 

@@ -16,7 +16,9 @@ from courtside.perception.backends import require_installed
 from courtside.progress import spoken
 from courtside.settings.loading import load_settings
 from courtside.settings.run import Settings
+from courtside.stages.splits import seen_by
 from courtside.video.decoder import BrokenVideo, Decoder
+from courtside.video.fingerprint import fingerprint
 from courtside.video.length import stated_length
 
 SMALL_SIDE = 640
@@ -57,7 +59,10 @@ def survey(config: Mapping[str, Any]) -> Survey:
         if settings.annotations:
             gathered = check_annotations(settings, relative_names(videos, settings.videos))
             first = {video: next(iter(own.values())) for video, own in gathered.items()}
-            _annotations(first, lengths, settings, found)
+            tested = _annotations(first, lengths, settings, found)
+            if model := settings.checkpoint or settings.starting_weights:
+                content = {video: fingerprint(videos[video]) for video in tested}
+                seen_by(model, content, starting=not settings.checkpoint)
     return found
 
 
@@ -86,7 +91,8 @@ def _annotations(
     lengths: Mapping[str, float],
     settings: Settings,
     found: Survey,
-) -> None:
+) -> list[str]:
+    """Returns the test videos."""
     present = {video: own for video, own in annotations.items() if video in lengths}
     splits = make_splits(present, settings.splits, settings.split_seed)
     sizes = ", ".join(f"{len(own)} {name}" for name, own in splits.items())
@@ -117,3 +123,4 @@ def _annotations(
         if holds
     ]
     found.warnings += odd[:SHOWN] + [f"And {len(odd) - SHOWN} more events."] * (len(odd) > SHOWN)
+    return splits["test"]

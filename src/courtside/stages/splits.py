@@ -55,9 +55,9 @@ def splits(
     also_chose = sorted(set(readable["test"]) & set(readable["validation"]))
     tested = [usable[video] for video in readable["test"]]
     if start and not checkpoint:
-        seen_by(start, features, tested)
+        seen_by(start, fingerprints_of(tested, features), starting=True)
     if checkpoint:
-        also_chose = seen_by(checkpoint, features, tested)
+        also_chose = seen_by(checkpoint, fingerprints_of(tested, features))
     elif not any(annotation.events for annotation in joined.values()):
         raise CourtsideError(
             "The training split has no readable video with events. Annotate some, or set "
@@ -103,23 +103,31 @@ def _joined(video: str, references: Sequence[Mapping[str, Annotation]]) -> Annot
     return replace(own[0], events=tuple(events))
 
 
-def seen_by(checkpoint: Path, features: Path | None, test: Sequence[VideoRow]) -> list[str]:
-    """The test videos that it was validated on. Those that it was trained on are refused."""
-    record = read_json(checkpoint / "settings.json")["training"]
-    fingerprints = {
+def fingerprints_of(rows: Sequence[VideoRow], features: Path | None) -> dict[str, str]:
+    return {
         row.id: Cache(features / row.id / "frames.h5").header.fingerprint
         if features
         else imported_fingerprint(row.id, row.duration)
-        for row in test
+        for row in rows
     }
+
+
+def seen_by(checkpoint: Path, test: Mapping[str, str], *, starting: bool = False) -> list[str]:
+    """Of videos by fingerprint, those that it was validated on. Those it trained on are refused."""
+    record = read_json(checkpoint / "settings.json")["training"]
     trained, validated = set(record["fingerprints"]), set(record["validation_fingerprints"])
-    if seen := [video for video, own in fingerprints.items() if own in trained]:
+    if seen := [video for video, own in test.items() if own in trained]:
+        remedy = (
+            "Score other videos, or start afresh with 'geometry={pretrained: false}'."
+            if starting
+            else f"State the splits in the annotations, set seed={record.get('seed', 0)} as in its "
+            "training, or leave annotations out."
+        )
         raise CourtsideError(
             f"{checkpoint} was trained on {len(seen)} of the test videos ({name_some(seen)}), "
-            "which would flatter its scores. State the splits in the annotations, use the seed "
-            "that it was trained with, or leave annotations out."
+            f"which would flatter its scores. {remedy}"
         )
-    return [video for video, own in fingerprints.items() if own in validated]
+    return [video for video, own in test.items() if own in validated]
 
 
 def _write(path: Path, split: str, annotations: Mapping[str, Annotation]) -> None:
