@@ -85,7 +85,7 @@ def _until_stopped(command: list[str], environment: dict[str, str]) -> int:
     with subprocess.Popen(command, env=environment) as snakemake:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop)
-    if snakemake.returncode < 0:
+    if snakemake.returncode == -9:
         print("Snakemake was killed. Add --unlock once, before you go on.", file=sys.stderr)
     return snakemake.returncode
 
