@@ -67,9 +67,9 @@ def test_from_a_wheel_a_clip_gives_captions_and_the_report(installed, test_data,
     shutil.copy(test_data / "plays/videos/play_04.mp4", tmp_path / "my clip.MOV")
     (tmp_path / "mine.yaml").write_text("report: {title: Our game}")
     before = {path: path.stat().st_mtime for path in installed.rglob("courtside/**/*")}
-    command = [installed / "bin/courtside", "run", "my clip.MOV", "-o", "out", "start=4"]
+    command = [installed / "bin/courtside", "run", "my clip.MOV", "-o", "out"]
     printed = succeed(
-        *command, "--configfile", "mine.yaml", cwd=tmp_path, PYTHONDONTWRITEBYTECODE="1"
+        *command, "--configfile", "mine.yaml", "start=4", cwd=tmp_path, PYTHONDONTWRITEBYTECODE="1"
     )
     [captions] = (tmp_path / "out/results/captions").glob("*.json")
     sentence = json.loads(captions.read_text())["events"][0]["sentence"]
@@ -91,6 +91,7 @@ def test_from_a_wheel_a_clip_gives_captions_and_the_report(installed, test_data,
         (["a.mp4", "--cors", "2"], "unrecognized arguments: --cors"),
         (["a.mp4", "stack=full"], "`pip install` brings only the light stack"),
         (["a.mp4", "-o", "b.mp4"], "-o names a folder"),
+        (["a.mp4", "--cores", "two"], "number of cores"),
         (["a.mp4", "reprot"], "nor a target: report"),
         (["a.mp4", "model=broken:Model"], "broken.py, line 1"),
         (["b.mp4"], "The run stopped"),

@@ -35,16 +35,20 @@ def run(
     --configfile FILE, --profile slurm, or a target other than `report`.
     """
     from snakemake.cli import get_argument_parser
+    from snakemake.exceptions import CliException
 
     from courtside.settings.loading import load_settings
 
     ours = argparse.ArgumentParser("courtside run", allow_abbrev=False, add_help=False)
     ours.add_argument("--config", "-C", nargs="*", action="extend", default=[])
-    ours.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
+    ours.add_argument("--configfile", "--configfiles", action="append", default=[])
     stated, rest = ours.parse_known_args(context.args)
     parser = get_argument_parser()
     parser.usage, parser.prog = "courtside run VIDEOS [-o DIR] [ARGUMENTS]", "courtside run"
-    theirs = parser.parse_intermixed_args(rest)
+    try:
+        theirs = parser.parse_intermixed_args(rest)
+    except CliException as error:
+        raise CourtsideError(str(error)) from error
     pairs = [own for own in theirs.targets if "=" in own or _is_users_file(own)]
     config = stated_settings(stated.configfile, [*stated.config, *pairs]) | {"videos": str(videos)}
     if theirs.directory or theirs.snakefile:

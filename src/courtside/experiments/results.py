@@ -60,5 +60,7 @@ def difference(higher: Results, lower: Results, measure: str) -> Difference:
     of_seeds = np.array([own.spread(measure)[1] ** 2 / count for own in (higher, lower)])
     variance = of_seeds.sum() + np.var(higher.resampled(measure) - lower.resampled(measure), ddof=1)
     freedom = variance**2 * (count - 1) / (of_seeds**2).sum() if of_seeds.any() else np.inf
-    margin = stats.t.ppf(0.975, freedom) * np.sqrt(variance)
+    # One video resamples to itself, and would seem free of noise.
+    alone = higher.seeds[0]["videos"] < 2
+    margin = np.inf if alone else stats.t.ppf(0.975, freedom) * np.sqrt(variance)
     return Difference(float(higher[measure].mean() - lower[measure].mean()), float(margin))
