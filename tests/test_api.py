@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from footage import encode
@@ -41,15 +44,26 @@ def test_records_are_those_of_the_stretch(results):
     assert (video.entities.role == 1).sum(1).min() > 4
 
 
-def test_windows_batch_in_workers_and_events_come_with_their_sentences(results):
+def test_windows_batch_and_events_come_with_their_sentences(results):
     windows = courtside.FeatureDataset(results, ["descriptors", "entities"], seconds=1)
-    [batch] = DataLoader(windows, batch_size=4, num_workers=1)
+    [batch] = DataLoader(windows, batch_size=4)
     assert batch["descriptors"]["skeletons"].shape == (2, 10, 10, 17, 10)
     assert batch["start"].tolist() == [0, 1]
     for seconds, spans in {None: [(0, 0.3), (1, 2)], 0.6: [(0, 0.6), (1.2, 1.8)], 9: []}.items():
         events = list(courtside.FeatureDataset(results, seconds=seconds, split="train"))
         assert [(own["start"], own["end"]) for own in events] == spans
         assert [own["sentence"] for own in events] == ["First.", "Second."][: len(spans)]
+
+
+def test_workers_can_read_the_dataset(results):
+    # In a process of its own, since this one has narrated: see docs/guides/python.md.
+    code = (
+        "import sys, courtside, torch\n"
+        "windows = courtside.FeatureDataset(sys.argv[1], seconds=1)\n"
+        "print([b['start'].item() for b in torch.utils.data.DataLoader(windows, num_workers=2)])"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code, results], text=True)
+    assert printed == "[0.0, 1.0]\n"
 
 
 def test_mistakes_are_explained(results):

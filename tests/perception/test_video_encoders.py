@@ -243,7 +243,8 @@ def test_memory_does_not_grow_with_the_video():
         assert count == samples // 8
         return most
 
-    assert peak(800) < 1.1 * peak(80)
+    # Up to nine clips wait for the network. The whole video is a hundred.
+    assert peak(1600) < 14 * 16 * 112 * 112 * 3
 
 
 def without(state, start):

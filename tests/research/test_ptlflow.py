@@ -11,9 +11,9 @@ from courtside.settings.perception import FlowSettings
 from courtside.settings.section import Compute
 
 
-def load(weights, **settings):
+def load(weights, precision="auto", **settings):
     settings = FlowSettings(backend="ptlflow", weights=weights, **settings)
-    return load_flow_estimator(settings, Compute())
+    return load_flow_estimator(settings, Compute(precision=precision))
 
 
 def test_each_pair_of_a_batch_gets_its_own_shift(raft_weights):
@@ -30,7 +30,8 @@ def test_another_model_gives_what_ptlflows_own_adapter_does(tmp_path):
     model = ptlflow.get_model("rapidflow_it1").eval()
     torch.save({"state_dict": model.state_dict()}, tmp_path / "untrained.ckpt")
     first, second = texture(0, 192, 128), texture(1, 192, 128)
-    [found] = load(tmp_path / "untrained.ckpt", model="rapidflow_it1").estimate([first], [second])
+    estimator = load(tmp_path / "untrained.ckpt", "fp32", model="rapidflow_it1")
+    [found] = estimator.estimate([first], [second])
     bgr = [picture[..., ::-1].copy() for picture in (first, second)]
     expected = model(IOAdapter(model.output_stride, (128, 192)).prepare_inputs(bgr))["flows"]
     np.testing.assert_allclose(found, expected[0, 0].detach().permute(1, 2, 0), atol=1e-4)

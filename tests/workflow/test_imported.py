@@ -79,7 +79,12 @@ def test_a_checkpoint_captions_features_that_have_only_a_rate(project, tmp_path)
     shutil.copytree(project / "results/models/dense", tmp_path / "saved")
     shutil.copytree(project / "my feats", tmp_path / "my feats")
     other = Project(tmp_path, {"features": CONFIG["features"], "checkpoint": "saved"})
-    assert set(other.jobs(imported="{rate: [1, 0.5]}")) == {"manifest", "caption_imported", "all"}
+    assert set(other.jobs(imported="{rate: [1, 0.5]}")) == {
+        "manifest",
+        "caption_imported",
+        "report",
+        "all",
+    }
     assert len(read_predictions(tmp_path / "results/predictions.json").events) == 7
     assert "was trained on features" in other.snakemake(features=None, videos=".").stdout
 
