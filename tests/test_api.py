@@ -56,14 +56,20 @@ def test_windows_batch_and_events_come_with_their_sentences(results):
 
 
 def test_workers_can_read_the_dataset(results):
-    # In a process of its own, since this one has narrated: see docs/guides/python.md.
+    windows = courtside.FeatureDataset(results, seconds=1)
+    assert [batch["start"].item() for batch in DataLoader(windows, num_workers=2)] == [0, 1]
+
+
+def test_ctrl_c_after_narrating_is_an_interrupt_and_no_crash(results):
     code = (
-        "import sys, courtside, torch\n"
-        "windows = courtside.FeatureDataset(sys.argv[1], seconds=1)\n"
-        "print([b['start'].item() for b in torch.utils.data.DataLoader(windows, num_workers=2)])"
+        "import courtside, gc, signal, sys\n"
+        "signal.signal(signal.SIGINT, lambda *_: print('interrupted'))\n"
+        "courtside.narrate(sys.argv[1], end=0.5, threads=1)\n"
+        "gc.collect()\n"
+        "signal.raise_signal(signal.SIGINT)"
     )
-    printed = subprocess.check_output([sys.executable, "-c", code, results], text=True)
-    assert printed == "[0.0, 1.0]\n"
+    printed = subprocess.check_output([sys.executable, "-c", code, results / "a.mp4"], text=True)
+    assert printed == "interrupted\n"
 
 
 def test_mistakes_are_explained(results):

@@ -9,7 +9,7 @@ import numpy as np
 from courtside.cache.labels import JOINTS
 from courtside.errors import CourtsideError
 from courtside.perception.geometry import centres, sizes
-from courtside.perception.graphs import openvino
+from courtside.perception.graphs import core, openvino
 from courtside.perception.probes import HEIGHT, WIDTH, probes
 from courtside.perception.runtime import on_openvino
 from courtside.settings.section import Compute
@@ -33,7 +33,7 @@ class BlazePose:
     def __init__(self, weights: Path, margin: float, compute: Compute) -> None:
         ov = openvino()
         try:
-            whole = ov.Core().read_model(weights)
+            whole = core().read_model(weights)
             # Leaving out the mask and the heat maps skips the decoder that makes them.
             landmarks = ov.Model([whole.output("Identity")], whole.get_parameters())
             if list(landmarks.output().shape) != [1, 39 * 5]:

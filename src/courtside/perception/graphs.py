@@ -10,6 +10,7 @@ import sys
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +31,16 @@ def openvino() -> Any:
     return openvino
 
 
+@cache
+def core() -> Any:
+    """One for the life of the process.
+
+    Each Core installs a stack for signal handlers. Two that are freed out of order leave a freed
+    one in place, and the next Ctrl-C is then a segmentation fault.
+    """
+    return openvino().Core()
+
+
 def converted(name: str, make_module: Callable[[], "nn.Module"], weights: Sequence[Path]) -> Path:
     """`name` stands for the module's code in the cache: change it when that code changes."""
     key = " ".join([openvino().get_version(), *map(sha256, [PROBES, *weights])])
@@ -46,7 +57,7 @@ def converted(name: str, make_module: Callable[[], "nn.Module"], weights: Sequen
 def quantised(graph: Path, examples: Sequence[np.ndarray]) -> Path:
     """The graph in eight bits, with the ranges that its layers have on these inputs."""
     if not (result := graph.with_stem(f"{graph.stem}-int8")).exists():
-        model = openvino().Core().read_model(graph)
+        model = core().read_model(graph)
         logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
         import nncf
 

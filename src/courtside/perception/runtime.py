@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from courtside.perception.graphs import converted, openvino, quantised
+from courtside.perception.graphs import converted, core, quantised
 from courtside.perception.precision import EXACT, choose_precision
 from courtside.settings.section import Compute
 
@@ -64,10 +64,8 @@ class Network:
 def on_openvino(
     model: Any, compute: Compute, probe: np.ndarray, in_int8: Callable[[], Path] | None = None
 ) -> Network:
-    core = openvino().Core()
-
     def build(precision: str, shape: tuple) -> Forward:
-        own = core.read_model(in_int8()) if in_int8 and precision == "int8" else model
+        own = core().read_model(in_int8()) if in_int8 and precision == "int8" else model
         own.reshape(shape)
         options = {
             "INFERENCE_PRECISION_HINT": EXACT if precision == "int8" else precision,
@@ -77,7 +75,7 @@ def on_openvino(
             # Jobs that run side by side would all be pinned to the first core.
             "ENABLE_CPU_PINNING": False,
         }
-        compiled, local = core.compile_model(own, "CPU", options), threading.local()
+        compiled, local = core().compile_model(own, "CPU", options), threading.local()
 
         def forward(batch: np.ndarray) -> list[np.ndarray]:
             if not hasattr(local, "request"):
@@ -86,7 +84,7 @@ def on_openvino(
 
         return forward
 
-    can, quicker = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"), []
+    can, quicker = core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"), []
     # On Arm, OpenVINO only imitates int8.
     if in_int8 and compute.precision == "auto" and platform.machine() in ("x86_64", "AMD64"):
         quicker.append("int8")
@@ -128,7 +126,7 @@ def load_network(
     if wants_gpu(compute.device):
         return on_torch(make_module(), compute, probe)
     graph = converted(name, make_module, weights)
-    model = openvino().Core().read_model(graph)
+    model = core().read_model(graph)
     return on_openvino(model, compute, probe, lambda: quantised(graph, others))
 
 

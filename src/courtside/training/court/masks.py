@@ -6,7 +6,7 @@ import numpy as np
 from courtside.cache.labels import Kind, MapClass
 from courtside.perception.blazepose import CROP, probe_crop
 from courtside.perception.geometry import centres, sizes
-from courtside.perception.graphs import openvino
+from courtside.perception.graphs import core, openvino
 from courtside.perception.kits import Teams, colour_distance, kit_colours
 from courtside.perception.runtime import on_openvino
 from courtside.settings.section import Compute
@@ -27,7 +27,7 @@ class Silhouettes:
 
     def __init__(self) -> None:
         ov = openvino()
-        whole = ov.Core().read_model(BLAZEPOSE.fetch())
+        whole = core().read_model(BLAZEPOSE.fetch())
         masks = ov.Model([whole.output("Identity_2")], whole.get_parameters())
         self._network = on_openvino(masks, Compute(), probe_crop())
 
