@@ -219,6 +219,7 @@ overlay:
 report:
   title: Play-by-play
   size: 960 # Of its copies of the videos, from which highlights are cut too.
+  sound: true # false: the copies and highlights are silent.
 
 simulation:
   clips: 16 # How many plays to simulate when there are no videos.

@@ -44,6 +44,36 @@ def add_silence(file, seconds):
     return [*sound.encode(frame), *sound.encode()]
 
 
+def with_beeps(path, beeps, seconds=4, codec="aac", rate=44100, layout="mono", delay=0, lost=()):
+    """Grey pictures, and a tone of 0.1 s at each time.
+
+    The sound starts `delay` seconds after the pictures, and lacks the packets of the `lost` span.
+    """
+    time = delay + np.arange(round((seconds - delay) * rate)) / rate
+    tone = np.sin(2000 * np.pi * time) / 2 * sum((at <= time) & (time < at + 0.1) for at in beeps)
+    channels = np.tile(tone.astype("f4"), (av.AudioLayout(layout).nb_channels, 1))
+    with av.open(str(path), "w") as file:
+        video, sound = file.add_stream("libx264", 10), file.add_stream(codec, rate, layout=layout)
+        video.width, video.height = 64, 48
+        frame = av.AudioFrame.from_ndarray(channels, "fltp", layout)
+        frame.sample_rate, frame.pts = rate, round(delay * rate)
+        packets = [*sound.encode(frame), *sound.encode()]
+        packets = [p for p in packets if not (lost and lost[0] < p.pts * p.time_base < lost[1])]
+        for _ in range(seconds * 10):
+            packets += video.encode(av.VideoFrame.from_ndarray(plain(99)))
+        file.mux(sorted([*packets, *video.encode()], key=lambda p: p.dts * p.time_base))
+    return path
+
+
+def heard(path):
+    """When each beep starts, and how long the sound lasts."""
+    with av.open(path) as file:
+        frames = list(file.decode(audio=0))
+    samples, rate = np.hstack([frame.to_ndarray()[0] for frame in frames]), frames[0].rate
+    loud = np.flatnonzero(abs(samples) > 0.1) / rate + frames[0].time
+    return loud[np.diff(loud, prepend=-1) > 0.05].tolist(), len(samples) / rate
+
+
 def texture(seed, width=128, height=72, grain=6):
     coarse = np.random.default_rng(seed).integers(256, size=(height // grain, width // grain, 3))
     return cv2.resize(coarse.astype(np.uint8), (width, height), interpolation=cv2.INTER_CUBIC)

@@ -3,11 +3,13 @@ from xml.etree import ElementTree
 
 import av
 import pytest
+from footage import heard, with_beeps
 from toy_report import AWKWARD, GREY_A_SECOND, NAMES, PLAYS, TEAM, write_report
 from typer.testing import CliRunner
 
 from courtside.cli import app
 from courtside.corpus.annotations import read_annotations
+from courtside.stages.preview import preview
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +55,16 @@ def test_highlights_show_the_chosen_seconds_of_videos_of_any_shape(run_folder, t
     assert pictures[-1][:, :20].max() < 10
     [said] = read_annotations(path.with_suffix(".srt")).values()
     assert [(event.start, event.end) for event in said.events] == [(0.5, 1.5), (2.5, 3.5)]
+
+
+def test_highlights_keep_their_sound_after_a_silent_video(tmp_path):
+    write_report(results := tmp_path / "results")
+    source = with_beeps(tmp_path / "second.mp4", [1, 3.2, 5], 6)
+    preview(source, results / "report/media/second.mp4", tmp_path / "poster.jpg")
+    export(tmp_path, path := tmp_path / "shots.mp4", "--action=shot", "--margin=0.5")
+    beeps, seconds = heard(path)
+    assert beeps == pytest.approx([2.7], abs=0.01)
+    assert seconds == pytest.approx(4, abs=0.03)
 
 
 def test_plays_whose_margins_meet_are_shown_once(run_folder, tmp_path):

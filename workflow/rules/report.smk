@@ -1,7 +1,9 @@
 # What people look at.
 
 REPORT = "results/report/index.html"
-COPYING = dict(size=SETTINGS.report.size, start=SETTINGS.start, end=SETTINGS.end)
+COPYING = dict(
+    size=SETTINGS.report.size, sound=SETTINGS.report.sound, start=SETTINGS.start, end=SETTINGS.end
+)
 SCORE_TITLES = {
     SCORES: "On the test split",
     TRUE_EVENT_SCORES: "Sentences at the annotated times",

@@ -1,7 +1,8 @@
 """The memory and time to ask a cluster for.
 
 The stages of the caches are from benchmarks/extraction.py with `precision=fp32 warm=false`, and
-from the full stack and the plain loop in docs/speed.md. The other stages' are generous guesses.
+from the full stack and the plain loop in docs/speed.md. The paces of `overlay` and `preview` are
+from `courtside estimate` on the same video. The rest are generous guesses.
 """
 
 import math
@@ -32,8 +33,8 @@ NEEDS = {
     "regions": Need(290, 0.4),
     "clips": Need(330, 0.42),
     "caption": Need(900, 0.03),
-    "overlay": Need(300, 0.3),
-    "preview": Need(300, 0.6),
+    "overlay": Need(300, 0.4),
+    "preview": Need(300, 0.9),
     "export_tracks": Need(100, 0.01),
 }
 THOROUGH = 2.1

@@ -81,6 +81,7 @@ def _trial(
             settings.report.size,
             start,
             excerpt.end,
+            settings.report.sound,
         )
         note("report", "*.mp4")
     return costs

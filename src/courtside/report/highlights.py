@@ -15,6 +15,7 @@ from courtside.report.exports import Chosen
 from courtside.report.site import MEDIA_FPS, media_file
 from courtside.report.subtitles import write_subtitles
 from courtside.video.decoder import Decoder
+from courtside.video.sound import has_sound, read_sound
 from courtside.video.writer import write_video
 
 
@@ -54,7 +55,14 @@ def write_highlights(path: Path, report: Path, chosen: Chosen, margin: float) ->
                 yield np.asarray(picture if picture.size == size else ImageOps.pad(picture, size))
                 progress.reach(shown := shown + 1)
 
-    write_video(path, pictures(), MEDIA_FPS)
+    def sound() -> Iterator[np.ndarray]:
+        for cut in cuts:
+            yield from read_sound(
+                cut.path, cut.first / MEDIA_FPS, (cut.after - cut.first) / MEDIA_FPS
+            )
+
+    audible = any(map(has_sound, {cut.path for cut in cuts}))
+    write_video(path, pictures(), MEDIA_FPS, sound=sound() if audible else None)
     write_subtitles(path.with_suffix(".srt"), said)
 
 

@@ -80,6 +80,7 @@ class OverlaySettings(Section):
 class ReportSettings(Section):
     title: Annotated[str, Field(coerce_numbers_to_str=True)] = "Play-by-play"
     size: Side = 960
+    sound: bool = True
 
 
 class SimulationSettings(Section):

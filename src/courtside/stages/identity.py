@@ -28,7 +28,7 @@ VERSIONS = {
     "blind": 1,
     "tables": 1,
     "overlay": 1,
-    "preview": 1,
+    "preview": 2,
     "report": 1,
     "export_tracks": 1,
 }

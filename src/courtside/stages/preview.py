@@ -14,6 +14,7 @@ from courtside.settings.section import Compute
 from courtside.stages.decode import decode
 from courtside.video.picture import resized
 from courtside.video.reader import SampledVideo
+from courtside.video.sound import has_sound, read_sound
 from courtside.video.writer import write_video
 
 POSTER_SIZE = 480
@@ -26,9 +27,10 @@ def preview(
     size: int = 960,
     start: float = 0.0,
     end: float | None = None,
+    sound: bool = True,
     compute: Compute = Compute(),
 ) -> None:
-    """It has no sound, and is never larger than the video."""
+    """It is never larger than the video."""
     with tempfile.TemporaryDirectory() as folder:
         decode(
             video,
@@ -50,4 +52,11 @@ def preview(
             progress.reach(done)
             yield picture
 
-    write_video(output, pictures(), MEDIA_FPS, compute.threads)
+    heard = read_sound(video, start, len(source.time) / MEDIA_FPS)
+    write_video(
+        output,
+        pictures(),
+        MEDIA_FPS,
+        compute.threads,
+        heard if sound and has_sound(video) else None,
+    )
