@@ -1,5 +1,7 @@
 # Where jobs run, in which company, and with how many threads, how much memory and how much time.
 
+import atexit
+import gc
 from contextlib import suppress
 from functools import cache as remembered
 
@@ -22,6 +24,10 @@ TRAINING = {"train_narrator", "train_geometry", "train_dense", "train_baseline"}
 ON_GPU |= {"train", *TRAINING, "caption_true_events", "caption_imported", "rank"}
 ON_GPU |= {"experiment_predict"}
 BRIEF = Length(10, 1)
+
+# Jobs live as long as the run. Searching them for garbage is a quarter of a large dry run.
+gc.set_threshold(200_000)
+atexit.register(gc.freeze)
 
 
 def waiting_companions(call):
