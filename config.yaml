@@ -55,7 +55,7 @@ segment:
 
 flow:
   # backend: dis # OpenCV's dense inverse search. Or ptlflow.
-  # model: null # dis: ultrafast, fast or medium. ptlflow: any of its names. null: fast (thorough: medium), or raft_small.
+  # model: null # dis: lean, ultrafast, fast or medium. ptlflow: any of its names. null: lean (thorough: medium), or raft_small.
   # weights: null # ptlflow: a checkpoint. null: the published one, downloaded.
   # pretrained: things # ptlflow: the data that the published checkpoint was trained on.
   # batch_size: 4

@@ -17,7 +17,7 @@ def chosen(config):
 def test_a_stack_only_sets_defaults():
     assert chosen({"stack": "full"}) == ("ultralytics", "ptlflow", "raft_small", "mmpose")
     assert chosen({"stack": "full", "flow": {"model": "gma"}})[1:3] == ("ptlflow", "gma")
-    assert chosen({"stack": "full", "flow": {"backend": "dis"}})[1:] == ("dis", "fast", "mmpose")
+    assert chosen({"stack": "full", "flow": {"backend": "dis"}})[1:] == ("dis", "lean", "mmpose")
     assert chosen({"flow": {"backend": "ptlflow"}})[:3] == ("court", "ptlflow", "raft_small")
 
 

@@ -14,7 +14,7 @@ from courtside.settings.section import ExistingPath, Section, Side
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.+-]+$")]
 Role = Literal["player", "referee", "ball", "rim"]
-DIS_PRESETS = ("ultrafast", "fast", "medium")
+DIS_PRESETS = ("lean", "ultrafast", "fast", "medium")
 
 
 class BackendSection(Section):
@@ -76,7 +76,7 @@ class FlowSettings(BackendSection):
 
     @property
     def model_name(self) -> str:
-        return self.model or {"dis": "fast", "ptlflow": "raft_small"}[self.backend]
+        return self.model or {"dis": "lean", "ptlflow": "raft_small"}[self.backend]
 
     @model_validator(mode="after")
     def _dis_has_a_preset(self) -> Self:

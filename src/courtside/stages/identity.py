@@ -15,7 +15,7 @@ VERSIONS = {
     "simulate": 1,
     "decode": 2,
     "segment": 3,
-    "flow": 3,
+    "flow": 4,
     "track": 4,
     "pose": 2,
     "descriptors": 2,
