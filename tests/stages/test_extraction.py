@@ -4,7 +4,7 @@ import h5py
 import numpy as np
 import pytest
 from footage import encode, plain
-from simulated_plays import grade, matches
+from simulated_plays import CAMERAS, camera_errors, grade, matches
 
 from courtside.cache.labels import NONE, Kind, MapClass
 from courtside.cache.records import (
@@ -60,7 +60,7 @@ def test_teams_are_right_and_no_still_decoy_becomes_the_ball(filmed):
     counts = grade(play, caches["entities"].read(Entities), maps)
     assert counts["players_in_the_right_team"] >= 0.97 * counts["players_found"]
     assert counts["players_grouped_rightly_by_the_map"] >= 0.9 * counts["players_found"]
-    # Over twelve filmed plays it is 70%, and one play has too few samples to ask for more.
+    # Over twelve filmed plays it is 73%, and one play has too few samples to ask for more.
     assert counts["attacking_right"] >= 0.65 * counts["samples_with_a_holder"]
     assert counts["decoy_taken"] == 0
     found = caches["detections"].read(Detections)
@@ -148,6 +148,16 @@ def test_a_standing_player_has_no_flow_while_the_camera_pans(tmp_path, fps, zoom
     mean = caches["flow"].read(CameraMotion)
     assert not mean.camera_affine[..., :2].any()
     np.testing.assert_allclose(mean.camera[:, 0], -0.15, rtol=0.15)
+
+
+def test_a_slow_pan_and_zoom_behind_a_play_is_measured_within_5_percent(tmp_path):
+    play = simulate_play(105, fps=10, camera=CAMERAS[1])
+    video = encode(tmp_path / "a.mp4", render(play, frames=range(20)), 10)
+    frames, found, motion = (tmp_path / f"{name}.h5" for name in ("frames", "found", "flow"))
+    decode(video, frames)
+    segment(video, frames, found)
+    flow(video, frames, found, motion)
+    assert camera_errors(play, Cache(motion).read(CameraMotion).camera_affine).max() < 0.05
 
 
 def test_flow_is_per_second_where_the_frame_rate_varies(tmp_path):
