@@ -15,11 +15,12 @@ class Project:
     folder: Path
     config: dict
     printed: str = ""
+    snakefile: Path = SNAKEFILE
 
     def snakemake(self, *arguments, **config):
         config = self.config | config
         command = [sys.executable, "-m", "snakemake", *arguments, "--cores", "2"]
-        command += ["--snakefile", SNAKEFILE, "--directory", self.folder]
+        command += ["--snakefile", self.snakefile, "--directory", self.folder]
         if settings := [f"{key}={value}" for key, value in config.items() if value is not None]:
             command += ["--config", *settings]
         return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)

@@ -8,7 +8,7 @@ import av
 import numpy as np
 import pytest
 from footage import contents, encode, plain
-from projects import Project
+from projects import SNAKEFILE, Project
 
 from courtside.cache.store import Cache
 from courtside.corpus.manifest import read_manifest
@@ -207,6 +207,35 @@ def test_a_removed_video_leaves_the_predictions_and_the_report(project):
 def test_a_lost_cache_is_remade_alone(project):
     (project / "results/features/first/regions.h5").unlink()
     assert project.plan("features") == {"regions": 1, "features": 1}
+
+
+SLOW_DOWNLOAD = f"""
+include: {str(SNAKEFILE)!r}
+STAGE += " && sh hold.sh {{rule}}"
+rule wanted:
+    input:
+        lambda wildcards: caches_of(usable_videos, ["clips"]),
+        lambda wildcards: checkpoints.splits.get().output.train,
+"""
+HOLD = """
+for _ in $(seq 600); do
+    case $1 in
+        splits) [ -e results/weights/resnet18.txt ];;
+        fetch_weights) grep -qs "Rule: splits" .snakemake/log/*;;
+    esac && exit
+    sleep 0.1
+done
+exit 1
+"""
+
+
+def test_the_run_goes_on_when_the_splits_come_as_a_download_ends(built, tmp_path):
+    for name in ("my clips", "plays.json"):
+        (tmp_path / name).symlink_to(built / name)
+    (tmp_path / "Snakefile").write_text(SLOW_DOWNLOAD)
+    (tmp_path / "hold.sh").write_text(HOLD)
+    Project(tmp_path, CONFIG, snakefile=tmp_path / "Snakefile").jobs("wanted")
+    assert (tmp_path / "results/features/first/clips.h5").exists()
 
 
 def test_results_moved_without_snakemakes_records_still_notice_changes(project):

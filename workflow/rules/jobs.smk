@@ -48,7 +48,12 @@ def cache(name, video="{video}"):
 
 
 def fetched(name):
-    return ancient(f"results/weights/{name}.txt")
+    """A download is no reason to redo a cache, so its receipt is ancient, but only once it is there.
+
+    If a checkpoint ends while a job is writing an ancient file, Snakemake drops all that follows it.
+    """
+    receipt = f"results/weights/{name}.txt"
+    return ancient(receipt) if Path(receipt).exists() else receipt
 
 
 def call(stage, *files, **arguments):
