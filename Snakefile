@@ -6,30 +6,17 @@ min_version("9.27")
 configfile: Path(str(workflow.current_basedir), "config.yaml")
 
 
-include: "workflow/rules/inputs.smk"
-include: "workflow/rules/jobs.smk"
-include: "workflow/rules/scheduling.smk"
+include: "workflow/rules/common.smk"
 include: "workflow/rules/targets.smk"
-include: "workflow/rules/train.smk"
-include: "workflow/rules/evaluate.smk"
-include: "workflow/rules/rank.smk"
-include: "workflow/rules/experiments.smk"
+include: "workflow/rules/research.smk"
 
 
-if IMPORTED:
+if not IMPORTED:
 
-    include: "workflow/rules/imported.smk"
-
-else:
-
-    include: "workflow/rules/simulate.smk"
     include: "workflow/rules/extract.smk"
-    include: "workflow/rules/clips.smk"
-    include: "workflow/rules/manifest.smk"
-    include: "workflow/rules/caption.smk"
 
 
-include: "workflow/rules/report.smk"
+include: "workflow/rules/game.smk"
 
 
 rule all:
@@ -37,7 +24,7 @@ rule all:
     input:
         all_caches,
         [] if ONLY_CLIPS else all_overlays,
-        [REPORT] if CAN_CAPTION else [],
+        [REPORT] if CAN_CAPTION or (config.get("model") and not ONLY_CLIPS) else [],
         all_scores,
 
 
@@ -53,7 +40,9 @@ rule train:
 
 rule captions:
     input:
-        PREDICTIONS,
+        CAPTIONS,
+        # Snakemake would not remake a deleted file that only a finished job reads.
+        lambda wildcards: [] if IMPORTED else expand(rules.caption.output, video=captioned_videos()),
 
 
 rule evaluate:
@@ -63,7 +52,7 @@ rule evaluate:
 
 rule ranked:
     input:
-        RANKED_SCORES if ANNOTATIONS else rules.rank.output,
+        RANKED_SCORES if ANNOTATIONS else RANKED,
 
 
 rule experiments:
@@ -77,10 +66,7 @@ rule overlays:
 
 
 onstart:
-    # The limit on job starts is for clusters. It leaves a timer running for every finished job,
-    # and a few hundred of those keep a core busy.
-    if workflow.local_exec:
-        workflow.scheduler.job_rate_limiter = None
+    POOL.stop_on_signals()
 
 
 onsuccess:
@@ -88,4 +74,6 @@ onsuccess:
 
 
 onerror:
+    POOL.close()
+    note_changed_videos()
     print_failure()

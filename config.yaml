@@ -7,8 +7,8 @@
 
 # A video, or a folder that is searched with its sub-folders. null: simulated plays.
 videos: null
-# Features that you already have, in place of videos, for dense or a baseline. An HDF5 file, a folder of .npy
-# or .npz files, a pattern such as "feats/{id}_rgb.npy", or a list of those to join.
+# Features that you already have, in place of videos, for dense or a baseline. An HDF5 or .pth file, a folder of
+# .npy or .npz files, a pattern such as "feats/{id}_rgb.npy", a list of those to join, or {train: FILE, test: FILE}.
 features: null
 # Sentences, as CSV, xlsx, SRT, WebVTT or JSON: one file, a folder of subtitles, or {train: FILE,
 # validation: FILE, test: FILE}. A list of files under one split gives several references for the same videos.
@@ -17,18 +17,18 @@ instant: 2 # An annotation with only one time lasts so many seconds around it.
 # Each video's categories, as the dense captioner's attributes. null: the most frequent content words.
 categories: null
 # The folder of a trained model to caption with, or "shipped". null: train one on the annotations, or use
-# the shipped narrator if there are none.
+# the shipped narrator if there are none and `model` names no other.
 checkpoint: null
 
 stack: light # Sets the three backends below. light runs on a CPU; full is ultralytics, ptlflow and mmpose.
-preset: fast # fast: real time on two cores. thorough: larger pictures, finer flow and every pose measured.
+preset: fast # Or thorough: larger pictures, finer flow and every pose measured.
 start: 0 # Use only this stretch of each video, in seconds or as "1:05:00". Captions keep the video's times.
 end: null
 fps: 10 # Samples a second. A model needs the rate that it was trained at; the shipped one, 10 or more.
 # What is trained. narrator: Yu et al. dense: Li et al. Both are of CVPR 2018. geometry: the shipped
 # narrator, fine-tuned. Or a baseline: lstm-yt, s2vt, ta, h-rnn, dce, tag, turn or daps. Or your own, as
-# my_module:MyModel. A checkpoint knows its own.
-model: narrator
+# my_module:MyModel. null: the checkpoint's own, or else narrator.
+model: null
 recipe: compact # compact: small, for CPUs and few clips. paper: the paper's sizes and schedule.
 seed: 0 # For splits, initial weights, the order of batches and bootstrap intervals.
 
@@ -62,9 +62,18 @@ flow:
   # size: 640
   # camera: affine # affine: a robust fit of pan and zoom. mean: the paper's Eq. 5.
 
+rims:
+  weights: null # From `courtside train-rims`. null: the shipped rim finder.
+  size: 960 # Raise it where the ring is under a hundredth of the picture's width.
+  interval: 0.5 # Seconds between the samples in which rims are sought.
+
 track:
+  rim: null # For a fixed camera: [x, y] or [x, y, width] of the ring, in fractions of the picture from its top left.
   player_gap: 0.6 # Seconds for which a hidden player keeps their track.
   ball_gap: 1.2 # The longest gap in the ball's path that is filled, in seconds.
+
+hoop:
+  weights: null # From `courtside train-hoop`. null: the shipped hoop judge.
 
 pose:
   # backend: blazepose # Or mmpose.
@@ -191,6 +200,7 @@ captions:
   max_words: 30
   threshold: null # The least confidence of an event. null: as chosen on the validation videos.
   needs_ball: true # A narrator says nothing about a stretch in which the ball is never seen.
+  needs_rim: true # The shipped narrator says nothing about a video in which it is sure of no hoop, such as another sport.
   split: all # Which videos get captions: all, or test.
   teams: {} # The shipped narrator's names for kit colours, such as {Celtics: green, Knicks: white}.
 
@@ -219,7 +229,7 @@ overlay:
 report:
   title: Play-by-play
   size: 960 # Of its copies of the videos, from which highlights are cut too.
-  sound: true # false: the copies and highlights are silent.
+  sound: false # true: the copies and highlights keep the sound, with whatever is said in the stands.
 
 simulation:
   clips: 16 # How many plays to simulate when there are no videos.

@@ -16,16 +16,16 @@ import numpy as np
 import psutil
 import torch
 
+from courtside.captioning.clips.corpus import ClipCorpus
+from courtside.captioning.clips.examples import collate
+from courtside.captioning.dense.model import new_model, schedule
+from courtside.captioning.fitting import TrainingRun
 from courtside.corpus.annotations import read_annotations, repair
+from courtside.corpus.vocabulary import Vocabulary
 from courtside.metrics.meteor import Meteor
 from courtside.settings.data import ImportedFeatures
 from courtside.settings.loading import load_settings
-from courtside.training.dense.corpus import ClipCorpus
-from courtside.training.dense.examples import collate
-from courtside.training.dense.fit import new_model, schedule
-from courtside.training.dense.sources import open_source
 from courtside.training.loop import Data, Resume, Trainer
-from courtside.training.preparation import training_vocabulary
 
 VIDEOS, MIN_WORD_COUNT = 384, 5
 SIZES = (1, 16, 32, 64)
@@ -39,7 +39,9 @@ def main() -> None:
     torch.set_num_threads(1)
     settings = load_settings({"model": "dense", "device": arguments.device})
     [annotations] = repair(read_annotations(arguments.annotations))
-    vocabulary = training_vocabulary(annotations, MIN_WORD_COUNT)
+    vocabulary = Vocabulary.build(
+        [event.sentence for video in annotations.values() for event in video.events], MIN_WORD_COUNT
+    )
     videos, random = dict(list(annotations.items())[:VIDEOS]), np.random.default_rng(0)
 
     seconds, epochs = np.zeros(len(SIZES)), 0
@@ -47,10 +49,12 @@ def main() -> None:
         folder, java = Path(name), psutil.Process(meteor.java.pid)
         with h5py.File(folder / "features.h5", "w") as file:
             file.update({video: random.standard_normal((128, 500), "f4") for video in videos})
-        source = open_source(ImportedFeatures(patterns=folder / "features.h5"), videos)
-        corpus = ClipCorpus(source, videos, {}, settings.training)
-        corpus.vocabulary = vocabulary
-        model = new_model(corpus, None, settings.dense)
+        features = ImportedFeatures(patterns=folder / "features.h5")
+        run = TrainingRun(
+            "dense", features, videos, {}, folder, settings.compute, settings.training, seed=0
+        )
+        run.vocabulary, corpus = vocabulary, ClipCorpus(run)
+        model = new_model(run, corpus.widths, None, settings.dense)
         examples = corpus.prepare(model, model.shape.attributes).train
         # Loading the features, METEOR's table and torch's optimisers is no part of a step.
         torch.optim.AdamW(model.parameters()).step()

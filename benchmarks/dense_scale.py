@@ -8,19 +8,15 @@ and give the events away, so the scores mean nothing. They take 13 GB.
 
 import argparse
 import json
-import resource
 import shutil
-import sys
-import time
 import zlib
-from contextlib import suppress
 from pathlib import Path
 
 import h5py
 import numpy as np
-import psutil
+from cost import measure_workflow
 
-ROOT = Path(__file__).parents[1]
+CONFIG = Path(__file__).parents[1] / "configs/activitynet.yaml"
 FILES = ["train.json", "val_1.json", "val_2.json"]
 WIDTH, ROWS_A_SECOND = 500, 30 / 8
 """As in the published C3D features."""
@@ -62,21 +58,6 @@ def make_downloads(source: Path, folder: Path) -> None:
             file[f"{video}/c3d_features"] = features
 
 
-def measure(command: list[str | Path]) -> str:
-    """Memory is the sum over Snakemake, the job and Java, sampled twice a second."""
-    started, peak = time.monotonic(), 0
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    run = psutil.Popen(command, stdout=sys.stderr)
-    while run.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(p.memory_info().rss for p in [run, *run.children(True)]))
-        time.sleep(0.5)
-    if run.returncode:
-        sys.exit("The run failed.")
-    used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    return f"{time.monotonic() - started:5.0f} s  {used:5.0f} CPU-s  {peak / 1e9:.2f} GB"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=Path)
@@ -85,10 +66,9 @@ def main() -> None:
     if not (downloads := arguments.folder / "activitynet").exists():
         make_downloads(arguments.source, downloads)
     for name, (target, config) in STEPS.items():
-        command = [sys.executable, "-m", "snakemake", target, "--cores", "1", "--quiet", "rules"]
-        command += ["--snakefile", ROOT / "Snakefile", "--directory", arguments.folder]
-        command += ["--configfile", ROOT / "configs/activitynet.yaml", "--config", *config]
-        print(f"{name:<38}{measure(command)}", flush=True)
+        options = [target, "--cores", "1", "--configfile", CONFIG, "--config", *config]
+        wall, cpu, peak = measure_workflow(options, arguments.folder, arguments.folder / "run.log")
+        print(f"{name:<38}{wall:5.0f} s  {cpu:5.0f} CPU-s  {peak / 1e9:.2f} GB", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,11 +9,10 @@ The videos are tiny and plain, and are kept in FOLDER. Linux only.
 import argparse
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
-from extraction import SNAKEFILE, measure
+from cost import Cost, measure_workflow
 
 from courtside.video.writer import write_video
 
@@ -33,10 +32,9 @@ def main() -> None:
     for number in range(1, options.count):
         shutil.copy(videos / "0.mp4", videos / f"{number}.mp4")
 
-    def snakemake(*arguments: str) -> tuple[float, float, float]:
-        command = [sys.executable, "-m", "snakemake", *arguments, "--cores", "2"]
-        command += ["--snakefile", str(SNAKEFILE), "--directory", str(run)]
-        return measure([*command, "--config", f"videos={videos}"], log)
+    def snakemake(*arguments: str) -> Cost:
+        settings = ["--cores", "2", "--config", f"videos={videos}"]
+        return measure_workflow([*arguments, *settings], run, log)
 
     def dry_run(state: str, target: str) -> None:
         wall, cpu, _ = snakemake(target, "--dry-run")

@@ -7,27 +7,21 @@ FOLDER. Times include Snakemake, imports and loading models. Linux only.
 """
 
 import argparse
-import os
 import re
 import shutil
-import subprocess
-import sys
-import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
 
 import av
 import numpy as np
-import psutil
+from cost import measure_workflow
 
 from courtside.video.decoder import Decoder
 from courtside.video.picture import PictureMaker
 from courtside.video.writer import write_video
 
-SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
 WIDTH, HEIGHT, FPS = 1280, 720, 30
 PIECES, PIECE_SECONDS = 10, 3
 
@@ -65,22 +59,6 @@ def join(pieces: list[Path], path: Path) -> None:
                     whole.mux(packet)
 
 
-def measure(command: list[str], log: Path) -> tuple[float, float, float]:
-    """Seconds on the clock, CPU-seconds, and the peak resident bytes of all processes together."""
-    began, peak = time.perf_counter(), 0
-    with log.open("w") as file:
-        workflow = psutil.Popen(command, stdout=file, stderr=subprocess.STDOUT)
-    while not (ended := os.wait4(workflow.pid, os.WNOHANG))[0]:
-        with suppress(psutil.Error):
-            family = [workflow, *workflow.children(recursive=True)]
-            peak = max(peak, sum(process.memory_info().rss for process in family))
-        time.sleep(0.5)
-    _, status, usage = ended
-    if status:
-        sys.exit(f"The workflow failed: see {log}")
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -98,10 +76,8 @@ def main() -> None:
     videos = make_videos(options.folder, options.videos, options.seconds, options.count)
     run, length = videos.with_suffix(".run"), options.seconds * options.count
     shutil.rmtree(run, ignore_errors=True)
-    command = [sys.executable, "-m", "snakemake", "features", "--cores", options.cores]
-    command += ["--snakefile", str(SNAKEFILE), "--directory", str(run)]
-    command += ["--config", f"videos={videos}", *options.config]
-    wall, cpu, peak = measure(command, videos.with_suffix(".log"))
+    arguments = ["features", "--cores", options.cores, "--config", f"videos={videos}"]
+    wall, cpu, peak = measure_workflow([*arguments, *options.config], run, run.with_suffix(".log"))
 
     spent, largest = Counter[str](), Counter[str]()
     for log in sorted(run.glob("logs/*/*.log")):

@@ -16,5 +16,5 @@ def split(
     annotations: Mapping[str, Annotation], fold: str
 ) -> tuple[dict[str, Annotation], dict[str, Annotation]]:
     """The videos to train on, and those to score."""
-    scored = {video: own for video, own in annotations.items() if fold_of(own) == fold}
-    return {video: own for video, own in annotations.items() if video not in scored}, scored
+    scored = {video: entry for video, entry in annotations.items() if fold_of(entry) == fold}
+    return {video: entry for video, entry in annotations.items() if video not in scored}, scored

@@ -15,9 +15,9 @@ import h5py
 import numpy as np
 
 SHARES = {"train": 0.7, "validation": 0.1, "test": 0.2}
-USES = 3
-"""Each clip is in this many videos, all of one split."""
-ROWS_A_SECOND, SHORTEST = 5, 15
+VIDEOS_PER_CLIP = 3
+"""They are all of one split."""
+ROWS_A_SECOND, MIN_CLIP_ROWS = 5, 15
 
 
 def join_clips(source: Path, folder: Path) -> None:
@@ -28,18 +28,18 @@ def join_clips(source: Path, folder: Path) -> None:
     edges = (np.cumsum(list(SHARES.values()))[:-1] * len(clips)).round().astype(int)
     annotations, features = {}, {}
     for split, names in zip(SHARES, np.split(random.permutation(list(clips)), edges), strict=True):
-        own = {}
-        for group in (group for _ in range(USES) for group in _groups(names, random)):
+        joined = {}
+        for group in (group for _ in range(VIDEOS_PER_CLIP) for group in _groups(names, random)):
             parts = [_part(clips[name], random) for name in group]
             times = (np.cumsum([0, *map(len, parts)]) / ROWS_A_SECOND).tolist()
-            own[video := f"{split}_{len(own):04}"] = np.concatenate(parts)
+            joined[video := f"{split}_{len(joined):04}"] = np.concatenate(parts)
             annotations[video] = {
                 "duration": times[-1],
                 "timestamps": list(pairwise(times)),
                 "sentences": [captions[name] for name in group],
                 "split": split,
             }
-        features |= own
+        features |= joined
     folder.mkdir(parents=True, exist_ok=True)
     with h5py.File(folder / "features.h5", "w") as file:
         file.update(features)
@@ -52,7 +52,7 @@ def _groups(names: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
 
 
 def _part(clip: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    length = random.integers(SHORTEST, len(clip) + 1)
+    length = random.integers(MIN_CLIP_ROWS, len(clip) + 1)
     start = random.integers(len(clip) - length + 1)
     return clip[start : start + length]
 

@@ -6,7 +6,7 @@ RESULTS holds the clips' caches, from which close-ups are framed. The other vide
 basketball. OUTPUT gets `videos/` and `annotations.json`, which also lists the gaps.
 """
 
-import sys
+import argparse
 import tempfile
 from collections.abc import Iterator
 from itertools import cycle, islice
@@ -26,7 +26,8 @@ from courtside.stages.decode import decode
 from courtside.video.reader import SampledVideo
 from courtside.video.writer import write_video
 
-FPS, SIZE, GAP = 30, (960, 540), 4.0
+FPS, SIZE, GAP_SECONDS = 30, (960, 540), 4.0
+FACTS = ("sentences", "actions", "outcomes", "confidence")
 GAPS = ("still", "other", "close-up", "other", "crowd")
 
 
@@ -41,55 +42,54 @@ def crop(picture: np.ndarray, middle: np.ndarray, share: float) -> np.ndarray:
     return cv2.getRectSubPix(picture, (share * size).astype(int).tolist(), middle * size)
 
 
-def close_up(clip: list[np.ndarray], found: Entities) -> Iterator[np.ndarray]:
+def close_up(clip: list[np.ndarray], entities: Entities) -> Iterator[np.ndarray]:
     """The upper body of the player who is tracked longest."""
-    track = np.bincount(found.track[found.role == 1]).argmax()
-    samples, slots = np.nonzero(found.track == track)
-    boxes, time = found.boxes[samples, slots], np.arange(len(clip)) * len(found) / len(clip)
+    track = np.bincount(entities.track[entities.role == 1]).argmax()
+    samples, slots = np.nonzero(entities.track == track)
+    boxes, time = entities.boxes[samples, slots], np.arange(len(clip)) * len(entities) / len(clip)
     chests = gaussian_filter1d(centres(boxes) - sizes(boxes) * [0, 0.2], 2, axis=0)
     path = np.column_stack([np.interp(time, samples, axis) for axis in chests.T])
     for picture, middle in zip(clip, path, strict=True):
         yield crop(picture, middle, 0.8 * np.median(sizes(boxes)[:, 1]))
 
 
-def main(plays: Path, results: Path, output: Path, *others: Path) -> None:
+def main(plays: Path, results: Path, output: Path, others: list[Path]) -> None:
     labels, joined = read_json(plays / "annotations.json"), {}
-    kinds, frames = cycle(GAPS), round(GAP * FPS)
+    kinds, frames = cycle(GAPS), round(GAP_SECONDS * FPS)
     sources = cycle([cycle(list(islice(pictures(video), 4 * frames))) for video in others])
 
     def join(videos: list[str], entry: dict) -> Iterator[np.ndarray]:
         count = 0
         for video in videos:
-            clip, own = list(pictures(plays / "videos" / f"{video}.mp4")), labels[video]
-            entry["timestamps"] += (np.array(own["timestamps"]) + count / FPS).round(3).tolist()
-            for name in ("sentences", "actions", "outcomes"):
-                entry[name] += own[name]
+            clip, label = list(pictures(plays / "videos" / f"{video}.mp4")), labels[video]
+            entry["timestamps"] += (np.array(label["timestamps"]) + count / FPS).round(3).tolist()
+            for name in FACTS:
+                entry[name] += label[name]
             if (kind := next(kinds)) == "still":
                 gap = [clip[len(clip) // 3]]
             elif kind == "close-up":
-                gap = list(
-                    close_up(
-                        clip, Cache(results / "features" / video / "entities.h5").read(Entities)
-                    )
-                )
+                entities = Cache(results / "features" / video / "entities.h5").read(Entities)
+                gap = list(close_up(clip, entities))
             elif kind == "crowd":
                 gap = [crop(picture, np.array([0.5, 0.11]), 0.22) for picture in clip]
             else:
                 gap = list(islice(next(sources), frames))
             count += len(clip) + frames
-            entry["gaps"].append({"kind": kind, "timestamp": [count / FPS - GAP, count / FPS]})
-            entry["duration"] = count / FPS
+            end = entry["duration"] = count / FPS
+            entry["gaps"].append({"kind": kind, "timestamp": [end - GAP_SECONDS, end]})
             for picture in (*clip, *islice(cycle(gap), frames)):
                 yield cv2.resize(picture, SIZE, interpolation=cv2.INTER_CUBIC)
 
     for fold in FOLDS:
         _, scored = split(read_annotations(plays / "annotations.json"), fold)
-        joined[fold] = {
-            name: [] for name in ("timestamps", "sentences", "actions", "outcomes", "gaps")
-        }
+        joined[fold] = {name: [] for name in ("timestamps", *FACTS, "gaps")}
         write_video(output / "videos" / f"{fold}.mp4", join(list(scored), joined[fold]), FPS)
     write_json(output / "annotations.json", joined)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("plays", "results", "output"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("others", type=Path, nargs="+")
+    main(**vars(parser.parse_args()))

@@ -17,9 +17,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from courtside.perception.research.mmpose_checkpoint import read_tensors
-from courtside.perception.research.mmpose_zoo import config_file
-from courtside.perception.research.top_down import build_model
+from courtside.perception.inference.checkpoints import Checkpoint
+from courtside.perception.pose.mmpose_zoo import config_file
+from courtside.perception.pose.top_down import build_model
 
 FPS, YOLO_SIZE, FLOW_SIZE, PERSON = 10, 1280, (640, 360), 0
 
@@ -42,46 +42,46 @@ def main() -> None:
 
     os.environ.update(YOLO_OFFLINE="1", YOLO_AUTOINSTALL="false")
     # This also makes mmpose importable.
-    poser, _ = build_model(config_file("rtmpose-t"))
+    pose_model, _ = build_model(config_file("rtmpose-t"))
     import ptlflow
     import torch
     from mmpose.apis import inference_topdown
     from ptlflow.utils.io_adapter import IOAdapter
     from ultralytics import YOLO
 
-    poser.load_state_dict(read_tensors(options.rtmpose))
-    poser.to(options.device)
+    pose_model.load_state_dict(Checkpoint(options.rtmpose, "rtmpose-t", "").read())
+    pose_model.to(options.device)
     detector = YOLO(options.yolo)
     raft = ptlflow.get_model("raft_small", ckpt_path=str(options.raft)).to(options.device).eval()
     adapter = IOAdapter(raft, FLOW_SIZE[::-1], cuda=options.device != "cpu")
-    spent: Counter[str] = Counter()
+    cpu_seconds: Counter[str] = Counter()
 
     @contextmanager
     def timing(part: str) -> Iterator[None]:
         before = time.process_time()
         yield
-        spent[part] += time.process_time() - before
+        cpu_seconds[part] += time.process_time() - before
 
     previous, samples, people = None, 0, 0
     for frame in sampled(options.video):
         with timing("ultralytics"):
-            [found] = detector.predict(frame, imgsz=YOLO_SIZE, device=options.device, verbose=False)
-            boxes = found.boxes.xyxy[found.boxes.cls == PERSON].cpu().numpy()
+            [yolo] = detector.predict(frame, imgsz=YOLO_SIZE, device=options.device, verbose=False)
+            boxes = yolo.boxes.xyxy[yolo.boxes.cls == PERSON].cpu().numpy()
         with timing("mmpose"):
-            inference_topdown(poser, frame, boxes)
+            inference_topdown(pose_model, frame, boxes)
         small = cv2.resize(frame, FLOW_SIZE)
         with timing("ptlflow"), torch.no_grad():
             pair = [small if previous is None else previous, small]
             raft(adapter.prepare_inputs(pair))["flows"].cpu()
         if previous is None:
-            spent.clear()
+            cpu_seconds.clear()
             cpu, wall = time.process_time(), time.perf_counter()
         else:
             samples, people = samples + 1, people + len(boxes)
         previous = small
 
-    spent["all"] = time.process_time() - cpu
-    for part, seconds in spent.items():
+    cpu_seconds["all"] = time.process_time() - cpu
+    for part, seconds in cpu_seconds.items():
         print(f"{part:<12}{seconds * FPS / samples:6.2f} CPU-s per s")
     print(f"{(time.perf_counter() - wall) * FPS / samples:.2f} s per s on the clock")
     print(f"{samples} samples, with {people / samples:.1f} people in each")

@@ -1,76 +1,73 @@
-"""The baseline: a narrator of hand-written rules on the ball's path and its holder."""
+"""The baseline: a narrator of fixed rules on the ball's path and its holder."""
 
 from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 
+from courtside.basketball.actions import Action, Outcome
+from courtside.basketball.commentary import comment
+from courtside.basketball.events import Play
 from courtside.cache.labels import NONE, Kind
 from courtside.cache.timeline import runs
-from courtside.captioning.geometry.scene import Scene
-from courtside.corpus.actions import Action, Outcome
-from courtside.corpus.events import Event
+from courtside.narration.scenes import FPS, VideoScenes
 from courtside.perception.geometry import sizes
-from courtside.simulation.game.commentary import comment
-from courtside.training.geometry.scenes import FPS, VideoScenes
+from courtside.perception.scene import Scene
 
-Told = tuple[float, float, Action, Outcome | None]
+Spotted = tuple[float, float, Action, Outcome | None]
 
 
-def narrate_by_rules(video: VideoScenes) -> list[Event]:
+def narrate_by_rules(video: VideoScenes) -> list[Play]:
     rng = np.random.default_rng(0)
-    return [
-        Event(
-            max(start + shot.start, shot.start) / FPS,
-            (end + shot.start) / FPS,
-            comment(*facts, rng),
-        )
-        for shot in video.shots
-        for start, end, *facts in sorted(_tell(video.read(shot)), key=lambda told: told[0])
-    ]
+    plays = []
+    for samples in video.camera_shots:
+        for start, end, action, outcome in sorted(_spot(video.read(samples)), key=itemgetter(0)):
+            times = (samples.start + max(start, 0)) / FPS, (samples.start + end) / FPS
+            sentence = comment(action, outcome, rng)
+            plays.append(Play(*times, sentence, action=action, outcome=outcome))
+    return plays
 
 
-def _tell(scene: Scene) -> list[Told]:
+def _spot(scene: Scene) -> list[Spotted]:
     """Times are in samples, and lengths in body heights."""
-    found, xy = scene.entities, np.array([scene.aspect, 1j])
-    if not (playing := found.role == Kind.PLAYER).any():
+    entities, xy = scene.entities, np.array([scene.aspect, 1j])
+    if not (playing := entities.role == Kind.PLAYER).any():
         return []
-    body = np.median(sizes(found.boxes)[playing][:, 1])
-    known = found.ball_seen | found.ball_filled
-    from_rim = np.where(known & found.rim.any(1), (found.ball - found.rim) @ xy / body, np.nan)
-    track = np.where(found.holder == NONE, NONE, found.track[np.arange(len(found)), found.holder])
+    body = np.median(sizes(entities.boxes)[playing][:, 1])
+    known = entities.ball_seen | entities.ball_filled
+    from_rim = np.where(
+        known & entities.rim.any(1), (entities.ball - entities.rim) @ xy / body, np.nan
+    )
+    track = np.where(
+        entities.holder == NONE, NONE, entities.track[np.arange(len(entities)), entities.holder]
+    )
     holds = [run for run in runs(track) if track[run.start] != NONE]
 
-    told: list[Told] = []
-    flying = np.zeros(len(found), bool)
+    spotted: list[Spotted] = []
+    flying = np.zeros(len(entities), bool)
     for above in runs(from_rim.imag < 0):
         arrival = above.stop - 1
         # A shot is a ball above the rim's height that comes down at the rim.
         if from_rim[arrival].imag < 0 and abs(from_rim[arrival]) < 0.7 and not flying[above.start]:
             after = from_rim[above.stop + 1 : above.stop + 5]
             drops = np.isfinite(after).any() and np.nanmax(np.abs(after.real)) < 0.3
-            told.append(
-                (
-                    above.start - 7,
-                    arrival + 4,
-                    Action.SHOT,
-                    Outcome.MADE if drops else Outcome.MISSED,
-                )
-            )
+            outcome = Outcome.MADE if drops else Outcome.MISSED
+            spotted.append((above.start - 7, arrival + 4, Action.SHOT, outcome))
             flying[max(above.start - 4, 0) : arrival + 15] = True
-            caught = next((run.start for run in holds if run.start > arrival), len(found))
-            if not drops and caught < min(arrival + 20, len(found)):
-                told.append((caught - 5, caught + 5, Action.REBOUND, None))
+            caught = next((run.start for run in holds if run.start > arrival), len(entities))
+            if not drops and caught < min(arrival + 20, len(entities)):
+                spotted.append((caught - 5, caught + 5, Action.REBOUND, None))
     for before, after in pairwise(holds):
-        way = abs((found.ball[after.start] - found.ball[before.stop - 1]) @ xy) / body
+        way = abs((entities.ball[after.start] - entities.ball[before.stop - 1]) @ xy) / body
         other = track[before.start] != track[after.start]
         if other and way > 0.8 and after.start - before.stop < 15 and not flying[before.stop]:
-            told.append((before.stop - 4, after.start + 2, Action.PASS, None))
+            spotted.append((before.stop - 4, after.start + 2, Action.PASS, None))
 
     free = known & ~flying
-    for start, end, *_ in told:
+    for start, end, *_ in spotted:
         free[max(int(start), 0) : int(end)] = False
     for run in runs(free):
-        bounces = np.ptp(found.ball[run, 1]) > 0.25 * body
+        bounces = np.ptp(entities.ball[run, 1]) > 0.25 * body
         if (
             free[run.start]
             and run.stop - run.start >= 12
@@ -78,5 +75,5 @@ def _tell(scene: Scene) -> list[Told]:
             and (track[run] != NONE).mean() > 0.5
         ):
             edges = np.linspace(run.start, run.stop, (run.stop - run.start) // 34 + 2)
-            told += [(start, end, Action.DRIBBLE, None) for start, end in pairwise(edges)]
-    return told
+            spotted += [(start, end, Action.DRIBBLE, None) for start, end in pairwise(edges)]
+    return spotted

@@ -7,11 +7,11 @@ courtside. It keeps one METEOR process and tokenizes all videos of a threshold t
 literal reading would start Java twice for every video. It computes neither SODA_c nor FCE.
 """
 
+import argparse
 import json
 import os
 import random
 import string
-import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -72,4 +72,8 @@ def main(predictions: str, *references: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("predictions")
+    parser.add_argument("references", nargs="+")
+    arguments = parser.parse_args()
+    main(arguments.predictions, *arguments.references)

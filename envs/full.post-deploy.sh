@@ -126,13 +126,13 @@ packaging==25.0
 pandas==3.0.6
 pathspec==1.1.1
 pillow==13.0.0
-pip==26.3.1
 platformdirs==4.16.0
 playwright==1.66.1
 plotly==6.6.0
 pluggy==1.7.0
 polars==2.2.0
 polars-runtime-32==2.2.0
+pooch==1.9.0
 propcache==0.5.4
 protobuf==7.37.1
 psutil==7.2.2

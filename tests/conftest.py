@@ -18,3 +18,25 @@ def test_data():
     if not root or not (Path(root) / "data").is_dir():
         pytest.skip("COURTSIDE_TEST_DATA does not name a folder with real test data")
     return (Path(root) / "data").resolve()
+
+
+@pytest.fixture(scope="session")
+def meteor():
+    from courtside.metrics.meteor import Meteor
+
+    with Meteor() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def warm(loaded_models):
+    """The networks stay loaded from one such module to the next, as in a worker."""
+    from courtside.loaded import keeping_models
+
+    with keeping_models(loaded_models):
+        yield
+
+
+@pytest.fixture(scope="session")
+def loaded_models():
+    return {}

@@ -8,14 +8,24 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from courtside.perception.research.mmpose_zoo import config_file
-from courtside.perception.research.top_down import build_model
+from courtside.perception.pose.mmpose_zoo import config_file
+from courtside.perception.pose.top_down import build_model
+from courtside.simulation.plays import simulate_play
+from courtside.simulation.render import render
 
 CROP = np.array([192, 256])
 MEAN, STD = [123.675, 116.28, 103.53], [58.395, 57.12, 57.375]
 
 
-def fit_rtmpose(path, people, steps=100):
+def draw_people():
+    """A picture, and the boxes and joints of three players who are wholly in it."""
+    play = simulate_play(3, fps=10)
+    [picture] = render(play, frames=[0])
+    inside = ((play.boxes_xyxy[0] > 0) & (play.boxes_xyxy[0] < 1)).all(1)
+    return picture, play.boxes_xyxy[0, inside][:3], play.joints[0, inside][:3]
+
+
+def fit_rtmpose(path, people, steps=60):
     """`people` holds each one's RGB picture, xyxy box and (17, 2) joints, in fractions."""
     torch.manual_seed(0)
     model, _ = build_model(config_file("rtmpose-t"))
@@ -37,10 +47,11 @@ def fit_rtmpose(path, people, steps=100):
     optimiser = torch.optim.Adam(model.head.parameters(), 1e-3)
     for _ in range(steps):
         loss = 0
-        for axis, found in enumerate(model.head(features)):
-            peaks = torch.exp(-((torch.arange(found.shape[-1]) - bins[..., axis, None]) ** 2) / 200)
+        for axis, scores in enumerate(model.head(features)):
+            distances = torch.arange(scores.shape[-1]) - bins[..., axis, None]
+            peaks = torch.exp(-(distances**2) / 200)
             loss = loss + cross_entropy(
-                10 * found.flatten(0, 1), (10 * peaks).flatten(0, 1).softmax(1)
+                10 * scores.flatten(0, 1), (10 * peaks).flatten(0, 1).softmax(1)
             )
         optimiser.zero_grad()
         loss.backward()

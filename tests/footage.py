@@ -37,6 +37,17 @@ def encode(
     return path
 
 
+def joined(path, *parts):
+    """Transport streams, one after the other."""
+    path.write_bytes(b"".join(part.read_bytes() for part in parts))
+    return path
+
+
+def tagged(**tags):
+    """A `prepare` that sets these on the encoder."""
+    return lambda stream: [setattr(stream.codec_context, *tag) for tag in tags.items()]
+
+
 def add_silence(file, seconds):
     sound = file.add_stream("aac", 8000, layout="mono")
     frame = av.AudioFrame.from_ndarray(np.zeros((1, int(8000 * seconds)), "f4"), "fltp", "mono")
@@ -44,25 +55,52 @@ def add_silence(file, seconds):
     return [*sound.encode(frame), *sound.encode()]
 
 
-def with_beeps(path, beeps, seconds=4, codec="aac", rate=44100, layout="mono", delay=0, lost=()):
+def with_beeps(
+    path, beeps, seconds=4, codec="aac", rate=44100, layout="mono", delay=0, lost=(), times=None
+):
     """Grey pictures, and a tone of 0.1 s at each time.
 
     The sound starts `delay` seconds after the pictures, and lacks the packets of the `lost` span.
+    With `times`, in tenths of a second, the pictures are at those, each brighter than the last.
     """
     time = delay + np.arange(round((seconds - delay) * rate)) / rate
     tone = np.sin(2000 * np.pi * time) / 2 * sum((at <= time) & (time < at + 0.1) for at in beeps)
     channels = np.tile(tone.astype("f4"), (av.AudioLayout(layout).nb_channels, 1))
     with av.open(str(path), "w") as file:
-        video, sound = file.add_stream("libx264", 10), file.add_stream(codec, rate, layout=layout)
-        video.width, video.height = 64, 48
+        video = file.add_stream("libx264", 10, {"g": "1"} if times else {}, width=64, height=48)
+        video.codec_context.thread_count = 1
+        options = {"aac_coder": "fast"} if codec == "aac" else {}
+        sound = file.add_stream(codec, rate, options, layout=layout)
         frame = av.AudioFrame.from_ndarray(channels, "fltp", layout)
         frame.sample_rate, frame.pts = rate, round(delay * rate)
         packets = [*sound.encode(frame), *sound.encode()]
         packets = [p for p in packets if not (lost and lost[0] < p.pts * p.time_base < lost[1])]
-        for _ in range(seconds * 10):
-            packets += video.encode(av.VideoFrame.from_ndarray(plain(99)))
+        for number, stamp in enumerate(times or range(seconds * 10)):
+            picture = av.VideoFrame.from_ndarray(plain(10 * number if times else 99))
+            picture.pts = stamp
+            packets += video.encode(picture)
         file.mux(sorted([*packets, *video.encode()], key=lambda p: p.dts * p.time_base))
     return path
+
+
+def with_second_streams_as_default(path):
+    """The first pictures are dark and beep at 0.2 s. The second are grey and beep at 0.6 s."""
+    first = with_beeps(path.with_name("1.mp4"), [0.2], 1, times=range(10))
+    second = with_beeps(path.with_name("2.mp4"), [0.6], 1)
+    with av.open(first) as one, av.open(second) as two, av.open(path, "w") as file:
+        copies = {s: file.add_stream_from_template(s) for s in (*one.streams, *two.streams)}
+        for stream, copy in copies.items():
+            copy.disposition = av.stream.Disposition.default.value if stream.container is two else 0
+        packets = [packet for packet in (*one.demux(), *two.demux()) if packet.size]
+        for packet in sorted(packets, key=lambda p: p.dts * p.time_base):
+            packet.stream = copies[packet.stream]
+            file.mux(packet)
+    return path
+
+
+def beep_times(samples, rate):
+    loud = np.flatnonzero(abs(samples) > 0.1) / rate
+    return loud[np.diff(loud, prepend=-1) > 0.05]
 
 
 def heard(path):
@@ -70,8 +108,7 @@ def heard(path):
     with av.open(path) as file:
         frames = list(file.decode(audio=0))
     samples, rate = np.hstack([frame.to_ndarray()[0] for frame in frames]), frames[0].rate
-    loud = np.flatnonzero(abs(samples) > 0.1) / rate + frames[0].time
-    return loud[np.diff(loud, prepend=-1) > 0.05].tolist(), len(samples) / rate
+    return (beep_times(samples, rate) + frames[0].time).tolist(), len(samples) / rate
 
 
 def texture(seed, width=128, height=72, grain=6):
@@ -91,6 +128,11 @@ def index(video, fps=10):
 
 def sampled(video, fps=10):
     return SampledVideo(video, index(video, fps))
+
+
+def excerpt(video, start, end=None):
+    decode(video, frames := video.with_name("excerpt.h5"), start=start, end=end)
+    return SampledVideo(video, frames)
 
 
 def contents(cache):

@@ -7,8 +7,8 @@ import numpy as np
 from courtside.cache.labels import Kind
 from courtside.cache.records import Detections
 from courtside.cache.store import stack
-from courtside.perception.entities import follow_shot
-from courtside.perception.kits import Teams
+from courtside.perception.tracking.entities import follow_camera_shot
+from courtside.perception.tracking.kits import Teams
 from courtside.settings.perception import TrackSettings
 
 WHITE, NAVY, GREY = (92, 0, 0), (20, 15, -45), (50, 0, 0)
@@ -34,8 +34,9 @@ def still(things, ball_at):
 
 def follow(samples, pan=0.0):
     """One shot at ten samples a second, whose background moves sideways at `pan`."""
-    found = stack(map(detections, samples))
-    affine = np.tile([[0, 0, pan], [0, 0, 0]], (len(found), 1, 1))
-    return follow_shot(
-        found, affine, Teams.fit(found), 0, fps=10, aspect=16 / 9, settings=TrackSettings()
+    boxes = stack(map(detections, samples))
+    affine = np.tile([[0, 0, pan], [0, 0, 0]], (len(boxes), 1, 1))
+    entities, _ = follow_camera_shot(
+        boxes, affine, Teams.fit(boxes), 0, fps=10, aspect=16 / 9, settings=TrackSettings()
     )
+    return entities

@@ -30,12 +30,12 @@ CAMERAS = [None, SteadyCamera(pan=0.08, zoom=1.06), None, SteadyCamera(pan=-0.1,
 
 def matches(play, entities):
     """The (sample, true person, slot) of everyone who was found."""
-    found = []
+    triples = []
     for sample, (true, boxes) in enumerate(zip(play.boxes_xyxy, entities.boxes, strict=True)):
         iou = box_iou(true.clip(0, 1), boxes)
         pairs = zip(*linear_sum_assignment(iou, maximize=True), strict=True)
-        found += [(sample, who, slot) for who, slot in pairs if iou[who, slot] >= 0.5]
-    return np.array(found).T
+        triples += [(sample, who, slot) for who, slot in pairs if iou[who, slot] >= 0.5]
+    return np.array(triples).T
 
 
 def grade(play, entities, class_map):
@@ -60,7 +60,7 @@ def grade(play, entities, class_map):
         players_found=player.sum(),
         players_in_the_right_team=(team == play.team[who])[player].sum(),
         players_grouped_rightly_by_the_map=(tags - MapClass.TEAM_0 == play.team[who])[player].sum(),
-        changes_of_track=sum(np.count_nonzero(np.diff(own)) for own in tracks),
+        changes_of_track=sum(np.count_nonzero(np.diff(ids)) for ids in tracks),
         referees_found=(~player).sum(),
         referees_in_a_team=(team != NONE)[~player].sum(),
         samples=len(known),
@@ -79,8 +79,8 @@ def camera_errors(play, camera_affine):
     errors = []
     for frame, affine in enumerate(camera_affine[:-1]):
         true = (play.camera.follow(points, frame, frame + 1) - points) * play.fps
-        found = points @ affine[:, :2].T + affine[:, 2]
-        errors.append(distance(found, true, ASPECT).mean() / distance(true, 0, ASPECT).mean())
+        fitted = points @ affine[:, :2].T + affine[:, 2]
+        errors.append(distance(fitted, true, ASPECT).mean() / distance(true, 0, ASPECT).mean())
     return np.array(errors)
 
 
@@ -90,12 +90,12 @@ def measure(seeds, folder):
         camera = CAMERAS[seed % len(CAMERAS)]
         play = simulate_play(seed, fps=10, camera=camera)
         video = encode(folder / f"{seed}.mp4", render(play, decoys=True), 10)
-        frames, found, motion, people = (folder / f"{seed}-{n}.h5" for n in range(4))
+        frames, boxes, motion, people = (folder / f"{seed}-{n}.h5" for n in range(4))
         decode(video, frames)
-        segment(video, frames, found)
-        flow(video, frames, found, motion)
-        track(frames, found, motion, people)
-        maps = Cache(found).read(ClassMap).class_map
+        segment(video, frames, boxes)
+        flow(video, frames, boxes, motion)
+        track(frames, boxes, motion, people)
+        maps = Cache(boxes).read(ClassMap).class_map
         counts.update(grade(play, Cache(people).read(Entities), maps))
         if camera:
             errors += camera_errors(play, Cache(motion).read(CameraMotion).camera_affine).tolist()

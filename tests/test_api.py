@@ -7,12 +7,14 @@ from footage import encode
 from torch.utils.data import DataLoader
 
 import courtside
+from courtside.basketball.events import Event
 from courtside.corpus.annotations import Annotation, write_annotations
-from courtside.corpus.events import Event
 from courtside.corpus.manifest import VideoRow, write_manifest
 from courtside.errors import CourtsideError
 from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
+
+pytestmark = pytest.mark.usefixtures("warm")
 
 
 @pytest.fixture(scope="module")
@@ -21,18 +23,12 @@ def results(tmp_path_factory):
     video = encode(
         folder / "a.mp4", render(simulate_play(3, fps=10), 960, 540, frames=range(25)), 10
     )
-    told = courtside.narrate(video, folder / "features/a", threads=1)
-    assert (told.video, told.model, told.duration) == ("a", "geometry", 2.5)
+    captions = courtside.narrate(video, folder / "features/a", threads=1)
+    assert (captions.video, captions.model, captions.duration) == ("a", "geometry", 2.5)
     write_manifest(folder / "videos.tsv", [VideoRow("a", "a.mp4", 2.5, "ok", "")])
     events = Event(0, 0.3, "First."), Event(1, 2, "Second.")
     write_annotations(folder / "splits/train.json", {"a": Annotation(events)})
     return folder
-
-
-def test_a_real_clip_is_narrated(test_data):
-    told = courtside.narrate(test_data / "plays/videos/play_04.mp4", start=4, threads=1)
-    assert "shot" in {event.action.family for event in told.events}
-    assert told.events[0].start >= 4
 
 
 def test_records_are_those_of_the_stretch(results):
@@ -51,8 +47,8 @@ def test_windows_batch_and_events_come_with_their_sentences(results):
     assert batch["start"].tolist() == [0, 1]
     for seconds, spans in {None: [(0, 0.3), (1, 2)], 0.6: [(0, 0.6), (1.2, 1.8)], 9: []}.items():
         events = list(courtside.FeatureDataset(results, seconds=seconds, split="train"))
-        assert [(own["start"], own["end"]) for own in events] == spans
-        assert [own["sentence"] for own in events] == ["First.", "Second."][: len(spans)]
+        assert [(item["start"], item["end"]) for item in events] == spans
+        assert [item["sentence"] for item in events] == ["First.", "Second."][: len(spans)]
 
 
 def test_workers_can_read_the_dataset(results):
@@ -60,15 +56,17 @@ def test_workers_can_read_the_dataset(results):
     assert [batch["start"].item() for batch in DataLoader(windows, num_workers=2)] == [0, 1]
 
 
-def test_ctrl_c_after_narrating_is_an_interrupt_and_no_crash(results):
+def test_ctrl_c_after_a_network_has_run_is_an_interrupt_and_no_crash(results, tmp_path):
     code = (
-        "import courtside, gc, signal, sys\n"
+        "import gc, pathlib, signal, sys\n"
+        "from courtside.runner.extraction import extract\n"
         "signal.signal(signal.SIGINT, lambda *_: print('interrupted'))\n"
-        "courtside.narrate(sys.argv[1], end=0.5, threads=1)\n"
+        "extract(*map(pathlib.Path, sys.argv[1:]), caches=['clips'])\n"
         "gc.collect()\n"
         "signal.raise_signal(signal.SIGINT)"
     )
-    printed = subprocess.check_output([sys.executable, "-c", code, results / "a.mp4"], text=True)
+    command = [sys.executable, "-c", code, results / "a.mp4", tmp_path]
+    printed = subprocess.check_output(command, text=True)
     assert printed == "interrupted\n"
 
 

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -6,6 +8,7 @@ import yaml
 
 from courtside.errors import CourtsideError
 from courtside.settings.loading import load_settings, setting_names
+from courtside.settings.registry import SECTIONS
 from courtside.settings.run import Settings
 
 CONFIG = (Path(__file__).parents[1] / "config.yaml").read_text()
@@ -14,7 +17,9 @@ CONFIG = (Path(__file__).parents[1] / "config.yaml").read_text()
 def test_config_yaml_states_every_setting_with_its_default():
     config = yaml.safe_load(re.sub(r"(?m)^  # (\w+:)", r"  \1", CONFIG))
     stated = {*config, *(f"{k}.{n}" for k, v in config.items() if isinstance(v, dict) for n in v)}
-    assert stated == {name for name in setting_names() if not name.startswith("annotations.")}
+    # A model's sections need not be there, but those that are must be whole.
+    left_out = ("annotations.", *(SECTIONS.keys() - config.keys()))
+    assert stated == {name for name in setting_names() if not name.startswith(left_out)}
     assert load_settings(config) == load_settings(yaml.safe_load(CONFIG)) == Settings()
 
 
@@ -88,13 +93,15 @@ def test_a_misspelt_setting_is_refused_with_the_nearest_name(config, nearest):
         ({"captions": {"teams": {"A": "red", "B": "red"}}}, "two teams have the same colour"),
         ({"captions": {"teams": {"A": "teal"}}}, "captions.teams.A.*'white', 'grey'"),
         ({"checkpoint": "."}, "not a trained model's folder"),
+        ({"checkpoint": "shipped", "model": "narrator"}, "model is narrator, but .* is a geometry"),
+        ({"features": "[a/{id}.npy, b/{id}.npy]"}, "in quotes"),
         ({"annotations": __file__}, "Add videos="),
         ({"videos": ".", "annotations": [__file__] * 2}, "each need their split"),
         (
             {"videos": ".", "annotations": {"test": ["none.json"]}},
             r"`annotations.test` .*none\.json",
         ),
-        ({"features": "."}, "narrator cannot use imported features: it reads the skeletons"),
+        ({"features": "."}, "narrator cannot use imported features: it reads the players"),
         ({"features": ".", "videos": "."}, "only one of the two"),
         ({"features": "{video}.npy"}, "the video's name with {id}"),
         ({"features": ["{id}.npy"], "imported": {"rate": [1, 2]}}, "one for each pattern"),
@@ -105,3 +112,27 @@ def test_a_wrong_value_is_refused_in_one_line(config, message):
     with pytest.raises(CourtsideError, match=message) as refusal:
         load_settings(config)
     assert "\n" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("stated", "model", "shipped"),
+    [(None, "geometry", True), ("geometry", "geometry", True), ("narrator", "narrator", False)],
+)
+def test_without_annotations_the_shipped_narrator_replaces_no_stated_model(stated, model, shipped):
+    settings = load_settings(yaml.safe_load(CONFIG) | {"videos": ".", "model": stated})
+    assert (settings.model, settings.uses_shipped_narrator) == (model, shipped)
+
+
+def test_features_may_come_by_split():
+    by_split = {"train": "a/{id}.npy", "test": ["b/{id}.npy"]}
+    settings = load_settings({"model": "dense", "features": by_split})
+    assert settings.features == (Path("a/{id}.npy"), Path("b/{id}.npy"))
+
+
+def test_the_report_is_silent_by_default():
+    assert not load_settings(yaml.safe_load(CONFIG)).report.sound
+
+
+def test_planning_a_run_imports_no_torch():
+    code = "import sys, courtside.experiments.plan; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -2,13 +2,16 @@
 
 import h5py
 import numpy as np
+from pydantic_core import to_jsonable_python
 
+from courtside.basketball.events import Event
+from courtside.captioning.checkpoint import Checkpoint
+from courtside.captioning.fitting import fit_model
 from courtside.corpus.annotations import Annotation
-from courtside.corpus.events import Event
 from courtside.settings.data import ImportedFeatures
 from courtside.settings.loading import load_settings
-from courtside.training.dense.fit import fit_dense
-from courtside.training.dense.sources import open_source
+from courtside.settings.models import CaptionSettings
+from courtside.settings.section import Compute
 
 SENTENCES = [
     "A woman chops onions.",
@@ -36,22 +39,20 @@ def write_toys(path, seeds):
     videos = {f"v_toy{seed}": toy_video(seed) for seed in seeds}
     with h5py.File(path, "w") as file:
         file.update({video: features for video, (features, _) in videos.items()})
-    return ImportedFeatures(patterns=path), {video: said for video, (_, said) in videos.items()}
+    return ImportedFeatures(patterns=path), {video: truth for video, (_, truth) in videos.items()}
 
 
-def fit(features, train, validation, folder, *, categories=None, small=True, **config):
-    config["dense"] = (SMALL if small else {}) | config.get("dense", {})
+def fit(features, train, validation, folder, **config):
+    """Any model, through JSON as in a job."""
     config["training"] = {"augment": False} | config.get("training", {})
-    settings = load_settings({"model": "dense", "device": "cpu"} | config)
-    return fit_dense(
-        open_source(features, [*train, *validation]),
-        train,
-        validation,
-        folder,
-        categories=categories,
-        network=settings.dense,
-        training=settings.training,
-        phases=settings.phases,
-        compute=settings.compute,
-        seed=0,
+    settings = load_settings({"device": "cpu"} | config)
+    arguments = to_jsonable_python(settings.training_arguments)
+    fit_model(settings.model, features, train, validation, folder, settings.compute, **arguments)
+    return Checkpoint.load(folder, settings.model)
+
+
+def predictor(trained, features, videos, **settings):
+    durations = {video: annotation.duration for video, annotation in videos.items()}
+    return trained.predictor(
+        features, durations, CaptionSettings(**settings), Compute(device="cpu")
     )

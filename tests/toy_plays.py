@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from courtside.basketball.events import Event
 from courtside.cache.records import Clips, Descriptors, Regions
 from courtside.cache.store import Header, write_cache
 from courtside.corpus.annotations import Annotation
-from courtside.corpus.events import Event
 from courtside.settings.clips import ClipSettings
 from courtside.settings.perception import RegionSettings
 from courtside.stages.identity import derive
@@ -41,8 +41,8 @@ def write_play(folder, seed, events=3, *, ball=True):
     header = derive(header, "clips", settings=ClipSettings())
     with write_cache(folder / "clips.h5", header, time[::2] + 0.05) as cache:
         cache.extend(Clips(np.eye(len(SENTENCES))[action[::2]]))
-    said = zip(edges[:-1].tolist(), edges[1:].tolist(), actions, strict=True)
-    return Annotation(tuple(Event(start, end, SENTENCES[a]) for start, end, a in said), edges[-1])
+    timed = zip(edges[:-1].tolist(), edges[1:].tolist(), actions, strict=True)
+    return Annotation(tuple(Event(start, end, SENTENCES[a]) for start, end, a in timed), edges[-1])
 
 
 def write_plays(features, seeds):

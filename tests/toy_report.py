@@ -2,10 +2,10 @@
 
 from footage import encode, plain
 
-from courtside.corpus.actions import Action, Outcome
+from courtside.basketball.actions import Action, Outcome
+from courtside.basketball.events import Event, Play
 from courtside.corpus.annotations import Annotation, write_annotations
 from courtside.corpus.captions import Captions, write_captions
-from courtside.corpus.events import Event, PlayEvent
 from courtside.corpus.manifest import VideoRow, write_manifest
 from courtside.stages.preview import preview
 from courtside.stages.report import report
@@ -15,9 +15,9 @@ AWKWARD = '=SUM(A1) </script><script>document.title="run"</script> <b>&amp; --> 
 TEAM = "O'Neal <High>"
 PLAYS = {
     "first": [
-        PlayEvent(0.5, 1.5, "A player passes.", 0.9, Action.PASS, None, "red", 3),
-        PlayEvent(2, 3, "A player lays it in.", 0.8, Action.LAYUP, Outcome.MADE, TEAM, 4),
-        PlayEvent(4, 5, AWKWARD, 0.7),
+        Play(0.5, 1.5, "A player passes.", 0.9, Action.PASS, None, "red", 3),
+        Play(2, 3, "A player lays it in.", 0.8, Action.LAYUP, Outcome.MADE, TEAM, 4),
+        Play(4, 5, AWKWARD, 0.7),
     ],
     "second": [Event(3, 4, "José takes a jump shot but misses.", 0.6)],
 }
@@ -37,12 +37,18 @@ def write_report(results, more=0):
         preview(source, *(results / f"report/media/{video}.{kind}" for kind in ("mp4", "jpg")))
     for video in (f"game_{n}" for n in range(more)):
         rows.append(VideoRow(video, f"{video}.mp4", 6, "ok", ""))
-        said = Captions(video, 6, "toy", PLAYS["first"][:2] * 5)
-        write_captions(results / f"captions/{video}.json", said)
+        captions = Captions(video, 6, "toy", PLAYS["first"][:2] * 5)
+        write_captions(results / f"captions/{video}.json", captions)
     write_manifest(results / "videos.tsv", rows)
-    true = {"first": Annotation((Event(2.5, 3.5, "He scores."),), 6, "test")}
-    write_annotations(results / "test.json", true)
+    events = Event(7, 9, "After the end."), Event(2.5, 3.5, "He scores."), Event(2, 1, "Backwards.")
+    truth = {"first": Annotation(events, 6, "test", "Round 3")}
+    write_annotations(results / "test.json", truth)
+    return make_report(results, overlays=not more)
+
+
+def make_report(results, folder=None, *, overlays=True):
     places = results / "videos.tsv", results / "captions", SHIPPED_NARRATOR
-    overlays, index = None if more else results / "overlays", results / "report/index.html"
+    index = (folder or results / "report") / "index.html"
+    overlays = results / "overlays" if overlays else None
     report(*places, index, "Our <season>", splits=[results / "test.json"], overlays=overlays)
     return index

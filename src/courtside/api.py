@@ -4,54 +4,44 @@ import os
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
-from courtside.cache import records
 from courtside.cache.store import Cache, Header
-from courtside.corpus.captions import Captions, read_captions
+from courtside.corpus.captions import Captions
 from courtside.errors import CourtsideError
+from courtside.stages.table import VIDEO_STAGES
 
 File = str | os.PathLike[str]
-R = TypeVar("R", bound=records.Record)
 
 
 def narrate(video: File, caches: File | None = None, **settings: Any) -> Captions:
     """Tell what happens in one video. `settings` are those of config.yaml, as in `start="1:30"`.
 
-    `caches` names a folder to keep them in. They are made afresh each time: the workflow is what
-    reuses them.
+    `caches` names a folder to keep all of them in. They are made afresh each time: only the
+    workflow reuses them.
     """
-    from courtside.perception.backends import find_pretrained, needed_downloads
+    from courtside.runner.extraction import extract
     from courtside.settings.loading import load_settings
-    from courtside.stages.caption import caption
-    from courtside.stages.extraction import extract
+    from courtside.stages.predict import caption_video
 
     if not (path := Path(video).expanduser()).is_file():
         raise CourtsideError(f"{path} is not a file. For a folder, use `courtside run`.")
     defaults = {"checkpoint": "shipped", "threads": min(os.cpu_count() or 1, 8)}
     stated = load_settings(defaults | settings | {"videos": path})
     assert stated.checkpoint
-    for name in needed_downloads(stated):
-        find_pretrained(name).fetch()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(caches or Path(scratch, "caches")).absolute()
-        extract(path, folder, stated)
-        told = Path(scratch, "captions.json")
-        caption(folder, stated.checkpoint, told, stated.captions, stated.compute, stated.model)
-        return replace(read_captions(told), video=path.stem)
+        extract(path, folder, stated, () if caches else stated.spec.caches)
+        options = stated.captions, stated.compute, stated.model
+        return replace(caption_video(folder, stated.checkpoint, *options), video=path.stem)
 
 
-class _Stored(Generic[R]):
-    def __init__(self, file: str, kind: type[R]) -> None:
-        self._file, self._kind = file, kind
-
-    def __get__(self, video: "Features", _owner: type) -> R:
-        if video is None:
-            return self  # As for help(Features).
-        cache = Cache(video.folder / f"{self._file}.h5")
-        return cache.read(self._kind, cache.between(video.start, video.end))
+RECORDS = {
+    name: (stage.cache, record) for stage in VIDEO_STAGES for name, record in stage.records.items()
+}
+"""Each record's cache and class."""
 
 
 @dataclass(frozen=True)
@@ -62,16 +52,15 @@ class Features:
     start: float = 0.0
     end: float = np.inf
 
-    frames = _Stored("frames", records.Frames)
-    detections = _Stored("detections", records.Detections)
-    class_map = _Stored("detections", records.ClassMap)
-    camera = _Stored("flow", records.CameraMotion)
-    flow = _Stored("flow", records.FlowField)
-    entities = _Stored("entities", records.Entities)
-    poses = _Stored("poses", records.Poses)
-    descriptors = _Stored("descriptors", records.Descriptors)
-    regions = _Stored("regions", records.Regions)
-    clips = _Stored("clips", records.Clips)
+    def __getattr__(self, name: str) -> Any:
+        if name not in RECORDS:
+            raise AttributeError(f"There is no record `{name}`. Records: {', '.join(RECORDS)}.")
+        file, record = RECORDS[name]
+        cache = Cache(self.folder / f"{file}.h5")
+        return cache.read(record, cache.between(self.start, self.end))
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *RECORDS]
 
     def between(self, start: float, end: float) -> Self:
         """Only the samples from `start` up to `end`, in the caches' seconds."""
@@ -93,9 +82,6 @@ class Features:
     def _time(self, name: str) -> np.ndarray:
         cache = Cache(self.folder / f"{name}.h5")
         return cache.time[cache.between(self.start, self.end)]
-
-
-RECORDS = [name for name, own in vars(Features).items() if isinstance(own, _Stored)]
 
 
 def open_features(folder: File) -> Features:

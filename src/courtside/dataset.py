@@ -8,8 +8,8 @@ import torch
 from torch.utils.data import Dataset
 
 from courtside.api import RECORDS, Features, File, open_features
+from courtside.basketball.events import Event
 from courtside.corpus.annotations import read_annotations
-from courtside.corpus.events import Event
 from courtside.corpus.manifest import usable_durations
 from courtside.errors import CourtsideError
 
@@ -35,7 +35,9 @@ class FeatureDataset(Dataset):
         gives a window around each event's middle. Videos shorter than a window are left out.
         """
         folder, self._records = Path(results), list(records)
-        needed = [folder / "videos.tsv", *[folder / f"splits/{split}.json"] * bool(split)]
+        needed = [folder / "videos.tsv"]
+        if split:
+            needed.append(folder / f"splits/{split}.json")
         if lacking := [path for path in needed if not path.exists()]:
             raise CourtsideError(f"{lacking[0]} does not exist. Name a run's `results` folder.")
         if unknown := [name for name in records if name not in RECORDS]:
@@ -50,8 +52,8 @@ class FeatureDataset(Dataset):
             window = max(round(seconds * fps), 1) if seconds else None
             events = annotations[video].events if split else None
             self._items += [
-                (features.between(first / fps, after / fps), {"video": video} | said)
-                for first, after, said in _spans(samples, fps, window, events)
+                (features.between(first / fps, after / fps), {"video": video} | labels)
+                for first, after, labels in _spans(samples, fps, window, events)
             ]
 
     def __len__(self) -> int:

@@ -12,9 +12,9 @@ _kept: list[dict[tuple[Callable, str], Any]] = []
 
 
 @contextmanager
-def keeping_models() -> Iterator[None]:
+def keeping_models(models: dict | None = None) -> Iterator[None]:
     """Within this, stages with the same settings share their models. Weights must not change."""
-    _kept.append({})
+    _kept.append({} if models is None else models)
     try:
         yield
     finally:

@@ -19,11 +19,16 @@ class Progress:
         now = time.monotonic()
         if now - self._reported >= INTERVAL and self._first < done < self._total:
             left = (now - self._started) * (self._total - done) / (done - self._first)
-            log.info("%s: %d%%, about %s left.", self._name, 100 * done / self._total, spoken(left))
+            log.info(
+                "%s: %d%%, about %s left.",
+                self._name,
+                100 * done / self._total,
+                format_duration(left),
+            )
             self._reported = now
 
 
-def spoken(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     for unit, length in (("days", 86400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * length:
             return f"{seconds / length:.{int(seconds < 10 * length)}f} {unit}"

@@ -1,6 +1,7 @@
 import h5py
 import numpy as np
 import pytest
+from disks import full_disk
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -44,20 +45,40 @@ def test_plain_h5py_finds_times_axes_and_units(tmp_path):
         assert file["joints"].attrs["axes"] == "time slot joint xyp"
 
 
-def test_a_failed_write_leaves_the_old_cache_and_nothing_else(tmp_path):
-    write(tmp_path / "poses.h5", np.ones((3, 2, 17, 3)))
-
-    def until_the_disk_is_full():
-        yield from [Poses(np.zeros((2, 17, 3)))] * 100
-        raise OSError("No space left on device")
+@pytest.mark.parametrize("moment", [0, 64, 100, 192])
+def test_a_disk_that_is_full_for_a_moment_fails_the_write_and_keeps_the_old_cache(tmp_path, moment):
+    write(path := tmp_path / "poses.h5", np.ones((3, 2, 17, 3)))
+    joints = np.random.default_rng(0).integers(2**16, size=(300, 16, 17, 3)) / 2**16
 
     with (
-        pytest.raises(OSError, match="No space"),
-        write_cache(tmp_path / "poses.h5", HEADER, np.arange(200)) as cache,
+        pytest.raises(CourtsideError, match=r"poses\.h5 could not be written: .*too large"),
+        write_cache(path, HEADER, np.arange(300)) as cache,
     ):
-        cache.stream(until_the_disk_is_full())
-    assert [path.name for path in tmp_path.iterdir()] == ["poses.h5"]
-    assert Cache(tmp_path / "poses.h5").read(Poses).joints.all()
+        cache.stream(map(Poses, joints[:moment]))
+        with full_disk():
+            cache.stream(map(Poses, joints[moment : moment + 64]))
+        cache.stream(map(Poses, joints[moment + 64 :]))
+    assert list(tmp_path.iterdir()) == [path]
+    assert Cache(path).read(Poses).joints.all()
+    write(path, joints)
+    np.testing.assert_array_equal(Cache(path).read(Poses).joints, joints)
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.3, 0.9, 0.9999])
+def test_a_write_that_fails_at_any_byte_leaves_nothing(tmp_path, share):
+    joints = np.random.default_rng(0).random((100, 2, 17, 3))
+    write(path := tmp_path / "poses.h5", joints)
+    size = path.stat().st_size
+    path.unlink()
+    with pytest.raises(CourtsideError, match=r"poses\.h5"), full_disk(int(share * size)):
+        write(path, joints)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_cache_opens_while_the_user_has_it_open(tmp_path):
+    write(path := tmp_path / "poses.h5", np.ones((3, 2, 17, 3)))
+    with h5py.File(path):
+        assert Cache(path).read(Poses).joints.all()
 
 
 def test_a_cache_is_read_where_no_lock_can_be_had(tmp_path):

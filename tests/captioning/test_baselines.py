@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from courtside.captioning.baselines.h_rnn import turns
-from courtside.captioning.baselines.model import METHODS
 from courtside.captioning.baselines.multiscale_daps import LENGTHS, STRIDES
+from courtside.captioning.baselines.network import METHODS
+from courtside.captioning.baselines.settings import BaselineSettings
 from courtside.captioning.baselines.tag import LEVELS, group
 from courtside.captioning.baselines.turn import CONTEXT, UNITS
-from courtside.captioning.events import Events
+from courtside.captioning.clips.events import Events
 from courtside.captioning.search import Beam
 from courtside.corpus.vocabulary import END
-from courtside.settings.baselines import BaselineSettings
 
 CHANNELS, LENGTH = 5, 32
 SETTINGS = BaselineSettings(length=LENGTH, frames=4, word_size=6, decoder_size=7, dropout=0)
@@ -47,7 +47,7 @@ def test_parts_are_the_means_of_equal_stretches():
 @pytest.mark.parametrize(("name", "notices"), [("lstm-yt", False), ("ta", False), ("s2vt", True)])
 def test_only_s2vt_notices_that_an_event_runs_backwards(name, notices):
     model, whole = made(name), torch.tensor([[0, 1.0]])
-    losses = [model.loss(story(own, whole), WORDS[:1]) for own in (clips(), clips().flip(1))]
+    losses = [model.loss(story(video, whole), WORDS[:1]) for video in (clips(), clips().flip(1))]
     assert (abs(losses[0] - losses[1]) > 1e-4) == notices
 
 
@@ -55,7 +55,7 @@ def test_lstm_yt_sees_the_mean_and_attention_sees_more():
     steps, whole = 3 * clips(), torch.tensor([[0, 1.0]])
     flat = steps.mean(1, keepdim=True).expand_as(steps)
     for name, same in {"lstm-yt": True, "ta": False}.items():
-        losses = [made(name).loss(story(own, whole), WORDS[:1]) for own in (steps, flat)]
+        losses = [made(name).loss(story(video, whole), WORDS[:1]) for video in (steps, flat)]
         assert (abs(losses[0] - losses[1]) < 1e-5) == same
 
 
@@ -65,8 +65,8 @@ def test_s2vt_is_two_lstms_over_frames_and_then_words_with_padding_for_the_other
     lower = torch.nn.LSTM(6, 7, batch_first=True)
     lower.load_state_dict({f"{k}_l0": v for k, v in decoder.video.state_dict().items()})
     seen = lower(torch.cat([frames, torch.zeros(1, 4, 6)], 1))[0]
-    said = torch.cat([torch.zeros(1, 4, 6), decoder.embed(torch.tensor([[1, 4, 5, 6]]))], 1)
-    expected = decoder.sentence(torch.cat([said, seen], -1))[0][:, 4:]
+    inputs = torch.cat([torch.zeros(1, 4, 6), decoder.embed(torch.tensor([[1, 4, 5, 6]]))], 1)
+    expected = decoder.sentence(torch.cat([inputs, seen], -1))[0][:, 4:]
     torch.testing.assert_close(decoder.read(WORDS[:1], model.begin(events)), expected)
 
 
@@ -101,25 +101,28 @@ def test_turns_follow_time_within_each_video():
 
 
 def test_dce_context_matches_a_literal_loop():
-    model, own = made("dce"), torch.randn(5, 6)
+    model, encoded = made("dce"), torch.randn(5, 6)
     ends, video = [0.5, 0.2, 0.9, 0.5, 0.3], [0, 0, 0, 0, 1]
     events = Events(clips(2), torch.tensor(video), torch.tensor([[0, end] for end in ends]))
-    for found, is_past in zip(model.context(own, events), (True, False), strict=True):
+    for context, is_past in zip(model.context(encoded, events), (True, False), strict=True):
         for i in range(5):
             others = [j for j in range(5) if j != i and video[j] == video[i]]
             side = [j for j in others if (ends[j] < ends[i]) == is_past]
-            total = sum((model.attention(own[i]) @ own[j] * own[j] for j in side), torch.zeros(6))
-            torch.testing.assert_close(found[i], total / max(len(side), 1))
+            total = sum(
+                (model.attention(encoded[i]) @ encoded[j] * encoded[j] for j in side),
+                torch.zeros(6),
+            )
+            torch.testing.assert_close(context[i], total / max(len(side), 1))
 
 
 @pytest.mark.parametrize("name", CAPTIONERS)
 def test_a_batch_gives_what_its_videos_give_alone(name):
     model, steps, beam = made(name), 5 * clips(2), Beam(2, 5)
     both = Events(steps, torch.tensor([0, 0, 0, 1, 1, 1]), THIRDS.repeat(2, 1))
-    alone = [story(own[None]) for own in steps]
-    expected = sum(model.loss(own, WORDS) for own in alone) / 2
+    alone = [story(video[None]) for video in steps]
+    expected = sum(model.loss(video, WORDS) for video in alone) / 2
     torch.testing.assert_close(model.loss(both, WORDS.repeat(2, 1)), expected)
-    assert model.describe(both, beam) == [s for own in alone for s in model.describe(own, beam)]
+    assert model.describe(both, beam) == [s for video in alone for s in model.describe(video, beam)]
 
 
 def test_tag_joins_basins_over_a_short_dip_and_keeps_each_alone_too():
@@ -133,8 +136,8 @@ def test_tags_groups_match_a_literal_flood(curve):
     expected = set()
     for level in LEVELS:
         wet = [value >= level for value in curve]
-        starts = [n for n, own in enumerate(wet) if own and not (n and wet[n - 1])]
-        ends = [n + 1 for n, own in enumerate(wet) if own and not any(wet[n + 1 : n + 2])]
+        starts = [n for n, above in enumerate(wet) if above and not (n and wet[n - 1])]
+        ends = [n + 1 for n, above in enumerate(wet) if above and not any(wet[n + 1 : n + 2])]
         for share in LEVELS:
             for seed, start in enumerate(starts):
                 last = seed

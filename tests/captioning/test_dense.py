@@ -8,6 +8,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from courtside.captioning.clips.projection import Projection
 from courtside.captioning.dense.anchors import (
     centres_and_widths,
     decode,
@@ -16,13 +17,12 @@ from courtside.captioning.dense.anchors import (
     starts_and_ends,
 )
 from courtside.captioning.dense.attention import attend, clip_descriptiveness
-from courtside.captioning.dense.captioner import DenseCaptioner, DenseShape
 from courtside.captioning.dense.losses import coordinate_loss, descriptiveness_loss, event_loss
-from courtside.captioning.dense.projection import Projection
+from courtside.captioning.dense.network import DenseCaptioner, DenseShape
 from courtside.captioning.dense.pyramid import Proposals, changes
+from courtside.captioning.dense.settings import DenseSettings
 from courtside.captioning.search import beam_search, draw
 from courtside.corpus.vocabulary import END, START
-from courtside.settings.dense import DenseSettings
 from courtside.settings.loading import load_settings
 
 seeds = st.integers(0, 10_000)
@@ -50,8 +50,8 @@ def test_anchors_decode_what_they_encode(start, share):
         [((start + end) / 2 - centre) / (0.1 * width), math.log((end - start) / width) / 0.1]
         for centre, width in anchors.tolist()
     ]
-    found = starts_and_ends(decode(anchors, torch.tensor(offsets)))
-    torch.testing.assert_close(found, torch.tensor([start, end]).expand(24, 2), atol=1e-5, rtol=0)
+    decoded = starts_and_ends(decode(anchors, torch.tensor(offsets)))
+    torch.testing.assert_close(decoded, torch.tensor([start, end]).expand(24, 2), atol=1e-5, rtol=0)
     torch.testing.assert_close(centres_and_widths(starts_and_ends(anchors)), anchors)
 
 
@@ -88,28 +88,30 @@ def test_positives_overlap_by_more_than_0_7_and_every_event_has_one():
 
 def test_equations_4_to_6_match_a_literal_loop():
     torch.manual_seed(0)
-    found = Proposals(torch.randn(2, 5, 2), 3 * torch.rand(2, 5, 2), torch.rand(2, 5))
+    proposals = Proposals(torch.randn(2, 5, 2), 3 * torch.rand(2, 5, 2), torch.rand(2, 5))
     video, segments, rewards = torch.tensor([0, 0, 1]), random_segments(3), torch.rand(3, 5)
     owner = {(0, 1): 0, (0, 2): 0, (0, 4): 1, (1, 1): 2}
     positive = torch.zeros(3, 5, dtype=torch.bool)
     events = coordinates = descriptiveness = 0
     for place in ((v, a) for v in range(2) for a in range(5)):
-        p_event, event = found.logits[place].softmax(0)[0], owner.get(place)
+        p_event, event = proposals.logits[place].softmax(0)[0], owner.get(place)
         events -= (1 - p_event).log() / 6 / 2 if event is None else p_event.log() / 4 / 2
         reward = 0 if event is None else rewards[event, place[1]]
-        descriptiveness += (found.descriptiveness[place] - reward) ** 2 / 10
+        descriptiveness += (proposals.descriptiveness[place] - reward) ** 2 / 10
         if event is not None:
             positive[event, place[1]] = True
             start, end = segments[event]
-            for off in (found.spans[place] - torch.stack([(start + end) / 2, end - start])).abs():
+            for off in (
+                proposals.spans[place] - torch.stack([(start + end) / 2, end - start])
+            ).abs():
                 coordinates += (off**2 / 2 if off < 1 else off - 0.5) / 4
-    torch.testing.assert_close(event_loss(found, video, positive), events)
-    off = coordinate_loss(found, video, positive, segments, relative=False)
+    torch.testing.assert_close(event_loss(proposals, video, positive), events)
+    off = coordinate_loss(proposals, video, positive, segments, relative=False)
     torch.testing.assert_close(off, coordinates)
-    off = descriptiveness_loss(found, video, positive, rewards)
+    off = descriptiveness_loss(proposals, video, positive, rewards)
     torch.testing.assert_close(off, descriptiveness)
-    expected = found.logits.softmax(-1)[..., 0] + 0.2 * found.descriptiveness
-    torch.testing.assert_close(found.confidence, expected)
+    expected = proposals.logits.softmax(-1)[..., 0] + 0.2 * proposals.descriptiveness
+    torch.testing.assert_close(proposals.confidence, expected)
 
 
 @given(seeds)
@@ -123,8 +125,8 @@ def test_attention_matches_a_literal_loop(seed):
         inside = [t for t in range(12) if start <= (t + 0.5) / 12 < end]
         return inside or [int((start + end) / 2 * 12)]
 
-    found = attend(clips, clip_descriptiveness(proposals, scores, 12), video, events)
-    for pooled, v, event in zip(found, video, events, strict=True):
+    attended = attend(clips, clip_descriptiveness(proposals, scores, 12), video, events)
+    for pooled, v, event in zip(attended, video, events, strict=True):
         weights = {
             t: torch.stack([p for p, s in zip(scores[v], proposals[v], strict=True)
                             if t in clips_in(*s)]).mean()
@@ -148,8 +150,8 @@ def test_the_lstm_reads_attributes_then_the_event_then_words(every_word):
     inputs += list(decoder.embed(torch.tensor([START, *words[:-1]])))
     steps = torch.stack([torch.cat([step, shown]) if every_word else step for step in inputs])
     chances = decoder.next_word(decoder.sentence(steps)[0][2:]).log_softmax(-1)
-    said = torch.tensor([words])
-    loss = decoder.word_loss(decoder.read(said, model.begin(event)), said)
+    sentences = torch.tensor([words])
+    loss = decoder.word_loss(decoder.read(sentences, model.begin(event)), sentences)
     torch.testing.assert_close(loss, -chances[range(4), words].mean())
 
 
@@ -157,9 +159,9 @@ def test_sentences_are_drawn_as_often_as_their_log_probability_says():
     model, event, draws = make_model(), torch.randn(1, 5), 4000
     drawn = draw(model.decoder.step, model.begin(event.expand(draws, 5)), max_words=8)
     for words, count in Counter(map(tuple, drawn)).most_common(4):
-        said = torch.tensor([[*words, END]])
-        chance = model.decoder.log_probabilities(said, model.begin(event)).exp().item()
-        assert count == pytest.approx(draws * chance, abs=4 * math.sqrt(draws * chance))
+        sentences = torch.tensor([[*words, END]])
+        probability = model.decoder.log_probabilities(sentences, model.begin(event)).exp().item()
+        assert count == pytest.approx(draws * probability, abs=4 * math.sqrt(draws * probability))
 
 
 def test_greedy_words_are_those_of_a_beam_of_one():
@@ -176,15 +178,20 @@ def test_batched_equals_single(beam):
     def run(rows):
         proposals = model.proposals(clips[rows])
         events = model.pool(clips[rows], proposals, torch.arange(len(rows)), segments[rows])
-        said = beam_search(model.decoder.step, model.begin(3 * events), beam, 6)
-        return proposals.confidence, proposals.spans, events, [own.words for own in said]
+        sentences = beam_search(model.decoder.step, model.begin(3 * events), beam, 6)
+        return (
+            proposals.confidence,
+            proposals.spans,
+            events,
+            [sentence.words for sentence in sentences],
+        )
 
     *together, words = run(list(range(6)))
     assert len(set(map(tuple, words))) > 1
     for row in range(6):
-        *alone, [own] = run([row])
+        *alone, [ids] = run([row])
         torch.testing.assert_close(alone, [part[[row]] for part in together], atol=1e-4, rtol=1e-4)
-        assert own == words[row]
+        assert ids == words[row]
 
 
 def test_a_loop_of_words_is_left_once_three_of_them_would_come_again():

@@ -8,9 +8,14 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from courtside.captioning.daps import LOCATION_WEIGHT, Windows, cluster_anchors, matching_loss
 from courtside.captioning.decoder import ParagraphDecoder
-from courtside.captioning.relation import RelationGate
+from courtside.captioning.narrator.daps import (
+    LOCATION_WEIGHT,
+    Windows,
+    cluster_anchors,
+    matching_loss,
+)
+from courtside.captioning.narrator.relation import RelationGate
 from courtside.captioning.search import beam_search
 from courtside.captioning.segments import mean_inside, suppress
 from courtside.corpus.vocabulary import END, PAD, START
@@ -31,8 +36,8 @@ def test_equations_6_and_7_match_a_literal_loop(present):
         for j in players:
             if j != i:
                 total += torch.sigmoid(omega @ torch.cat([h[i, i], h[i, j]])) * h[i, j]
-    found = gate(regions[None, None], torch.tensor(present)[None, None])[0, 0]
-    torch.testing.assert_close(found, total / max(len(players), 1) ** 2)
+    pooled = gate(regions[None, None], torch.tensor(present)[None, None])[0, 0]
+    torch.testing.assert_close(pooled, total / max(len(players), 1) ** 2)
 
 
 def next_word_chances(decoder, event, summary, words):

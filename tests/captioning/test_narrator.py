@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 import torch
 
-from courtside.captioning.batch import Example, collate
-from courtside.captioning.narrator import DataShape, Narrator
+from courtside.captioning.narrator.batch import Example, collate
+from courtside.captioning.narrator.examples import jitter_camera
+from courtside.captioning.narrator.network import DataShape, Narrator
 from courtside.corpus.vocabulary import END
 from courtside.settings.loading import load_settings
-from courtside.training.examples import vary
 
 SHAPE = DataShape(
     vocabulary=9, region_channels=6, clip_channels=5, clip_step=0.2, window_steps=4,
@@ -41,14 +41,17 @@ def test_batched_equals_single(recipe):
     model = narrator(recipe).eval()
     examples = [example(7, 2), example(12, 3, words=5), example(1, 0), example(4, 1)]
     states = model.encode(collate(examples))
-    for row, own in enumerate(examples):
-        alone = model.encode(collate([own]))[0]
-        torch.testing.assert_close(states[row, : len(own.time)], alone, atol=1e-6, rtol=1e-4)
+    for row, video in enumerate(examples):
+        alone = model.encode(collate([video]))[0]
+        torch.testing.assert_close(states[row, : len(video.time)], alone, atol=1e-6, rtol=1e-4)
 
-    singles, together = [model(collate([own])) for own in examples], model(collate(examples))
+    singles, together = (
+        [model(collate([video])) for video in examples],
+        model(collate(examples)),
+    )
     counts = {
-        "words": [own.words.numel() for own in examples],
-        "proposals": [model.proposals.windows.count(len(own.clips)) for own in examples],
+        "words": [example.words.numel() for example in examples],
+        "proposals": [model.proposals.windows.count(len(example.clips)) for example in examples],
     }
     for name, weights in counts.items():
         total = sum(weight * single[name] for weight, single in zip(weights, singles, strict=True))
@@ -88,7 +91,7 @@ def test_augmentation_keeps_padding_and_a_hand_on_the_ball(seed):
     skeletons = torch.zeros(1, 10, 17, 10)
     skeletons[0, 0, 9] = torch.tensor([0.7, 0.4, 0.6, 0.5, 0.1, 0.2, 0.7, 0.4, 0.9, 1])
     torch.manual_seed(seed)
-    varied = vary(skeletons)[0]
+    varied = jitter_camera(skeletons)[0]
     [[player, joint]] = varied.any(-1).nonzero().tolist()
     x, y, cx, _, dx, _, bx, by, confidence, flag = varied[player, joint].tolist()
     assert (x, y, confidence, flag) == pytest.approx((bx, by, 0.9, 1))

@@ -31,7 +31,8 @@ def test_sound_inputs_pass_and_nothing_is_written(clips):
 
 def test_problems_in_all_parts_are_reported_together(clips):
     (clips / "notes.mp4").write_text("not a video")
-    (clips / "plays.csv").write_text("video,start,end,sentence\na,0,9,A pass.\ngone,0,1,A shot.")
+    rows = "a,0,9,A pass.\na,1,2,A shot.\ngone,0,1,A shot."
+    (clips / "plays.csv").write_text(f"video,start,end,sentence\n{rows}")
     run = courtside("check", clips, "annotations=clips/plays.csv")
     assert run.exit_code == 1
     for expected in (

@@ -1,43 +1,45 @@
 import re
-import subprocess
-import sys
 
 import pytest
 from footage import encode
+from typer.testing import CliRunner
 
-from courtside.jobs.trial import try_out
+from courtside.cli import app
+from courtside.errors import CourtsideError
+from courtside.runner.estimate import try_out
+from courtside.runner.extraction import extract
 from courtside.settings.loading import load_settings
 from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
-from courtside.stages.extraction import extract
 from courtside.video.length import stated_length
+
+pytestmark = pytest.mark.usefixtures("warm")
 
 
 def estimate(*arguments):
-    command = [sys.executable, "-m", "courtside", "estimate", *arguments]
-    return subprocess.run(command, capture_output=True, text=True)
+    return CliRunner().invoke(app, ["estimate", *map(str, arguments)])
 
 
 @pytest.fixture(scope="module")
 def video(tmp_path_factory):
-    pictures = render(simulate_play(2, fps=10), 320, 180, frames=range(20))
+    pictures = render(simulate_play(2, fps=10), 320, 180, frames=range(15))
     return encode(tmp_path_factory.mktemp("clips") / "a.mp4", pictures, 10)
 
 
 def test_the_disk_is_that_of_the_caches_that_a_run_makes(video, tmp_path, monkeypatch):
-    monkeypatch.setattr("courtside.jobs.trial.TRIALS", 1)
+    monkeypatch.setattr("courtside.runner.estimate.TRIALS", 1)
     made = sum(cache.path.stat().st_size for cache in extract(video, tmp_path).values())
-    (twin := tmp_path / "b.mp4").write_bytes(video.read_bytes())
-    costs = try_out({path: stated_length(path) for path in (video, twin)}, load_settings({}))
+    (copy := tmp_path / "b.mp4").write_bytes(video.read_bytes())
+    costs = try_out({path: stated_length(path) for path in (video, copy)}, load_settings({}))
     assert costs["features"].bytes == pytest.approx(2 * made, rel=0.02)
 
 
-def test_the_excerpts_of_readable_videos_are_counted_and_nothing_is_left_behind(video):
+def test_the_excerpts_of_readable_videos_are_counted_and_nothing_is_left_behind(video, caplog):
     video.with_name("notes.mp4").write_text("not a video")
-    run = estimate(video.parent, "--cores", "8", "--config", "start=1", "model=dense")
+    run = estimate(video.parent, "--cores", "8", "--config", "start=0.5", "model=dense")
     assert "1 video, 1 s in all" in run.stdout
     assert re.search(r"on 8 cores.*\nfeatures .*kB\nreport .*kB\n\n", run.stdout)
-    assert "Left out" in run.stderr
+    assert "Left out" in caplog.text
     assert len(list(video.parent.iterdir())) == 2
 
 
@@ -52,9 +54,8 @@ def test_the_excerpts_of_readable_videos_are_counted_and_nothing_is_left_behind(
 )
 def test_a_mistake_is_explained(video, arguments, message):
     run = estimate(video, *arguments)
-    assert message in run.stderr
-    assert run.returncode == 1
-    assert "Traceback" not in run.stderr
+    assert isinstance(run.exception, CourtsideError)
+    assert message in str(run.exception)
 
 
 def test_a_stream_that_states_no_length_is_counted(tmp_path):

@@ -1,10 +1,11 @@
 import csv
+import shutil
 from xml.etree import ElementTree
 
 import av
 import pytest
 from footage import heard, with_beeps
-from toy_report import AWKWARD, GREY_A_SECOND, NAMES, PLAYS, TEAM, write_report
+from toy_report import AWKWARD, GREY_A_SECOND, NAMES, TEAM, write_report
 from typer.testing import CliRunner
 
 from courtside.cli import app
@@ -28,10 +29,13 @@ def test_the_table_holds_no_formula_and_reads_back_as_annotations(run_folder, tm
         rows = list(csv.DictReader(file))
     assert rows[2]["sentence"] == f"'{AWKWARD}"
     assert (rows[3]["action"], rows[3]["outcome"]) == ("jump_shot", "missed")
-    found = read_annotations(path)
-    for video, plays in PLAYS.items():
-        told = [(e.start, e.end, e.sentence.split()) for e in found[NAMES[video]].events]
-        assert told == [(e.start, e.end, e.sentence.split()) for e in plays]
+    assert [row["game"] for row in rows] == ["Round 3"] * 3 + ["second"]
+    assert list(read_annotations(path)) == list(NAMES.values())
+
+
+def test_a_filtered_table_is_annotated_only_where_no_play_was_left_out(run_folder, tmp_path):
+    export(run_folder, path := tmp_path / "layups.csv", "--action=layup")
+    assert read_annotations(path)[NAMES["first"]].stretches() == [(2, 3)]
 
 
 def test_each_video_gets_a_sportscode_timeline(run_folder, tmp_path):
@@ -40,27 +44,28 @@ def test_each_video_gets_a_sportscode_timeline(run_folder, tmp_path):
     _, layup, awkward = ElementTree.parse(tmp_path / "plays-first.xml").find("ALL_INSTANCES")
     fields = [layup.findtext(name) for name in ("ID", "start", "end", "code")]
     assert fields == ["2", "2.0", "3.0", "Layup"]
-    labels = {own.findtext("group"): own.findtext("text") for own in layup.iter("label")}
+    labels = {tag.findtext("group"): tag.findtext("text") for tag in layup.iter("label")}
     assert (labels["Team"], labels["Outcome"]) == (TEAM, "made")
     assert awkward.findtext("label/text").split() == AWKWARD.split()
 
 
 def test_highlights_show_the_chosen_seconds_of_videos_of_any_shape(run_folder, tmp_path):
-    export(run_folder, path := tmp_path / "shots.mp4", "--action=shot", "--margin=0.5")
+    run = export(run_folder, path := tmp_path / "shots.mp4", "--action=shot", "--margin=0.5")
+    assert "It has no sound" in run.stdout
     with av.open(path) as video:
         pictures = [frame.to_ndarray(format="rgb24") for frame in video.decode(video=0)]
     seconds = [picture[36, 64].mean() / GREY_A_SECOND for picture in pictures]
     assert len(seconds) == 120
     assert [seconds[n] for n in (0, 59, 60, 119)] == pytest.approx([1.5, 3.4, 2.5, 4.4], abs=0.12)
     assert pictures[-1][:, :20].max() < 10
-    [said] = read_annotations(path.with_suffix(".srt")).values()
-    assert [(event.start, event.end) for event in said.events] == [(0.5, 1.5), (2.5, 3.5)]
+    [subtitles] = read_annotations(path.with_suffix(".srt")).values()
+    assert [(event.start, event.end) for event in subtitles.events] == [(0.5, 1.5), (2.5, 3.5)]
 
 
-def test_highlights_keep_their_sound_after_a_silent_video(tmp_path):
-    write_report(results := tmp_path / "results")
+def test_highlights_keep_their_sound_after_a_silent_video(run_folder, tmp_path):
+    results = shutil.copytree(run_folder / "results", tmp_path / "results")
     source = with_beeps(tmp_path / "second.mp4", [1, 3.2, 5], 6)
-    preview(source, results / "report/media/second.mp4", tmp_path / "poster.jpg")
+    preview(source, results / "report/media/second.mp4", tmp_path / "poster.jpg", sound=True)
     export(tmp_path, path := tmp_path / "shots.mp4", "--action=shot", "--margin=0.5")
     beeps, seconds = heard(path)
     assert beeps == pytest.approx([2.7], abs=0.01)

@@ -24,16 +24,16 @@ def write(path, content):
     return path
 
 
-def coco(folder, **changes):
-    write(folder / "images" / "a.png", Image.new("RGB", (200, 100)))
+def coco(folder, name="a.png", place="images/a.png", file="boxes.json", **changes):
+    write(folder / place, Image.new("RGB", (200, 100)))
     labels = [{"image_id": 1, "category_id": n, "bbox": box} for n, box in enumerate(PIXELS)]
     labels[0] |= changes
     content = {
         "categories": [{"id": n, "name": name} for n, name in enumerate(NAMES)],
-        "images": [{"id": 1, "file_name": "a.png", "width": 200, "height": 100}],
+        "images": [{"id": 1, "file_name": name, "width": 200, "height": 100}],
         "annotations": labels,
     }
-    return write(folder / "boxes.json", json.dumps(content))
+    return write(folder / file, json.dumps(content))
 
 
 def yolo(folder, lines=LINES):
@@ -44,14 +44,43 @@ def yolo(folder, lines=LINES):
     return write(folder / "data.yaml", f"train: images/train\nval: images/val\nnames: {names}")
 
 
-def roboflow(folder):
+def roboflow(folder, source="../train/images"):
     write(folder / "train" / "images" / "a.png", Image.new("RGB", (200, 100)))
     polygon = "0 0.2 0.3 0.3 0.4 0.25 0.7\n\n" + LINES.split("\n", 1)[1]
     write(folder / "train" / "labels" / "a.txt", "\ufeff" + polygon.replace("\n", "\r\n"))
-    return write(folder / "data.yaml", f"train: ../train/images\nnames: {NAMES}")
+    return write(folder / "data.yaml", f"train: {source}\nnames: {NAMES}")
 
 
-@pytest.mark.parametrize("make", [coco, yolo, roboflow])
+def roboflows_client(folder):
+    return roboflow(folder, "set/train/images")
+
+
+def cvat_coco(folder):
+    return coco(folder, place="images/default/a.png", file="annotations/instances_default.json")
+
+
+def cvat_yolo(folder):
+    write(folder / "train.txt", "data/images/train/a.1.png\n")
+    return write(yolo(folder), f"path: .\ntrain: train.txt\nnames: {NAMES}")
+
+
+def label_studio_coco(folder):
+    return coco(folder, name="../../label-studio/media/upload/3/a.png")
+
+
+def label_studio_yolo(folder):
+    return write(yolo(folder).with_name("classes.txt"), "\n".join(NAMES))
+
+
+def yolo_pose(folder):
+    path = yolo(folder, LINES.replace("\n", " 0.9 0.9 0 0\n"))
+    return write(path, path.read_text() + "\nkpt_shape: [2, 2]")
+
+
+EXPORTS = [roboflow, roboflows_client, cvat_coco, cvat_yolo, label_studio_coco, label_studio_yolo]
+
+
+@pytest.mark.parametrize("make", [coco, yolo, yolo_pose, *EXPORTS])
 def test_each_format_gives_the_same_boxes(tmp_path, make, caplog):
     picture = read_boxes([make(tmp_path / "set")])[0]
     assert picture.kinds.tolist() == [Kind.PLAYER, Kind.BALL, Kind.RIM]
@@ -72,6 +101,28 @@ def test_a_phones_picture_is_upright(tmp_path):
     assert read_boxes([path])[-1].read().shape == (200, 100, 3)
 
 
+def turned_photo(folder, orientation):
+    """Its player's box is drawn, in white, on the stored pixels."""
+    path, photo, exif = coco(folder), Image.new("RGB", (200, 100)), Image.Exif()
+    photo.paste("white", (40, 30, 60, 70))
+    exif[ExifTags.Base.Orientation] = orientation
+    photo.save(folder / "images" / "a.png", "JPEG", exif=exif)
+    return path
+
+
+@pytest.mark.parametrize("orientation", [5, 6, 7, 8])
+def test_boxes_on_a_photos_stored_pixels_turn_with_it(tmp_path, orientation):
+    [picture] = read_boxes([turned_photo(tmp_path, orientation)])
+    rows, columns = np.nonzero(picture.read()[..., 0] > 128)
+    white = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
+    np.testing.assert_allclose(picture.boxes_xyxy[0] * [100, 200, 100, 200], white)
+
+
+def test_a_photo_whose_size_does_not_tell_how_it_was_labelled_is_refused(tmp_path):
+    with pytest.raises(CourtsideError, match="EXIF orientation"):
+        read_boxes([turned_photo(tmp_path, 3)])
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -90,9 +141,10 @@ def test_a_bad_yolo_line_is_named(tmp_path, line, cause):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"bbox": [1, 2, 3]}, "annotations.0.bbox"),
+        ({"bbox": [1, 2, 3]}, "annotations.0., bbox"),
         ({"bbox": [1, 2, -3, 4]}, "greater than 0"),
         ({"bbox": [400, 2, 3, 4]}, "do not fit"),
+        ({"iscrowd": 1}, "iscrowd"),
         ({"image_id": 2}, "image 2"),
         ({"category_id": 9}, "category 9"),
     ],

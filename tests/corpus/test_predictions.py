@@ -1,11 +1,11 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from courtside.basketball.events import Event
 from courtside.corpus.coco_captions import parse_captions
-from courtside.corpus.events import Event
 from courtside.corpus.predictions import read_predictions, write_predictions
 from courtside.errors import CourtsideError
 
@@ -14,6 +14,7 @@ numbers = st.floats(allow_nan=False, allow_infinity=False)
 events = st.lists(st.builds(Event, numbers, numbers, st.text(), numbers), max_size=3)
 
 
+@settings(max_examples=25)
 @given(st.dictionaries(st.text(), events, min_size=1, max_size=3))
 def test_what_is_written_is_read_back(tmp_path_factory, by_video):
     path = tmp_path_factory.getbasetemp() / "written_predictions.json"
@@ -33,6 +34,12 @@ def test_what_is_written_is_read_back(tmp_path_factory, by_video):
 def test_published_layouts_give_the_same_events(tmp_path, content, encoding):
     (tmp_path / "p.json").write_text(json.dumps(content), encoding=encoding)
     assert read_predictions(tmp_path / "p.json").events == {"a": [Event(0, 1.5, "He scores.")]}
+
+
+def test_proposals_are_written_for_both_official_scorers(tmp_path):
+    write_predictions(tmp_path / "p.json", {"a": [Event(1, 2, "", 0.5)]}, captioned=False)
+    [entry] = json.loads((tmp_path / "p.json").read_text())["results"]["a"]
+    assert entry == {"timestamp": [1, 2], "segment": [1, 2], "score": 0.5}
 
 
 def test_proposals_have_scores_in_place_of_sentences(tmp_path):

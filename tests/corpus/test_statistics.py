@@ -3,9 +3,9 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from courtside.basketball.events import Event
 from courtside.cli import app
 from courtside.corpus.annotations import Annotation, write_annotations
-from courtside.corpus.events import Event
 from courtside.corpus.statistics import describe_corpus
 
 PLAY = Annotation(
@@ -19,7 +19,7 @@ PLAY = Annotation(
 
 
 def test_the_figures_of_a_case_worked_out_on_paper():
-    found = describe_corpus([{"a": PLAY, "b": Annotation((), 20)}, {"c": Annotation(())}])
+    figures = describe_corpus([{"a": PLAY, "b": Annotation((), 20)}, {"c": Annotation(())}])
     expected = {
         "videos": 3,
         "sentences": 3,
@@ -33,8 +33,8 @@ def test_the_figures_of_a_case_worked_out_on_paper():
         "verbs_per_sentence": 4 / 3,
         "verb_ratio_percent": 100 * 4 / 19,
     }
-    assert {name: found[name] for name in expected} == pytest.approx(expected)
-    assert sum(found["parts_of_speech_percent"].values()) == pytest.approx(100)
+    assert {name: figures[name] for name in expected} == pytest.approx(expected)
+    assert sum(figures["parts_of_speech_percent"].values()) == pytest.approx(100)
 
 
 def test_the_command_counts_a_users_verbs_and_says_what_is_unknown(tmp_path):

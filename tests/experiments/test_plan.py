@@ -1,14 +1,16 @@
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from courtside.basketball.events import Event
 from courtside.corpus.annotations import Annotation
-from courtside.corpus.events import Event
 from courtside.errors import CourtsideError
 from courtside.experiments.folds import fold_splits
 from courtside.experiments.layout import Claim
 from courtside.experiments.plan import plan_studies
-from courtside.experiments.shuffling import Shuffle, shuffled
+from courtside.experiments.shuffling import ShuffledPredictor, shuffled
 from courtside.settings.loading import load_settings
 
 STUDY = "main: A\ncolumns: [true.METEOR]\nsystems:\n  A: {model: dense}\n"
@@ -60,7 +62,7 @@ def test_a_study_saved_on_windows_is_read_and_like_names_get_their_own_folders(t
     ("more", "message"),
     [
         ("  B: {fps: 5}", "systems, B, fps: a system can set only events, only, model"),
-        ("  A: {model: ta}", "`A` twice.*line 5"),
+        ("  A: {model: ta}", 'line 4: it has the key "A" twice'),
         ("  B: {events: C}", "`C` is not among the systems: A, B"),
         ("  B: {events: B}", "others rest on `B`"),
         ("  Blind: {}", "a control that every study has"),
@@ -80,14 +82,14 @@ def test_a_mistake_in_a_study_is_named_with_its_file(tmp_path, more, message):
 
 @given(st.lists(st.integers(0, 7), min_size=4, max_size=30).filter(lambda g: len(set(g)) > 3))
 def test_each_video_is_tested_once_and_no_game_is_in_two_splits_of_a_fold(games):
-    said = (Event(0, 1, "A pass."),)
-    videos = {f"v{n}": Annotation(said, 2, "train", str(game)) for n, game in enumerate(games)}
+    events = (Event(0, 1, "A pass."),)
+    videos = {f"v{n}": Annotation(events, 2, "train", str(game)) for n, game in enumerate(games)}
     folds = [fold_splits(videos, fold, 3, 0.15, 0) for fold in (1, 2, 3)]
     assert sorted(video for fold in folds for video in fold["test"]) == sorted(videos)
     for fold in folds:
         assert sum(map(len, fold.values())) == len(videos)
         assert fold["train"]
-        assert sum(len({own.game for own in s.values()}) for s in fold.values()) == len(set(games))
+        assert sum(len({a.game for a in s.values()}) for s in fold.values()) == len(set(games))
 
 
 def test_too_few_games_for_the_folds_are_refused():
@@ -99,9 +101,15 @@ def test_too_few_games_for_the_folds_are_refused():
 def test_shuffling_gives_every_video_anothers_events_and_can_be_undone(lengths):
     videos = {str(n): Annotation((Event(d / 4, d, str(n)),), d) for n, d in enumerate(lengths)}
     moved = shuffled(videos)
-    for video, own in moved.items():
-        assert own.events[0].sentence != video
-        assert own.events[0].start == pytest.approx(videos[video].duration / 4)
-    shuffle = Shuffle({video: own.duration for video, own in videos.items()})
-    for video, [event] in shuffle.back({v: own.events for v, own in moved.items()}).items():
+    for video, a in moved.items():
+        assert a.events[0].sentence != video
+        assert a.events[0].start == pytest.approx(videos[video].duration / 4)
+    echo = SimpleNamespace(describes=True, detects=True, ranks=False)
+    echo.detect = lambda: ((video, annotation.events) for video, annotation in moved.items())
+    for video, [event] in ShuffledPredictor(echo, dict(zip(videos, lengths, strict=True))).detect():
         assert (event.sentence, event.end) == (video, pytest.approx(videos[video].duration))
+
+
+def test_a_narrator_in_a_study_of_features_is_refused():
+    with pytest.raises(CourtsideError, match="system Full model: model=narrator cannot use import"):
+        plan(features=".", model="dense", experiments={"studies": "narrative"})

@@ -8,41 +8,38 @@ from courtside.experiments.layout import Claim, Layout, Line
 from courtside.experiments.plots import write_plots
 from courtside.experiments.results import Results, difference
 from courtside.experiments.tables import write_tables
-from courtside.files import write_json
 
 MEASURE = "true.METEOR"
 
 
-@pytest.fixture
-def results(tmp_path_factory):
-    def make(values, of_videos=(0, 0)):
-        files = [tmp_path_factory.mktemp("seed") / "scores.json" for _ in values]
-        for seed, (path, value) in enumerate(zip(files, values, strict=True)):
-            about = {"seed": seed, "videos": 9, "not_held_out": 0, "measures": {MEASURE: value}}
-            write_json(path, about | {"resampled": {MEASURE: [value + own for own in of_videos]}})
-        return Results(files)
-
-    return make
+def results(values, of_videos=(0, 0)):
+    return Results(
+        [
+            {"seed": seed, "videos": 9, "not_held_out": 0, "measures": {MEASURE: value}}
+            | {"resampled": {MEASURE: np.add(value, of_videos)}}
+            for seed, value in enumerate(values)
+        ]
+    )
 
 
-def test_without_noise_from_videos_the_interval_is_welchs(results):
+def test_without_noise_from_videos_the_interval_is_welchs():
     first, second = [10, 11, 12.5], [8, 8.2, 8.3]
     low, high = stats.ttest_ind(first, second, equal_var=False).confidence_interval()
-    found = difference(results(first), results(second), MEASURE)
-    assert (found.mean - found.margin, found.mean + found.margin) == pytest.approx((low, high))
+    gap = difference(results(first), results(second), MEASURE)
+    assert (gap.mean - gap.margin, gap.mean + gap.margin) == pytest.approx((low, high))
 
 
-def test_noise_from_videos_counts_unless_both_systems_share_it(results):
+def test_noise_from_videos_counts_unless_both_systems_share_it():
     noise = np.random.default_rng(0).normal(0, 1, (2, 400)).tolist()
     ahead = results([11, 11.1, 10.9], noise[0])
-    behind = [results([10, 10.1, 9.9], own) for own in noise]
+    behind = [results([10, 10.1, 9.9], each) for each in noise]
     assert difference(ahead, behind[0], MEASURE).verdict == "held"
     assert difference(behind[0], ahead, MEASURE).verdict == "reversed"
     unpaired = difference(ahead, behind[1], MEASURE)
     assert (unpaired.verdict, unpaired.margin) == ("within noise", pytest.approx(2.8, abs=0.3))
 
 
-def test_tables_give_mean_and_deviation_and_names_stay_text(results, tmp_path):
+def test_tables_give_mean_and_deviation_and_names_stay_text(tmp_path):
     name = r"=A|B_1 & $\x$ <b>"
     rows = {name: results([1, 2, 3]), "Blind": results([9, 9, 9])}
     rows["Shuffled features"] = results([1, 1, 1])

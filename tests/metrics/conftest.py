@@ -2,14 +2,6 @@ import json
 
 import pytest
 
-from courtside.metrics.meteor import Meteor
-
-
-@pytest.fixture(scope="session")
-def meteor():
-    with Meteor() as shared:
-        yield shared
-
 
 @pytest.fixture
 def save(tmp_path):

@@ -86,9 +86,9 @@ def test_users_verbs_replace_the_default(meteor, files, tmp_path):
     paths = files({"a": [(0, 1, "she stirs and chops")]}, {"a": [(0, 1, "she chops and stirs")]})
     (tmp_path / "cooking.txt").write_text("chops\nstirs\n")
     default = score_files(*paths, meteor=meteor)
-    own = score_files(*paths, Method(verbs=tmp_path / "cooking.txt"), meteor=meteor)
+    cooking = score_files(*paths, Method(verbs=tmp_path / "cooking.txt"), meteor=meteor)
     assert default["FCE"] == pytest.approx(default["METEOR"])
-    assert (own["FCE"], own["verbs"]) == (0, "cooking.txt")
+    assert (cooking["FCE"], cooking["verbs"]) == (0, "cooking.txt")
 
 
 def test_a_verb_list_is_read_as_people_save_it(tmp_path):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from pycocoevalcap.cider.cider import Cider
 
-from courtside.corpus.events import Event
+from courtside.basketball.events import Event
 from courtside.metrics.cider import cider
 from courtside.metrics.overlap import precision_recall, tiou
 from courtside.metrics.pairing import Segment, dense_segments, nonsense_word

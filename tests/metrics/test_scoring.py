@@ -5,16 +5,12 @@ import json
 import pytest
 from pycocoevalcap.rouge.rouge import Rouge
 
-from courtside.corpus.events import Event
-from courtside.corpus.predictions import write_predictions
 from courtside.errors import CourtsideError
-from courtside.files import read_json
 from courtside.metrics import spice
 from courtside.metrics.method import Method
 from courtside.metrics.pairing import Segment
 from courtside.metrics.scoring import compare_files, score_files
 from courtside.metrics.table import SCORES, format_comparison, format_scores
-from courtside.stages.evaluate import evaluate
 
 PLAY = [
     (0, 2, "A man dribbles the ball up the court."),
@@ -89,6 +85,12 @@ def test_captions_shuffled_between_videos_score_lower(score):
     for name in ("Bleu_4", "METEOR", "FCE", "SODA_c"):
         assert shuffled[name] < right[name] / 3
     assert shuffled["Recall"] == right["Recall"]
+
+
+@pytest.mark.parametrize(("form", "soda"), [("merged", 200 / 3), ("best", 100), ("mean", 50)])
+def test_the_chosen_form_of_soda_is_the_headline(score, form, soda):
+    scores = score({"a": PLAY[:1]}, {"a": PLAY[:1]}, {"a": PLAY[2:]}, soda=form)
+    assert scores["SODA_c"] == pytest.approx(soda)
 
 
 def test_repeating_or_dropping_events_costs_soda_but_not_meteor(score):
@@ -167,6 +169,19 @@ def test_paragraphs_score_as_the_joined_sentences_do_in_cocos_format(score, save
 
 
 @pytest.mark.parametrize("paragraph", [False, True])
+def test_paragraph_references_score_as_their_timed_sentences_do(files, save, meteor, paragraph):
+    true = {"a": PLAY, "b": PLAY[:2]}
+    predictions, timed = files({"a": [(3, 4, "He passes."), PLAY[0]], "b": PLAY[1:]}, true)
+    texts = save("para.json", {key: " ".join(e[2] for e in play) for key, play in true.items()})
+    scores = only_scores(
+        score_files(predictions, texts, Method(paragraph=paragraph), meteor=meteor)
+    )
+    expected = score_files(predictions, timed, Method(paragraph=True), meteor=meteor)
+    assert 0 < scores["METEOR"] < 100
+    assert scores == pytest.approx({name: expected[name] for name in scores})
+
+
+@pytest.mark.parametrize("paragraph", [False, True])
 def test_intervals_come_from_resampling_whole_videos(score, paragraph):
     scores = score(dict(list(TEN.items())[:5]), TEN, bootstrap=2000, paragraph=paragraph)
     # Ten fair coins show two to eight heads 95% of the time.
@@ -220,6 +235,8 @@ def test_files_in_the_wrong_place_or_format_are_refused(files, save):
         ((predictions, [true, true]), "named twice"),
         ((save("one.json", [{"image_id": "a", "caption": "x"}]), true), "laid out as COCO"),
         ((coco, coco), "video a: it has 2 captions"),
+        ((predictions, [true, coco]), r"references_1\.json has times and .*coco\.json has none"),
+        ((predictions, coco, Method(true_events=True)), r"coco\.json has no times"),
     ]:
         with pytest.raises(CourtsideError, match=message):
             score_files(*arguments)
@@ -231,11 +248,10 @@ def test_spice_without_its_models_says_how_to_get_them(score, monkeypatch, tmp_p
         score({"a": PLAY}, {"a": PLAY}, spice=True)
 
 
-def test_spice_runs_up_to_its_models_or_gives_the_references_100(score, monkeypatch):
+def test_spice_runs_up_to_its_models_or_gives_the_references_100(score):
     try:
         spice.require_spice()
     except CourtsideError:
-        monkeypatch.setattr(spice, "require_spice", lambda: None)
         with pytest.raises(CourtsideError, match="NoClassDefFoundError: edu/stanford/nlp"):
             spice.spice([Segment("a man", ("a man",))])
     else:
@@ -252,12 +268,3 @@ def test_spice_is_averaged_like_rouge(score, monkeypatch, true_events):
     predicted = {"play0": PLAY, "play1": [(0, 2, "A man runs.")]}
     scores = score(predicted, TEN, spice=True, true_events=true_events)
     assert scores["SPICE"] == pytest.approx(scores["ROUGE_L"])
-
-
-def test_the_stage_writes_what_the_function_returns(files, meteor, tmp_path):
-    predictions, references = files({}, TEN)
-    write_predictions(predictions, {"play0": [Event(0, 2, "He dribbles.", 0.5)], "play1": []})
-    evaluate(predictions, references, tmp_path / "scores.json", bootstrap=10)
-    scores = read_json(tmp_path / "scores.json")
-    assert scores == score_files(predictions, references, bootstrap=10, meteor=meteor)
-    assert set(SCORES) - set(scores) == {"SPICE"}

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from courtside.perception.camera import compensate, mean_motion, robust_motion
+from courtside.perception.motion.camera import compensate, mean_motion, robust_motion
 
 
 def test_equation_5_matches_a_literal_loop():

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scenes import GREY, NAVY, WHITE, ball, detections, person, still
 
 from courtside.cache.labels import Kind
-from courtside.perception.class_map import paint_class_map
-from courtside.perception.descriptors import describe, first_in_possession, group_skeletons
-from courtside.perception.kits import Teams
+from courtside.perception.detector.class_map import paint_class_map
+from courtside.perception.pose.descriptors import describe, first_in_possession, group_skeletons
+from courtside.perception.tracking.kits import Teams
 
 TEAMS = Teams(np.array([WHITE, NAVY], float))
 
@@ -15,31 +15,31 @@ TEAMS = Teams(np.array([WHITE, NAVY], float))
 @given(st.integers(0, 999))
 def test_equation_4_matches_a_literal_loop(seed):
     rng = np.random.default_rng(seed)
-    chance = rng.dirichlet(np.ones(4), (9, 16))
+    class_map = rng.dirichlet(np.ones(4), (9, 16))
     points, detected = rng.random((5, 17, 2)), rng.random((5, 17)) < 0.7
-    for skeleton, tag in enumerate(group_skeletons(points, detected, chance)):
+    for skeleton, tag in enumerate(group_skeletons(points, detected, class_map)):
         sums = [0.0] * 4
         for k in range(4):
             for x, y in points[skeleton, detected[skeleton]]:
-                sums[k] += chance[int(y * 9), int(x * 16), k]
+                sums[k] += class_map[int(y * 9), int(x * 16), k]
         assert tag == sums.index(max(sums))
 
 
 def test_the_painted_map_shows_teams_and_ball_and_leaves_referees_out():
     things = [person(0.2, 0.5, WHITE), person(0.4, 0.5, NAVY), person(0.6, 0.5, GREY, Kind.REFEREE)]
-    chance = paint_class_map(detections([*things, ball(0.805, 0.505, 0.9)]), TEAMS, 100, 100)
-    np.testing.assert_allclose(chance.sum(-1), 1, atol=1e-6)
-    assert chance[50, [5, 20, 40, 60, 80]].argmax(-1).tolist() == [0, 1, 2, 0, 3]
+    class_map = paint_class_map(detections([*things, ball(0.805, 0.505, 0.9)]), TEAMS, 100, 100)
+    np.testing.assert_allclose(class_map.sum(-1), 1, atol=1e-6)
+    assert class_map[50, [5, 20, 40, 60, 80]].argmax(-1).tolist() == [0, 1, 2, 0, 3]
 
 
 def described(things, ball_at, joints, first_team=0, flow=None):
     entities = still(things, ball_at)
     padded = np.zeros((len(entities.role), 17, 3))
     padded[: len(joints)] = joints
-    chance = paint_class_map(detections(things), TEAMS, 100, 100)
+    class_map = paint_class_map(detections(things), TEAMS, 100, 100)
     flow = np.zeros((100, 100, 2)) if flow is None else flow
     options = {"first_team": first_team, "aspect": 16 / 9, "min_confidence": 0.2}
-    return describe(padded, entities, chance, flow, **options)
+    return describe(padded, entities, class_map, flow, **options)
 
 
 def standing_at(x, y):

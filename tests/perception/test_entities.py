@@ -4,10 +4,10 @@ from scenes import GREY, NAVY, WHITE, ball, detections, follow, person
 
 from courtside.cache.labels import NONE, Kind
 from courtside.cache.store import stack
-from courtside.perception.ball import find_ball
+from courtside.perception.ball.path import find_ball
 from courtside.perception.geometry import centres
-from courtside.perception.kits import Teams
-from courtside.perception.tracks import link_people
+from courtside.perception.tracking.kits import Teams
+from courtside.perception.tracking.tracks import link_people
 
 
 def test_crossing_players_keep_their_track_and_team_and_the_referee_has_none():
@@ -19,29 +19,28 @@ def test_crossing_players_keep_their_track_and_team_and_the_referee_has_none():
         samples.append([person(0.3 + 0.02 * n, 0.52, WHITE), far, referee][:: 1 if n % 2 else -1])
     entities = follow(samples)
     for y, team, role in [(0.52, 0, Kind.PLAYER), (0.5, 1, Kind.PLAYER), (0.8, NONE, Kind.REFEREE)]:
-        own = np.isclose(centres(entities.boxes)[..., 1], y)
-        assert own.sum() == 21
-        assert set(entities.team[own]) == {team}
-        assert set(entities.role[own]) == {role}
-        assert len(set(entities.track[own])) == 1
+        slots = np.isclose(centres(entities.boxes)[..., 1], y)
+        assert slots.sum() == 21
+        assert set(entities.team[slots]) == {team}
+        assert set(entities.role[slots]) == {role}
+        assert len(set(entities.track[slots])) == 1
 
 
 def test_a_player_hidden_during_a_fast_pan_is_found_again():
-    samples = [[person(0.95 - 0.08 * n, 0.5, WHITE)] * (n not in (1, 2, 3, 4)) for n in range(10)]
+    samples = [[person(0.95 - 0.08 * n, 0.5, WHITE)] for n in range(10)]
+    samples[1:5] = [], [], [], []
     assert set(follow(samples, pan=-0.8).track[:, 0]) == {0, NONE}
 
 
 def test_a_faint_box_in_one_sample_is_nobody():
-    samples = [
-        [person(0.2, 0.5, WHITE)] + [person(0.8, 0.2, NAVY, score=0.35)] * (n == 3)
-        for n in range(8)
-    ]
+    samples = [[person(0.2, 0.5, WHITE)] for _ in range(8)]
+    samples[3].append(person(0.8, 0.2, NAVY, score=0.35))
     assert (follow(samples).role != Kind.EMPTY).sum(1).tolist() == [1] * 8
 
 
 def test_a_ball_hidden_for_ten_samples_is_filled_in_and_flagged_despite_a_decoy():
     x = 0.1 + 0.02 * np.arange(30)
-    samples = [[ball(x[n], 0.6)] * (not 10 <= n < 20) for n in range(30)]
+    samples = [[] if 10 <= n < 20 else [ball(x[n], 0.6)] for n in range(30)]
     for n in (3, 14, 25):
         samples[n].append(ball(0.9, 0.1, score=0.8))
     entities = follow(samples)
@@ -95,10 +94,10 @@ def test_an_empty_court_has_nobody_and_no_ball(samples):
 
 
 def test_a_decoy_is_never_the_ball_even_alone_flickering_and_behind_a_passing_player():
-    samples = [
-        [person(0.3 + 0.01 * n, 0.5, WHITE)] + [ball(0.6 - 0.01 * n, 0.5, 0.95)] * (n % 4 != 3)
-        for n in range(30)
-    ]
+    samples = [[person(0.3 + 0.01 * n, 0.5, WHITE)] for n in range(30)]
+    for n in range(30):
+        if n % 4 != 3:
+            samples[n].append(ball(0.6 - 0.01 * n, 0.5, 0.95))
     entities = follow(samples, pan=-0.1)
     assert not (entities.ball_seen | entities.ball_filled).any()
 
@@ -118,8 +117,8 @@ def test_a_running_players_head_loses_to_a_slightly_fainter_ball():
 
 def test_a_gap_between_uneven_samples_is_filled_by_time():
     time = np.array([0, 0.1, 0.2, 0.3, 0.33, 0.9, 1.0, 1.1])
-    found = stack(detections([ball(0.1 + 0.3 * t, 0.5, 0.9)] * int(t != 0.33)) for t in time)
-    path = find_ball(found, time, np.zeros((8, 2, 3)), 16 / 9, gap=1.2)
+    boxes = stack(detections([] if t == 0.33 else [ball(0.1 + 0.3 * t, 0.5, 0.9)]) for t in time)
+    path = find_ball(boxes, time, np.zeros((8, 2, 3)), 16 / 9, gap=1.2)
     assert path.position[:, 0] == pytest.approx(0.1 + 0.3 * time)
     assert path.filled.tolist() == (time == 0.33).tolist()
 
@@ -145,6 +144,6 @@ def test_a_coach_and_a_seated_fan_are_dropped_but_not_a_faint_fifth_player():
 
 def test_a_huddle_of_twenty_in_one_kit_keeps_its_tracks():
     places = [(0.4 + 0.012 * (k % 5), 0.4 + 0.02 * (k // 5)) for k in range(20)]
-    found = stack(detections([person(x, y, WHITE) for x, y in places]) for _ in range(3))
-    links = link_people(found, np.zeros((3, 2, 3)), Teams.fit(found), 10, 16 / 9, 0.6)
+    boxes = stack(detections([person(x, y, WHITE) for x, y in places]) for _ in range(3))
+    links = link_people(boxes, np.zeros((3, 2, 3)), Teams.fit(boxes), 10, 16 / 9, 0.6)
     assert links[:, :20].tolist() == [list(range(20))] * 3

@@ -6,13 +6,13 @@ import pytest
 from scenes import NAVY, WHITE, detections, follow, person
 
 from courtside.cache.labels import Kind
-from courtside.cache.records import Specks
+from courtside.cache.records import MotionBlobs
 from courtside.cache.store import stack
-from courtside.perception import flights
-from courtside.perception.ball import find_ball
-from courtside.perception.entities import follow_shot
-from courtside.perception.kits import Teams
-from courtside.perception.specks import SPECKS, Neighbour, find_specks, soften
+from courtside.perception.ball import flights
+from courtside.perception.ball.motion_blobs import MAX_BLOBS, Neighbour, find_motion_blobs, soften
+from courtside.perception.ball.path import find_ball
+from courtside.perception.tracking.entities import follow_camera_shot
+from courtside.perception.tracking.kits import Teams
 from courtside.settings.perception import TrackSettings
 
 ASPECT = 16 / 9
@@ -20,7 +20,7 @@ PLAYERS = [person(0.15, 0.7, WHITE), person(0.9, 0.7, NAVY)]
 TIME = np.arange(30) / 10
 
 
-def test_the_strongest_speck_is_the_spot_that_moves_against_a_panning_crowd():
+def test_the_strongest_blob_is_the_spot_that_moves_against_a_panning_crowd():
     crowd = cv2.resize(
         np.random.default_rng(0).integers(0, 255, (45, 100, 3), np.uint8), (800, 360)
     )
@@ -32,22 +32,22 @@ def test_the_strongest_speck_is_the_spot_that_moves_against_a_panning_crowd():
         pictures.append(soften(picture))
     shift = np.array([[0, 0, -8 / 640], [0, 0, 0]])
     neighbours = [Neighbour(pictures[0], -shift), Neighbour(pictures[2], shift)]
-    specks = find_specks(pictures[1], neighbours, 0.2, np.zeros((9, 16), bool)).specks
-    assert specks[0, :2] * [640, 360] == pytest.approx([300, 100], abs=2.5)
-    assert specks[0, 2] > 2 * specks[1, 2]
-    assert not find_specks(pictures[1], [], 0.2, np.zeros((9, 16), bool)).specks.any()
+    blobs = find_motion_blobs(pictures[1], neighbours, 0.2, np.zeros((9, 16), bool)).specks
+    assert blobs[0, :2] * [640, 360] == pytest.approx([300, 100], abs=2.5)
+    assert blobs[0, 2] > 2 * blobs[1, 2]
+    assert not find_motion_blobs(pictures[1], [], 0.2, np.zeros((9, 16), bool)).specks.any()
 
 
 def path_through(points, seed, pan=0.0):
-    """The path among clutter, when `points` are specks and the detector finds no ball."""
+    """The path among clutter, when `points` are motion blobs and the detector finds no ball."""
     rng = np.random.default_rng(seed)
-    specks = np.zeros((len(TIME), SPECKS, 3))
-    specks[:, 1:8] = rng.uniform((0, 0, 0.3), (1, 1, 1.2), (len(TIME), 7, 3))
+    blobs = np.zeros((len(TIME), MAX_BLOBS, 3))
+    blobs[:, 1:8] = rng.uniform((0, 0, 0.3), (1, 1, 1.2), (len(TIME), 7, 3))
     for sample, point in points.items():
-        specks[sample, 0] = *point, 1.6
+        blobs[sample, 0] = *point, 1.6
     affine = np.tile([[0, 0, pan], [0, 0, 0]], (len(TIME), 1, 1))
     return find_ball(
-        stack([detections(PLAYERS)] * len(TIME)), TIME, affine, ASPECT, 1.2, Specks(specks)
+        stack([detections(PLAYERS)] * len(TIME)), TIME, affine, ASPECT, 1.2, MotionBlobs(blobs)
     )
 
 
@@ -81,16 +81,16 @@ def test_what_does_not_fall_is_no_flight(points):
 def test_a_flight_across_two_blocks_of_the_search_is_found_whole(monkeypatch):
     points = {sample: arc(sample) for sample in range(8, 22)}
     whole = path_through(points, 0)
-    monkeypatch.setattr(flights, "BLOCK", 7)
+    monkeypatch.setattr(flights, "BLOCK_SAMPLES", 7)
     assert np.array_equal(path_through(points, 0).position, whole.position)
 
 
 def test_repeated_frames_make_no_flights_of_clutter():
-    specks = np.random.default_rng(0).uniform((0, 0, 0.3), (1, 1, 1.2), (100, SPECKS, 3))
-    found, frame = stack([detections(PLAYERS)] * 300), np.arange(300) // 3
-    entities = follow_shot(
-        found, np.zeros((300, 2, 3)), Teams.fit(found), 0, fps=30, aspect=ASPECT,
-        settings=TrackSettings(), specks=Specks(specks[frame]), shown=frame / 10,
+    blobs = np.random.default_rng(0).uniform((0, 0, 0.3), (1, 1, 1.2), (100, MAX_BLOBS, 3))
+    boxes, frame = stack([detections(PLAYERS)] * 300), np.arange(300) // 3
+    entities, _ = follow_camera_shot(
+        boxes, np.zeros((300, 2, 3)), Teams.fit(boxes), 0, fps=30, aspect=ASPECT,
+        settings=TrackSettings(), motion_blobs=MotionBlobs(blobs[frame]), shown=frame / 10,
     )  # fmt: skip
     assert not entities.ball_seen.any()
 
@@ -102,6 +102,6 @@ def test_the_rim_is_the_candidate_that_stays_and_not_one_that_flickers_up():
     samples = [[*PLAYERS, rim(0.7 - 0.01 * n, 0.5)] for n in range(20)] + [PLAYERS] * 20
     samples[5].append(rim(0.1, 0.9))
     samples[35] = [*PLAYERS, rim(0.1, 0.9)]
-    found = follow(samples, pan=-0.1)
-    assert found.rim[:20, 0] == pytest.approx(0.7 - 0.01 * np.arange(20))
-    assert found.rim_seen.tolist() == [True] * 20 + [False] * 20
+    entities = follow(samples, pan=-0.1)
+    assert entities.rim[:20, 0] == pytest.approx(0.7 - 0.01 * np.arange(20))
+    assert entities.rim_seen.tolist() == [True] * 20 + [False] * 20

@@ -9,7 +9,7 @@ from courtside.cache.records import Entities
 from courtside.cache.store import stack
 from courtside.perception.geometry import centres, sizes
 from courtside.perception.interfaces import batches
-from courtside.perception.pose_schedule import Measured, choose_players, fill_poses
+from courtside.perception.pose.schedule import Measured, choose_players, fill_poses
 
 SAMPLES, PLAYERS = 10, 5
 
@@ -40,7 +40,7 @@ def scene(seed, presence=1.0):
 
 def thinned(entities, joints, every, near):
     blocks = batches(range(SAMPLES), every)
-    chosen = np.vstack([choose_players(entities[np.array(own)], near, 1.0) for own in blocks])
+    chosen = np.vstack([choose_players(entities[np.array(rows)], near, 1.0) for rows in blocks])
     measured = (
         Measured(entities[n], joints[n] * chosen[n, :, None, None], chosen[n])
         for n in range(SAMPLES)
@@ -51,11 +51,11 @@ def thinned(entities, joints, every, near):
 
 def test_the_player_at_the_ball_is_always_measured_and_the_others_are_interpolated():
     entities, joints = scene(0)
-    chosen, found, filled = thinned(entities, joints, every=3, near=1)
+    chosen, poses, filled = thinned(entities, joints, every=3, near=1)
     assert chosen.sum(1).tolist() == [5, 1, 1, 5, 1, 1, 5, 1, 1, 5]
     assert chosen[entities.track == 3].all()
     assert (filled == ~chosen).all()
-    np.testing.assert_allclose(found, joints, atol=1e-9)
+    np.testing.assert_allclose(poses, joints, atol=1e-9)
 
 
 def test_nobody_is_at_a_ball_that_is_far_away():
@@ -66,15 +66,15 @@ def test_nobody_is_at_a_ball_that_is_far_away():
 
 def test_a_joint_that_one_measurement_missed_is_not_dragged_towards_it():
     entities, joints = scene(1)
-    spoiled = joints.copy()
-    spoiled[3, :, 0] = 0.0
-    _, found, _ = thinned(entities, spoiled, every=3, near=0)
-    np.testing.assert_allclose(found[2, :, 0, :2], joints[2, :, 0, :2], atol=0.003)
-    np.testing.assert_allclose(found[2, :, 0, 2], 0.3)
+    missed = joints.copy()
+    missed[3, :, 0] = 0.0
+    _, poses, _ = thinned(entities, missed, every=3, near=0)
+    np.testing.assert_allclose(poses[2, :, 0, :2], joints[2, :, 0, :2], atol=0.003)
+    np.testing.assert_allclose(poses[2, :, 0, 2], 0.3)
 
 
 @given(st.integers(0, 999), st.integers(1, 6), st.integers(0, 3))
-def test_whoever_is_there_has_their_own_joints_however_they_come_and_go(seed, every, near):
+def test_whoever_is_there_has_their_joints_however_they_come_and_go(seed, every, near):
     entities, joints = scene(seed, presence=0.6)
-    _, found, _ = thinned(entities, joints, every, near)
-    np.testing.assert_allclose(found, joints, atol=0.008)
+    _, poses, _ = thinned(entities, joints, every, near)
+    np.testing.assert_allclose(poses, joints, atol=0.008)

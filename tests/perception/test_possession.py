@@ -1,8 +1,8 @@
 import numpy as np
 
 from courtside.cache.labels import NONE, Kind
-from courtside.perception.ball import BallPath
-from courtside.perception.possession import attacking_team, find_holders
+from courtside.perception.ball.path import BallPath
+from courtside.perception.tracking.possession import attacking_team, find_holders
 from courtside.simulation.plays import simulate_play
 
 

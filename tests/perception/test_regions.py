@@ -5,18 +5,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenes import WHITE, detections, follow, person
 
-from courtside.perception.class_map import paint_class_map
-from courtside.perception.clips import clip_features, clip_spans
+from courtside.perception.detector.class_map import paint_class_map
+from courtside.perception.features.clips import clip_features, clip_spans
+from courtside.perception.features.regions import pool_regions
 from courtside.perception.geometry import box_means
-from courtside.perception.kits import Teams
-from courtside.perception.regions import pool_regions
+from courtside.perception.tracking.kits import Teams
 
 FEATURES = np.random.default_rng(0).random((20, 40, 3))
 
 
 def pooled(things, painted):
-    chance = paint_class_map(detections(painted), Teams(np.eye(2, 3)), 80, 80)
-    return pool_regions(FEATURES, follow([things] * 4)[0], chance)
+    class_map = paint_class_map(detections(painted), Teams(np.eye(2, 3)), 80, 80)
+    return pool_regions(FEATURES, follow([things] * 4)[0], class_map)
 
 
 def test_players_and_their_unions_match_slices_of_the_feature_map():
@@ -49,6 +49,6 @@ def test_streamed_clips_match_slices_of_the_whole_video(samples, length, stride)
     spans = clip_spans(samples, length, stride)
     assert len(spans) == -(-samples // stride)
     for (start, end), clip in zip(spans, clip_features(iter(embeddings), spans), strict=True):
-        own = embeddings[start:end]
-        change = np.abs(own[1:] - own[:-1]).mean(0) if len(own) > 1 else np.zeros(2)
-        np.testing.assert_allclose(clip, [*own.mean(0), *change])
+        rows = embeddings[start:end]
+        change = np.abs(rows[1:] - rows[:-1]).mean(0) if len(rows) > 1 else np.zeros(2)
+        np.testing.assert_allclose(clip, [*rows.mean(0), *change])

@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from courtside.perception.kits import Teams
-from courtside.perception.team_names import kit_names
+from courtside.perception.tracking.kits import Teams
+from courtside.perception.tracking.team_names import kit_names
 
 
 def teams(*rgb):

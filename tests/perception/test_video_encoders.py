@@ -10,29 +10,35 @@ import numpy as np
 import pytest
 import torch
 from footage import encode, index, texture
+from meta_gpu import META, MetaGpu
 from torch.nn import functional as F
 
 from courtside.cache.records import Clips
 from courtside.cache.store import Cache
 from courtside.errors import CourtsideError
-from courtside.perception.clips import clip_spans
-from courtside.perception.encoders.kinds import VideoEncoder
-from courtside.perception.encoders.loading import load_encoder
-from courtside.perception.encoders.preprocessing import CentreCrop
+from courtside.perception.features.clips import clip_spans
+from courtside.perception.features.encoders import c3d, p3d
+from courtside.perception.features.encoders.kinds import VideoEncoder
+from courtside.perception.features.encoders.loading import load_encoder
+from courtside.perception.features.encoders.preprocessing import CentreCrop
 from courtside.settings.clips import ClipSettings
 from courtside.settings.loading import load_settings
 from courtside.settings.section import Compute
 from courtside.stages.clips import clips
 
 FP32 = Compute(device="cpu", precision="fp32")
+NARROWING = 16
 P3D_BLOCKS = {63: (3, 4, 6, 3), 131: (3, 4, 23, 3), 199: (3, 8, 36, 3)}
 
 
 @pytest.fixture
-def weights(tmp_path):
-    yield (path := tmp_path / "weights.pth")
-    # pytest keeps its folders, and these files are large.
-    path.unlink(missing_ok=True)
+def weights(tmp_path, monkeypatch):
+    """Where to save a checkpoint. The networks are made narrow, which changes only the cost."""
+    groups = [{name: n // NARROWING for name, n in group.items()} for group in c3d.CONVOLUTIONS]
+    monkeypatch.setattr(c3d, "CONVOLUTIONS", groups)
+    monkeypatch.setattr(c3d, "FC_WIDTH", c3d.FC_WIDTH // NARROWING)
+    monkeypatch.setattr(p3d, "STEM_WIDTH", p3d.STEM_WIDTH // NARROWING)
+    return tmp_path / "weights.pth"
 
 
 def filters(*shape):
@@ -41,7 +47,8 @@ def filters(*shape):
 
 def moving(height, width):
     """(16, height, width, 3), with no symmetry in time, space or colour."""
-    return np.stack([texture(t, width, height, 20) // np.uint8([1, 2, 3]) for t in range(16)])
+    scene = texture(0, width + 45, height + 30, 20) // np.uint8([1, 2, 3])
+    return np.stack([scene[2 * t :, 3 * t :][:height, :width] for t in range(16)])
 
 
 def as_batch(pictures):
@@ -53,9 +60,9 @@ def load(encoder, weights):
 
 
 def assert_encodes(encoder, pictures, expected):
-    [found] = encoder(pictures, np.array([[0, 16]]))
+    [features] = encoder(pictures, np.array([[0, 16]]))
     assert expected.std() > 0.1
-    np.testing.assert_allclose(found, expected, atol=1e-4 * float(expected.max()))
+    np.testing.assert_allclose(features, expected, atol=1e-4 * float(expected.max()))
 
 
 def save_as_in_2017(content, path, monkeypatch):
@@ -83,13 +90,13 @@ def save_as_in_2017(content, path, monkeypatch):
     torch.save(content, path, pickle_module=old, _use_new_zipfile_serialization=False)
 
 
-@pytest.fixture(scope="module")
-def c3d():
+def c3d_state(narrowing=NARROWING):
     torch.manual_seed(0)
     names = ["conv1", "conv2", "conv3a", "conv3b", "conv4a", "conv4b", "conv5a", "conv5b"]
-    widths = [3, 64, 128, 256, 256, 512, 512, 512, 512]
+    widths = [3, *(width // narrowing for width in (64, 128, 256, 256, 512, 512, 512, 512))]
     shapes = {name: (widths[i + 1], widths[i], 3, 3, 3) for i, name in enumerate(names)}
-    shapes |= {"fc6": (4096, 8192), "fc7": (4096, 4096), "fc8": (487, 4096)}
+    fc = 4096 // narrowing
+    shapes |= {"fc6": (fc, 2 * fc), "fc7": (fc, fc), "fc8": (487, fc)}
     state = OrderedDict()
     for name, shape in shapes.items():
         state[f"{name}.weight"], state[f"{name}.bias"] = filters(*shape), torch.randn(shape[0])
@@ -105,21 +112,21 @@ def fc7(state, x):
     x = F.max_pool3d(conv("conv3b", conv("conv3a", x)), 2, 2)
     x = F.max_pool3d(conv("conv4b", conv("conv4a", x)), 2, 2)
     x = F.max_pool3d(conv("conv5b", conv("conv5a", x)), 2, 2, (0, 1, 1))
-    x = F.relu(state["fc6.weight"] @ x.reshape(8192) + state["fc6.bias"])
+    x = F.relu(state["fc6.weight"] @ x.flatten() + state["fc6.bias"])
     return F.relu(state["fc7.weight"] @ x + state["fc7.bias"]).numpy()
 
 
-def test_c3d_reads_the_sports1m_pickle_and_sees_bgr_less_its_mean(c3d, weights, monkeypatch):
-    save_as_in_2017(c3d, weights, monkeypatch)
+def test_c3d_reads_the_sports1m_pickle_and_sees_bgr_less_its_mean(weights, monkeypatch):
+    save_as_in_2017(state := c3d_state(), weights, monkeypatch)
     small = moving(128, 171)
     seen = small[:, 8:120, 29:141, ::-1] - np.array([90.25, 97.66, 101.41])
     wide = small.repeat(2, axis=1).repeat(3, axis=2)
-    assert_encodes(load("c3d", weights), wide, fc7(c3d, as_batch(seen)))
+    assert_encodes(load("c3d", weights), wide, fc7(state, as_batch(seen)))
 
 
-def test_c3d_reads_mmaction2s_layout_and_sees_rgb_at_its_own_aspect(c3d, weights):
-    state = {}
-    for name, value in c3d.items():
+def test_c3d_reads_mmaction2s_layout_and_sees_rgb_at_its_aspect(weights):
+    caffe, state = c3d_state(), {}
+    for name, value in caffe.items():
         layer, part = name.split(".")
         layer = {"conv1": "conv1a", "conv2": "conv2a"}.get(layer, layer)
         place = f"backbone.{layer}.conv" if "conv" in layer else f"backbone.{layer}"
@@ -128,25 +135,21 @@ def test_c3d_reads_mmaction2s_layout_and_sees_rgb_at_its_own_aspect(c3d, weights
     small = moving(128, 228)
     seen = small[:, 8:120, 58:170] - np.array([104, 117, 128])
     large = small.repeat(2, axis=1).repeat(2, axis=2)
-    assert_encodes(load("c3d", weights), large, fc7(c3d, as_batch(seen)))
+    assert_encodes(load("c3d", weights), large, fc7(caffe, as_batch(seen)))
 
 
-def p3d_state(depth):
+def p3d_state(depth, narrowing=NARROWING):
     torch.manual_seed(0)
-    state, made = {}, {}
+    state, before = {}, 64 // narrowing
 
     def add(conv, norm, *shape, gain=1.0):
-        # Filters of one shape share their memory, which keeps the file small.
-        if shape not in made:
-            made[shape] = filters(*shape)
-        state[f"{conv}.weight"] = made[shape]
+        state[f"{conv}.weight"] = filters(*shape)
         state[f"{norm}.weight"] = gain * (0.5 + torch.rand(shape[0]))
         state[f"{norm}.bias"], state[f"{norm}.running_mean"] = 0.1 * torch.randn(2, shape[0])
         state[f"{norm}.running_var"] = 0.5 + torch.rand(shape[0])
 
-    add("conv1_custom", "bn1", 64, 3, 1, 7, 7)
-    before = 64
-    for layer, width in enumerate((64, 128, 256, 512), 1):
+    add("conv1_custom", "bn1", before, 3, 1, 7, 7)
+    for layer, width in enumerate((n // narrowing for n in (64, 128, 256, 512)), 1):
         point = (1, 1, 1) if layer < 4 else (1, 1)
         for block in range(P3D_BLOCKS[depth][layer - 1]):
             at = f"layer{layer}.{block}"
@@ -160,7 +163,7 @@ def p3d_state(depth):
             if block == 0:
                 add(f"{at}.downsample.0", f"{at}.downsample.1", 4 * width, before, *point)
             before = 4 * width
-    return state | {"fc.weight": filters(400, 2048), "fc.bias": torch.zeros(400)}
+    return state | {"fc.weight": filters(400, before), "fc.bias": torch.zeros(400)}
 
 
 def pool5(state, depth, x):
@@ -180,7 +183,7 @@ def pool5(state, depth, x):
     x, count = F.max_pool3d(x, (2, 3, 3), 2, (0, 1, 1)), 0
     for layer, first_stride in enumerate((1, (1, 2, 2), (1, 2, 2), 2), 1):
         if layer == 4:
-            x = x.reshape(1, 1024, 10, 10)
+            x = x.reshape(1, -1, 10, 10)
         for block in range(P3D_BLOCKS[depth][layer - 1]):
             at, stride = f"layer{layer}.{block}", first_stride if block == 0 else 1
             y = F.relu(unit(f"{at}.conv1", f"{at}.bn1", x, stride))
@@ -198,7 +201,7 @@ def pool5(state, depth, x):
             x, count = F.relu(x + unit(f"{at}.conv4", f"{at}.bn4", y)), count + 1
         if layer < 4:
             x = F.max_pool3d(x, (2, 1, 1), (2, 1, 1))
-    return F.avg_pool2d(x, 5).reshape(2048).numpy()
+    return F.avg_pool2d(x, 5).flatten().numpy()
 
 
 @pytest.mark.parametrize(("depth", "prefix"), [(199, ""), (131, "module.")])
@@ -211,13 +214,31 @@ def test_p3d_reads_its_depth_from_the_checkpoint(depth, prefix, weights, monkeyp
     assert_encodes(load("p3d", weights), pictures, pool5(state, depth, as_batch(seen)))
 
 
+def test_at_full_width_the_networks_have_the_published_shapes():
+    with torch.device("meta"):
+        pairs = (c3d.C3D(), c3d_state(1), "fc8."), (p3d.P3D(63), p3d_state(63, 1), "fc.")
+    for network, state, classifier in pairs:
+        shapes = {k: v.shape for k, v in network.state_dict().items() if "num_batches" not in k}
+        assert shapes == {name: value.shape for name, value in without(state, classifier).items()}
+
+
+@pytest.mark.parametrize("name", ["c3d", "p3d"])
+def test_on_a_gpu_clips_are_encoded_in_batches(name, weights):
+    torch.save(c3d_state() if name == "c3d" else p3d_state(63), weights)
+    with MetaGpu() as gpu:
+        encoder = load_encoder(ClipSettings(encoder=name, weights=weights), META)
+        features = encoder.embed([np.stack([encoder.crop(texture(0))] * 16)] * 3)
+    assert np.shape(features) == (3, {"c3d": 4096, "p3d": 2048}[name] // NARROWING)
+    assert set(gpu.convolutions) == {("meta", torch.float32, 3)}
+
+
 def test_a_video_of_one_frame_gives_one_clip(weights, tmp_path):
     torch.save(p3d_state(63), weights)
     video = encode(tmp_path / "a.mp4", [texture(0)], 10)
     settings = load_settings({"clips": {"encoder": "p3d", "weights": weights}}).clips
     clips(video, index(video), tmp_path / "clips.h5", settings, FP32)
     cache = Cache(tmp_path / "clips.h5")
-    assert cache.read(Clips).features.shape == (1, 2048)
+    assert cache.read(Clips).features.shape == (1, 2048 // NARROWING)
     assert cache.time.tolist() == [0]
     assert cache.header.provenance["backend"] == "p3d, torch cpu f32"
 
@@ -243,8 +264,8 @@ def test_memory_does_not_grow_with_the_video():
         assert count == samples // 8
         return most
 
-    # Up to nine clips wait for the network. The whole video is a hundred.
-    assert peak(1600) < 14 * 16 * 112 * 112 * 3
+    # Up to nine clips wait for the network. The whole video is thirty.
+    assert peak(480) < 14 * 16 * 112 * 112 * 3
 
 
 def without(state, start):
@@ -252,22 +273,22 @@ def without(state, start):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "cause"),
+    ("change", "cause"),
     [
         (lambda s: without(s, "layer3.5."), r"lacks 20 of .* layer3\.5\.conv1\.weight"),
         (
-            lambda s: s | {"conv1_custom.weight": torch.zeros(64, 2, 1, 7, 7)},
-            r"shape \(64, 2, 1, 7, 7\), not \(64, 3, 1, 7, 7\)",
+            lambda s: s | {"conv1_custom.weight": torch.zeros(4, 2, 1, 7, 7)},
+            r"shape \(4, 2, 1, 7, 7\), not \(4, 3, 1, 7, 7\)",
         ),
         (lambda s: s | {"gate.weight": torch.ones(1)}, r"no place for 1 .* gate\.weight"),
-        (lambda s: s | {"bn1.bias": torch.full((64,), torch.nan)}, r"bn1\.bias holds NaN"),
+        (lambda s: s | {"bn1.bias": torch.full((4,), torch.nan)}, r"bn1\.bias holds NaN"),
         (lambda s: {"state_dict": s, "rate": Fraction(1)}, r"Python object, fractions\.Fraction"),
         (lambda s: [1, 2], "no tensors"),
     ],
     ids=["partial", "flow", "larger", "diverged", "object", "list"],
 )
-def test_a_wrong_checkpoint_is_refused_with_its_cause_and_the_source(spoil, cause, weights):
-    torch.save(spoil(p3d_state(63)), weights)
+def test_a_wrong_checkpoint_is_refused_with_its_cause_and_the_source(change, cause, weights):
+    torch.save(change(p3d_state(63)), weights)
     with pytest.raises(CourtsideError, match=rf"weights\.pth .*{cause}.*pseudo-3d-pytorch"):
         load("p3d", weights)
 

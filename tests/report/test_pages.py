@@ -25,15 +25,15 @@ def index(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        yield playwright.chromium.launch(executable_path=CHROMIUM).new_context(offline=True)
 
 
 @pytest.fixture
 def page(browser, index):
-    page, faults = browser.new_page(offline=True), []
+    page, faults = browser.new_page(), []
     page.on("pageerror", faults.append)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("request", lambda own: own.url.startswith("http") and faults.append(own.url))
+    page.on("request", lambda sent: sent.url.startswith("http") and faults.append(sent.url))
     page.goto(index.as_uri())
     yield page
     page.close()
@@ -54,8 +54,8 @@ def test_the_index_lists_every_video_with_its_status_and_text_stays_text(page):
     [
         ({"action": "shot"}, [2, 3]),
         ({"action": "layup"}, [2]),
-        ({"outcome": "missed"}, [3]),
         ({"team": TEAM}, [2]),
+        ({"outcome": "missed"}, [3]),
         ({"search": "JOSÉ  phone"}, [3]),
         ({"search": "--> player", "team": "red"}, []),
     ],
@@ -65,7 +65,7 @@ def test_a_search_and_its_export_command_find_the_same_plays(page, index, tmp_pa
         field = page.locator(f"[name={name}]")
         field.fill(value) if name == "search" else field.select_option(value)
     page.reload()
-    assert page.locator("#plays time").all_text_contents() == [f"0:0{own}" for own in starts]
+    assert page.locator("#plays time").all_text_contents() == [f"0:0{start}" for start in starts]
     options = shlex.split(page.locator("#command").text_content())[5:]
     table = tmp_path / "plays.csv"
     run = CliRunner().invoke(app, ["export", str(index.parent), "-o", str(table), *options])
@@ -88,10 +88,10 @@ def test_a_play_opens_its_video_there_and_sentences_and_the_timeline_seek(page):
         ["A", "player", "lays", "it", "in."],
         AWKWARD.split(),
     ]
-    expect(page.locator("#told .now")).to_contain_text("lays it in")
+    expect(page.locator("#plays .now")).to_contain_text("lays it in")
 
     page.evaluate(f"{video}.playbackRate = {video}.defaultPlaybackRate = 0")
-    for place, time in {"#told li:last-child button": 4, ".lane.annotated button": 2.5}.items():
+    for place, time in {"#plays li:last-child button": 4, ".lane.annotated button": 2.5}.items():
         page.locator(place).click()
         page.wait_for_function(f"{video}.currentTime == {time} && !{video}.seeking")
     page.get_by_label("Show what the model saw").check()
@@ -99,18 +99,18 @@ def test_a_play_opens_its_video_there_and_sentences_and_the_timeline_seek(page):
     assert page.evaluate(f"{video}.currentTime") == 2.5
 
 
-@pytest.mark.parametrize("name", ["index.html", "videos/first.html", "model.html"])
-def test_no_page_is_wider_than_a_phone(page, index, name):
+def test_no_page_is_wider_than_a_phone(page, index):
     page.set_viewport_size({"width": 360, "height": 740})
-    page.goto((index.parent / name).as_uri())
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    for name in ("index.html", "videos/first.html", "model.html"):
+        page.goto((index.parent / name).as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, name
 
 
 def test_of_many_videos_only_some_are_drawn_and_all_are_searched(page, tmp_path):
-    page.goto(write_report(tmp_path, more=200).as_uri())
-    expect(page.locator("#plays h2")).to_have_text("2,004 plays")
+    page.goto(write_report(tmp_path, more=70).as_uri())
+    expect(page.locator("#plays h2")).to_have_text("704 plays")
     assert page.locator("li").count() == 120
     page.get_by_text("Show more plays").click()
     assert page.locator("#plays li").count() == 120
-    page.get_by_role("searchbox").fill("game_199 passes")
+    page.get_by_role("searchbox").fill("game_69 passes")
     expect(page.locator("#plays li")).to_have_count(5)

@@ -1,8 +1,5 @@
 import pytest
-from fitted_pose import fit_rtmpose
-
-from courtside.simulation.plays import simulate_play
-from courtside.simulation.render import render
+from fitted_pose import draw_people, fit_rtmpose
 
 
 @pytest.fixture(scope="session")
@@ -17,11 +14,7 @@ def raft_weights(test_data):
 
 @pytest.fixture(scope="session")
 def drawn_people():
-    """A picture, and the boxes and joints of three players who are wholly in it."""
-    play = simulate_play(3, fps=10)
-    [picture] = render(play, frames=[0])
-    inside = ((play.boxes_xyxy[0] > 0) & (play.boxes_xyxy[0] < 1)).all(1)
-    return picture, play.boxes_xyxy[0, inside][:3], play.joints[0, inside][:3]
+    return draw_people()
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 """What the full stack does about weights that are missing, foreign or not yet fetched."""
 
-import hashlib
 import sys
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from courtside.errors import CourtsideError
 from courtside.perception import backends
 from courtside.settings.loading import load_settings
 from courtside.settings.section import Compute
-from courtside.weights.catalog import published
 
 LOADERS = {
     "segment": backends.load_detector,
@@ -60,7 +58,7 @@ class TouchesAFile:
 @pytest.mark.parametrize("stage", LOADERS)
 def test_code_in_a_checkpoint_is_not_run(stage, tmp_path):
     torch.save({"state_dict": {}, "model": TouchesAFile(tmp_path / "ran")}, tmp_path / "odd.pt")
-    with pytest.raises(CourtsideError, match=r"odd\.pt is damaged"):
+    with pytest.raises(CourtsideError, match=r"odd\.pt .* holds (code|a Python object)"):
         load(stage, weights=tmp_path / "odd.pt")
     assert not (tmp_path / "ran").exists()
 
@@ -74,16 +72,5 @@ def test_a_backend_that_is_not_installed_says_how_to_install_it(stage, library, 
         load(stage)
 
 
-def test_a_download_is_checked_against_the_hash_in_its_name(tmp_path):
-    served = tmp_path / f"net-{hashlib.sha256(b'weights').hexdigest()[:8]}_20230504.pth"
-    served.write_bytes(b"other weights")
-    with pytest.raises(CourtsideError, match="has SHA-256"):
-        published("net", served.as_uri()).fetch()
-    served.write_bytes(b"weights")
-    assert published("net", served.as_uri()).fetch().read_bytes() == b"weights"
-    with pytest.raises(CourtsideError, match="no hash in its name"):
-        published("net", (tmp_path / "net-256x192_20230504.pth").as_uri())
-
-
-def test_the_light_stack_fetches_only_its_own():
+def test_the_light_stack_fetches_nothing_of_the_full_one():
     assert backends.stack_downloads("light") == ["resnet18", "blazepose"]

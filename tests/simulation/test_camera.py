@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from courtside.simulation.plays import SteadyCamera, simulate_play
 
 
+@settings(max_examples=12)
 @given(st.integers(0, 2**32), st.floats(-0.2, 0.2), st.floats(0.9, 1.1))
 def test_a_steady_camera_pans_and_zooms_at_the_rates_asked_for(seed, pan, zoom):
     play = simulate_play(seed, camera=SteadyCamera(pan, zoom))

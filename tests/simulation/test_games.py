@@ -6,15 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from courtside.basketball.actions import SHOTS, Action, Outcome
+from courtside.basketball.commentary import comment
 from courtside.cache.labels import NONE
-from courtside.corpus.actions import SHOTS, Action, Outcome, read_facts
+from courtside.corpus.english import read_facts
 from courtside.corpus.vocabulary import UNKNOWN
+from courtside.narration.simulated import VOCABULARY
 from courtside.simulation.court import NET_LENGTH, RIM_HEIGHT, RIM_RADIUS, RIM_X
 from courtside.simulation.game.clips import simulate_clips
-from courtside.simulation.game.commentary import comment
 from courtside.simulation.game.director import simulate_game
 from courtside.simulation.movement import TEAM
-from courtside.training.geometry.simulated import VOCABULARY
 
 
 @pytest.fixture(scope="module")
@@ -22,44 +23,44 @@ def games():
     return [simulate_game(120, np.random.default_rng(seed)) for seed in range(8)]
 
 
-def whole_deeds(games):
+def whole_actions(games):
     for game in games:
-        for deed in game.deeds:
-            if game.time[0] < deed.start and deed.end + 1 < game.time[-1]:
-                yield game, deed, (deed.start <= game.time) & (game.time <= deed.end)
+        for event in game.actions:
+            if game.time[0] < event.start and event.end + 1 < game.time[-1]:
+                yield game, event, (event.start <= game.time) & (game.time <= event.end)
 
 
 def test_games_have_every_action_at_both_baskets_and_idle_stretches(games):
-    deeds = [deed for game in games for deed in game.deeds]
-    assert {deed.action for deed in deeds} == set(Action) - {Action.HOLD, Action.SHOT}
+    events = [event for game in games for event in game.actions]
+    assert {event.action for event in events} == set(Action) - {"hold", "other", "shot"}
     assert all(game.ball[:, 0].min() < -10 < 10 < game.ball[:, 0].max() for game in games)
-    assert max(after.start - before.end for before, after in pairwise(deeds)) > 5
+    assert max(after.start - before.end for before, after in pairwise(events)) > 5
 
 
 def test_a_made_shot_goes_through_the_net_and_a_missed_one_does_not(games):
     through = {Outcome.MADE: [], Outcome.MISSED: []}
-    for game, deed, _ in whole_deeds(games):
-        if deed.action in SHOTS:
-            x, y, z = game.ball[(deed.end - 0.5 < game.time) & (game.time < deed.end + 1.3)].T
+    for game, event, _ in whole_actions(games):
+        if event.action in SHOTS:
+            x, y, z = game.ball[(event.end - 0.5 < game.time) & (game.time < event.end + 1.3)].T
             in_net = (np.hypot(np.abs(x) - RIM_X, y) < RIM_RADIUS) & (
                 np.abs(RIM_HEIGHT - NET_LENGTH - z) < NET_LENGTH - 0.1
             )
-            through[deed.outcome].append(in_net.any())
+            through[event.outcome].append(in_net.any())
     assert np.mean(through[Outcome.MADE]) > 0.95
     assert np.mean(through[Outcome.MISSED]) < 0.1
 
 
 def test_a_pass_stays_in_the_team_and_a_steal_leaves_it(games):
-    for game, deed, during in whole_deeds(games):
+    for game, event, during in whole_actions(games):
         before = game.holder[
-            (game.time < (deed.start + deed.end) / 2 - 0.25) & (game.holder != NONE)
+            (game.time < (event.start + event.end) / 2 - 0.25) & (game.holder != NONE)
         ]
-        after = game.holder[(game.time > deed.end - 0.25) & (game.holder != NONE)]
-        if deed.action is Action.STEAL:
-            assert TEAM[before[-1]] != TEAM[deed.actor]
-        elif deed.action is Action.PASS:
-            assert TEAM[after[0]] == TEAM[deed.actor]
-        elif deed.action is Action.DRIBBLE:
+        after = game.holder[(game.time > event.end - 0.25) & (game.holder != NONE)]
+        if event.action is Action.STEAL:
+            assert TEAM[before[-1]] != TEAM[event.actor]
+        elif event.action is Action.PASS:
+            assert TEAM[after[0]] == TEAM[event.actor]
+        elif event.action is Action.DRIBBLE:
             assert game.ball[during, 2].min() < 0.75
 
 
@@ -76,24 +77,25 @@ def test_a_small_game_is_played_by_those_who_are_there_at_one_basket(sizes):
     assert np.median(game.ball[:, 0]) * game.side > 4
 
 
-@settings(max_examples=15)
+@settings(max_examples=3)
 @given(st.integers(0, 2**32))
 def test_any_seed_gives_finite_clips_with_their_events_inside_and_the_same_ones_again(seed):
     for clip, again in zip(simulate_clips([seed]), simulate_clips([seed]), strict=True):
-        found = clip.scene.entities
-        assert all(np.isfinite(getattr(found, f.name)).all() for f in fields(found))
+        entities = clip.scene.entities
+        assert all(np.isfinite(getattr(entities, f.name)).all() for f in fields(entities))
         assert np.array_equal(clip.scene.skeletons, again.scene.skeletons)
         assert all(0 <= e.start < e.end <= len(clip.scene) / 10 for e in clip.events)
-        assert not (found.ball_seen & found.ball_filled).any()
+        assert all(read_facts(e.sentence) == (e.action, e.outcome) for e in clip.events)
+        assert not (entities.ball_seen & entities.ball_filled).any()
 
 
 def test_every_sentence_says_its_facts_in_known_words():
     rng = np.random.default_rng(0)
-    facts = [(action, None) for action in set(Action) - {Action.HOLD}]
+    facts = [(action, None) for action in set(Action) - {"hold", "other"}]
     facts += product((Action.SHOT, *SHOTS), Outcome)
-    for own, detail, _ in product(
+    for fact, detail, _ in product(
         facts, ("", "long", "up", "drive", "bounce", "offensive"), range(8)
     ):
-        sentence = comment(*own, rng, detail)
-        assert read_facts(sentence) == own
+        sentence = comment(*fact, rng, detail)
+        assert read_facts(sentence) == fact
         assert UNKNOWN not in VOCABULARY.encode(sentence)

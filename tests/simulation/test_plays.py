@@ -3,13 +3,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from courtside.cache.labels import JOINTS, NONE, Kind
 from courtside.simulation.plays import simulate_play
 
-seeds = st.integers(0, 2**32)
 FPS = 50
 
 
@@ -18,16 +15,16 @@ def plays():
     return [simulate_play(seed, fps=FPS) for seed in range(80)]
 
 
-def told(plays, words):
+def matching(plays, words):
     """(play, frames, actor) for each event whose sentence matches."""
-    found = [
+    matches = [
         (play, np.arange(round(event.start * FPS), round(event.end * FPS) + 1), actor)
         for play in plays
         for event, actor in zip(play.events, play.actors, strict=True)
         if re.search(words, event.sentence)
     ]
-    assert len(found) >= 3
-    return found
+    assert len(matches) >= 3
+    return matches
 
 
 def joint(play, name):
@@ -44,35 +41,32 @@ def drops_through_rim(play, frames):
     return (from_rim(play, ball[1:][crossing]) < 0.1).any()
 
 
-@given(seeds)
-def test_events_follow_one_another_and_cover_most_of_the_play(seed):
-    play = simulate_play(seed)
-    starts, ends = np.array([(event.start, event.end) for event in play.events]).T
-    assert 4 <= play.duration <= 7
-    assert len(play.time) == round(play.duration * 20)
-    assert len(play.events) == len(play.actions) == len(play.outcomes) in (3, 4)
-    assert starts[0] >= 0 and ends[-1] <= play.duration
-    assert (starts[1:] == ends[:-1]).all()
-    assert (ends - starts).min() >= 1 and (ends - starts).sum() > 0.8 * play.duration
+def test_events_follow_one_another_and_cover_most_of_the_play(plays):
+    for play in plays:
+        starts, ends = np.array([(event.start, event.end) for event in play.events]).T
+        assert 4 <= play.duration <= 7
+        assert len(play.time) == round(play.duration * FPS)
+        assert len(play.events) == len(play.actions) == len(play.outcomes) in (3, 4)
+        assert starts[0] >= 0 and ends[-1] <= play.duration
+        assert (starts[1:] == ends[:-1]).all()
+        assert (ends - starts).min() >= 1 and (ends - starts).sum() > 0.8 * play.duration
 
 
-@given(seeds)
-def test_nothing_teleports_or_sinks_into_the_floor_and_the_ball_stays_in_view(seed):
-    play = simulate_play(seed, fps=FPS)
-    assert np.linalg.norm(np.diff(play.world.ball, axis=0), axis=-1).max() * FPS < 25
-    assert np.linalg.norm(np.diff(joint(play, "left_hip"), axis=0), axis=-1).max() * FPS < 10
-    assert play.world.ball[:, 2].min() > 0.1 and play.world.bodies[..., 2].min() > -0.05
-    assert ((play.ball > 0) & (play.ball < 1)).all()
+def test_nothing_teleports_or_sinks_into_the_floor_and_the_ball_stays_in_view(plays):
+    for play in plays:
+        assert np.linalg.norm(np.diff(play.world.ball, axis=0), axis=-1).max() * FPS < 25
+        assert np.linalg.norm(np.diff(joint(play, "left_hip"), axis=0), axis=-1).max() * FPS < 10
+        assert play.world.ball[:, 2].min() > 0.1 and play.world.bodies[..., 2].min() > -0.05
+        assert ((play.ball > 0) & (play.ball < 1)).all()
 
 
-@given(seeds)
-def test_bones_keep_their_length_and_boxes_hold_their_joints(seed):
-    play = simulate_play(seed)
-    for a, b in [("hip", "knee"), ("knee", "ankle"), ("shoulder", "elbow"), ("elbow", "wrist")]:
-        length = np.linalg.norm(joint(play, f"left_{a}") - joint(play, f"left_{b}"), axis=-1)
-        assert np.ptp(length, axis=0).max() < 1e-3
-    assert (play.joints > play.boxes_xyxy[:, :, None, :2]).all()
-    assert (play.joints < play.boxes_xyxy[:, :, None, 2:]).all()
+def test_bones_keep_their_length_and_boxes_hold_their_joints(plays):
+    for play in plays:
+        for a, b in [("hip", "knee"), ("knee", "ankle"), ("shoulder", "elbow"), ("elbow", "wrist")]:
+            length = np.linalg.norm(joint(play, f"left_{a}") - joint(play, f"left_{b}"), axis=-1)
+            assert np.ptp(length, axis=0).max() < 1e-3
+        assert (play.joints > play.boxes_xyxy[:, :, None, :2]).all()
+        assert (play.joints < play.boxes_xyxy[:, :, None, 2:]).all()
 
 
 def test_a_seed_gives_the_same_play_at_any_frame_rate():
@@ -113,8 +107,10 @@ def test_players_and_the_ball_are_as_large_as_in_a_broadcast(plays):
 
 
 def test_a_shot_drops_through_the_rim_only_when_it_is_said_to_score(plays):
-    assert all(drops_through_rim(play, frames) for play, frames, _ in told(plays, "scores|makes"))
-    for play, frames, _ in told(plays, "misses"):
+    assert all(
+        drops_through_rim(play, frames) for play, frames, _ in matching(plays, "scores|makes")
+    )
+    for play, frames, _ in matching(plays, "misses"):
         assert not drops_through_rim(play, np.arange(frames[0], frames[-1] + 5))
         assert np.linalg.norm(play.world.ball[frames] - play.world.rim, axis=1).min() < 0.35
 
@@ -124,13 +120,16 @@ def test_actions_and_outcomes_agree_with_the_sentences(plays):
     outcome_words = {"made": "scores|makes", "missed": "misses"}
     for play in plays:
         for event, action, outcome in zip(play.events, play.actions, play.outcomes, strict=True):
+            assert (event.action, event.outcome) == (action, outcome)
             assert re.search(action_words.get(action, action), event.sentence)
-            said = [key for key, words in outcome_words.items() if re.search(words, event.sentence)]
-            assert said == ([outcome] if outcome else [])
+            stated = [
+                key for key, words in outcome_words.items() if re.search(words, event.sentence)
+            ]
+            assert stated == ([outcome] if outcome else [])
 
 
 def test_a_pass_falls_freely_from_the_passer_to_a_teammate(plays):
-    for play, frames, passer in told(plays, "pass"):
+    for play, frames, passer in matching(plays, "pass"):
         holder = play.holder[frames]
         assert holder[0] == passer != holder[-1]
         assert play.team[holder[-1]] == play.team[passer]
@@ -140,7 +139,7 @@ def test_a_pass_falls_freely_from_the_passer_to_a_teammate(plays):
 
 
 def test_a_dribbler_keeps_the_ball_and_bounces_it_beside_a_hand(plays):
-    for play, frames, actor in told(plays, "dribbles|drives|brings"):
+    for play, frames, actor in matching(plays, "dribbles|drives|brings"):
         ball = play.world.ball[frames]
         assert (play.holder[frames] == actor).all()
         assert (np.diff((ball[:, 2] < 0.4).astype(int)) == 1).sum() >= 2
@@ -157,7 +156,7 @@ def test_a_dribbler_keeps_the_ball_and_bounces_it_beside_a_hand(plays):
 def test_a_shooter_is_in_the_air_with_arms_up_where_the_sentence_says(
     plays, words, nearest, farthest
 ):
-    for play, frames, actor in told(plays, words):
+    for play, frames, actor in matching(plays, words):
         release = frames[play.holder[frames] == NONE][0]
         assert (
             joint(play, "right_wrist")[release, actor, 2] > joint(play, "nose")[release, actor, 2]
@@ -169,14 +168,14 @@ def test_a_shooter_is_in_the_air_with_arms_up_where_the_sentence_says(
 
 def test_a_drive_gets_nearer_the_basket_and_a_dribble_up_the_court_farther(plays):
     for words, sign in [("drives", -1), ("up the court", 1)]:
-        for play, frames, actor in told(plays, words):
+        for play, frames, actor in matching(plays, words):
             before, after = from_rim(play, joint(play, "left_hip")[frames[[0, -1]], actor])
             assert sign * (after - before) > 2
 
 
 @pytest.mark.parametrize(("subject", "same_team"), [("A defender", False), ("A teammate", True)])
 def test_a_rebound_goes_to_the_team_that_the_sentence_names(plays, subject, same_team):
-    for play, frames, actor in told(plays, f"{subject}.*rebound"):
+    for play, frames, actor in matching(plays, f"{subject}.*rebound"):
         earlier = play.holder[: frames[0]]
         shooter = earlier[earlier != NONE][-1]
         assert play.holder[frames[0]] == NONE and play.holder[frames[-1]] == actor != shooter

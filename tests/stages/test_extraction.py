@@ -21,19 +21,20 @@ from courtside.cache.records import (
 from courtside.cache.store import Cache
 from courtside.perception.geometry import centres, distance
 from courtside.perception.interfaces import Boxes
+from courtside.runner import extraction
 from courtside.settings.perception import FlowSettings
 from courtside.simulation.plays import SteadyCamera, simulate_play
 from courtside.simulation.render import decoy_places, render, render_classes
-from courtside.stages import extraction
 from courtside.stages.decode import decode
 from courtside.stages.flow import flow
 from courtside.stages.segment import segment
 
+pytestmark = pytest.mark.usefixtures("warm")
 ASPECT = 16 / 9
 
 
-def extract(video):
-    return extraction.extract(video, video.parent)
+def extract(video, *caches):
+    return extraction.extract(video, video.parent, caches=caches)
 
 
 @pytest.fixture(scope="module")
@@ -48,9 +49,9 @@ def test_players_are_found_with_their_joints(filmed):
     entities, joints = caches["entities"].read(Entities), caches["poses"].read(Poses).joints
     sample, who, slot = matches(play, entities)
     assert len(sample) > 0.85 * play.in_view.sum()
-    found = joints[sample, slot]
-    error = distance(found[..., :2], play.joints[sample, who], ASPECT)[found[..., 2] > 0.2]
-    assert len(error) > 0.5 * found[..., 0].size
+    detected = joints[sample, slot]
+    error = distance(detected[..., :2], play.joints[sample, who], ASPECT)[detected[..., 2] > 0.2]
+    assert len(error) > 0.5 * detected[..., 0].size
     assert np.median(error) * 540 < 7
 
 
@@ -63,23 +64,25 @@ def test_teams_are_right_and_no_still_decoy_becomes_the_ball(filmed):
     # Over twelve filmed plays it is 73%, and one play has too few samples to ask for more.
     assert counts["attacking_right"] >= 0.65 * counts["samples_with_a_holder"]
     assert counts["decoy_taken"] == 0
-    found = caches["detections"].read(Detections)
-    decoys = np.array([decoy_places(play, frame) for frame in range(len(found))])
-    at_a_decoy = distance(centres(found.boxes)[:, :, None], decoys[:, None], ASPECT) < 0.02
-    assert (at_a_decoy.any(2) & (found.kind == Kind.BALL) & (found.score > 0.5)).any(1).mean() > 0.8
+    detected = caches["detections"].read(Detections)
+    decoys = np.array([decoy_places(play, frame) for frame in range(len(detected))])
+    at_a_decoy = distance(centres(detected.boxes)[:, :, None], decoys[:, None], ASPECT) < 0.02
+    assert (at_a_decoy.any(2) & (detected.kind == Kind.BALL) & (detected.score > 0.5)).any(
+        1
+    ).mean() > 0.8
 
 
 def test_the_map_follows_the_players_outlines(filmed):
     play, caches = filmed
-    found = caches["detections"].read(ClassMap).class_map[20].argmax(-1) != MapClass.BACKGROUND
+    detected = caches["detections"].read(ClassMap).class_map[20].argmax(-1) != MapClass.BACKGROUND
     true = render_classes(play, 20, 128 * 8, 72 * 8)[4::8, 4::8] != MapClass.BACKGROUND
-    assert found[true].mean() > 0.9
-    assert true[found].mean() > 0.4
+    assert detected[true].mean() > 0.9
+    assert true[detected].mean() > 0.4
 
 
-@pytest.mark.parametrize("own_map", [False, True])
+@pytest.mark.parametrize("has_map", [False, True])
 def test_a_backends_map_gets_the_videos_order_of_teams_or_else_one_is_painted(
-    tmp_path, monkeypatch, own_map
+    tmp_path, monkeypatch, has_map
 ):
     picture = plain(120, 128, 64)
     picture[16:48, 16:32], picture[16:48, 80:96] = 250, 10
@@ -89,22 +92,22 @@ def test_a_backends_map_gets_the_videos_order_of_teams_or_else_one_is_painted(
         batch_size = 2
 
         def detect(self, pictures):
-            return [self.found(swapped) for swapped in range(len(pictures))]
+            return [self.boxes(swapped) for swapped in range(len(pictures))]
 
-        def found(self, swapped):
+        def boxes(self, swapped):
             # Only the upper halves, which tells this map from a painted one.
             classes = np.zeros((8, 16), int)
             classes[2:4, 2:4], classes[2:4, 10:12] = 1 + swapped, 2 - swapped
-            chance = np.eye(4, dtype=np.float32)[classes] if own_map else None
-            return Boxes(boxes, np.full(2, Kind.PLAYER), np.full(2, 0.9), chance)
+            probability = np.eye(4, dtype=np.float32)[classes] if has_map else None
+            return Boxes(boxes, np.full(2, Kind.PLAYER), np.full(2, 0.9), probability)
 
     monkeypatch.setattr("courtside.stages.segment.load_detector", lambda *_: Backend())
     video = encode(tmp_path / "a.mp4", [picture] * 3, 10)
     decode(video, tmp_path / "frames.h5")
-    segment(video, tmp_path / "frames.h5", tmp_path / "found.h5")
-    classes = Cache(tmp_path / "found.h5").read(ClassMap).class_map.argmax(-1)
+    segment(video, tmp_path / "frames.h5", tmp_path / "detections.h5")
+    classes = Cache(tmp_path / "detections.h5").read(ClassMap).class_map.argmax(-1)
     assert classes[:, 24, [24, 56, 88]].tolist() == [[1, 0, 2]] * 3
-    assert classes[:, 42, [24, 88]].tolist() == [[0, 0] if own_map else [1, 2]] * 3
+    assert classes[:, 42, [24, 88]].tolist() == [[0, 0] if has_map else [1, 2]] * 3
 
 
 def test_the_ball_its_holder_and_the_rim_are_found(filmed):
@@ -132,7 +135,7 @@ def test_descriptors_and_regions_point_at_players(filmed):
 def test_a_standing_player_has_no_flow_while_the_camera_pans(tmp_path, fps, zoom):
     play = simulate_play(1, fps=fps, camera=SteadyCamera(pan=0.15, zoom=zoom), standing=True)
     video = encode(tmp_path / "a.mp4", render(play, frames=range(fps // 2)), fps)
-    caches = extract(video)
+    caches = extract(video, "descriptors")
     skeletons = caches["descriptors"].read(Descriptors).skeletons
     joints = skeletons[skeletons[..., 8] > 0]
     assert len(joints) > 300
@@ -153,25 +156,22 @@ def test_a_standing_player_has_no_flow_while_the_camera_pans(tmp_path, fps, zoom
 def test_a_slow_pan_and_zoom_behind_a_play_is_measured_within_5_percent(tmp_path):
     play = simulate_play(105, fps=10, camera=CAMERAS[1])
     video = encode(tmp_path / "a.mp4", render(play, frames=range(20)), 10)
-    frames, found, motion = (tmp_path / f"{name}.h5" for name in ("frames", "found", "flow"))
-    decode(video, frames)
-    segment(video, frames, found)
-    flow(video, frames, found, motion)
-    assert camera_errors(play, Cache(motion).read(CameraMotion).camera_affine).max() < 0.05
+    motion = extract(video, "flow")["flow"].read(CameraMotion)
+    assert camera_errors(play, motion.camera_affine).max() < 0.05
 
 
 def test_flow_is_per_second_where_the_frame_rate_varies(tmp_path):
     play = simulate_play(1, fps=30, camera=SteadyCamera(pan=0.15), standing=True)
     kept = np.array([0, 1, 2, 3, 4, 5, 6, 11, 16, 18, 20])
     pictures = render(play, 640, 360, frames=kept.tolist())
-    caches = extract(encode(tmp_path / "a.mkv", pictures, 30, times=kept / 30 + 7.5))
+    caches = extract(encode(tmp_path / "a.mkv", pictures, 30, times=kept / 30 + 7.5), "flow")
     np.testing.assert_allclose(caches["flow"].read(CameraMotion).camera[:, 0], -0.15, rtol=0.1)
 
 
 def test_nothing_moves_or_is_followed_across_a_cut(tmp_path):
     plays = [simulate_play(seed, fps=10, camera=SteadyCamera(), standing=True) for seed in (1, 2)]
     pictures = [picture for play in plays for picture in render(play, frames=range(5))]
-    caches = extract(encode(tmp_path / "a.mp4", pictures, 10))
+    caches = extract(encode(tmp_path / "a.mp4", pictures, 10), "descriptors")
     assert caches["frames"].read(Frames).shot.tolist() == [0] * 5 + [1] * 5
     assert np.abs(caches["flow"].read(CameraMotion).camera).max() < 0.005
     assert np.abs(caches["descriptors"].read(Descriptors).skeletons[..., 4:6]).max() < 0.02

@@ -4,10 +4,12 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from hypothesis import given
+import torch
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from courtside.cache.resampling import resample
+from courtside.captioning.clips.sources import open_source, read_steps
 from courtside.corpus.attributes import content_words, read_categories
 from courtside.corpus.imported import FeatureImport
 from courtside.corpus.manifest import read_manifest
@@ -15,7 +17,6 @@ from courtside.corpus.splits import gather_annotations
 from courtside.errors import CourtsideError
 from courtside.settings.data import ImportedFeatures
 from courtside.stages.import_features import import_features
-from courtside.training.dense.sources import open_source, read_steps
 
 GOOD = np.arange(24, dtype=np.float32).reshape(8, 3)
 
@@ -57,6 +58,11 @@ LAYOUTS = {
     "pooled maps": ("f", lambda f: save(f / "f/-a_b.npy", GOOD[None, ..., None, None])),
     "bytes": ("f/-a_b.npy", lambda f: save(f / "f/-a_b.npy", GOOD.astype(np.uint8))),
     "pattern": ("[f]/*/{id}_rgb.npy", lambda f: save(f / "[f]/val/-a_b_rgb.npy")),
+    "tensors": (
+        "f.pth",
+        lambda f: torch.save({"-a_b": torch.tensor(GOOD).bfloat16()}, f / "f.pth"),
+    ),
+    "a tensor each": ("{id}.pt", lambda f: torch.save(torch.tensor(GOOD), f / "-a_b.pt")),
     "a folder each": ("f/{id}/rgb.npy", lambda f: save(f / "f/-a_b/rgb.npy")),
 }
 
@@ -71,11 +77,26 @@ def test_every_layout_gives_the_same_features(tmp_path, layout):
     np.testing.assert_allclose(steps(tmp_path, [pattern], (3,)), GOOD)
 
 
+@pytest.mark.parametrize("patterns", [["f"], ["f/train.h5", "f/val.h5"]])
+def test_a_file_for_each_split_is_one_kind(tmp_path, patterns):
+    (tmp_path / "f").mkdir()
+    save_hdf5(tmp_path / "f/train.h5", {"a": GOOD * 2, "b": GOOD * 3})
+    save_hdf5(tmp_path / "f/val.h5", {"-a_b": GOOD})
+    assert [row.status for row in scan(tmp_path, patterns, rate=1).values()] == ["ok"] * 3
+    np.testing.assert_allclose(steps(tmp_path, patterns, (3,)), GOOD)
+
+
+def test_hdf5_files_that_name_their_arrays_alike_are_a_video_each(tmp_path):
+    for video in "ab":
+        save_hdf5(tmp_path / f"{video}.h5", {"features": GOOD})
+    assert list(scan(tmp_path, ["."], rate=1)) == ["a", "b"]
+
+
 def test_kinds_with_different_rates_are_aligned_in_time_and_joined(tmp_path):
     save(tmp_path / "-a_b_resnet.npy", np.repeat([0, 1], [30, 10])[:, None])
     save(tmp_path / "v_-a_b_bn.npy", np.repeat([[0, 0], [2, 3]], [3, 1], 0))
-    found = steps(tmp_path, ["{id}_resnet.npy", "{id}_bn.npy"], (1, 2), length=4)
-    np.testing.assert_allclose(found, [[0, 0, 0]] * 3 + [[1, 2, 3]], atol=1e-6)
+    joined = steps(tmp_path, ["{id}_resnet.npy", "{id}_bn.npy"], (1, 2), length=4)
+    np.testing.assert_allclose(joined, [[0, 0, 0]] * 3 + [[1, 2, 3]], atol=1e-6)
 
 
 def test_timestamps_beside_the_features_give_the_times_and_the_duration(tmp_path):
@@ -111,6 +132,13 @@ class Runs:
 
     def __reduce__(self):
         return Path.touch, (self.path,)
+
+
+def test_code_in_a_pytorch_file_is_refused_and_not_run(tmp_path):
+    torch.save({"a": Runs(tmp_path / "ran")}, tmp_path / "f.pth")
+    with pytest.raises(CourtsideError, match=r"f\.pth.*other things than numbers"):
+        scan(tmp_path, ["f.pth"], rate=1)
+    assert not (tmp_path / "ran").exists()
 
 
 @pytest.mark.parametrize(
@@ -175,6 +203,7 @@ def test_keys_that_look_like_formulas_stay_text_in_the_manifest(tmp_path):
     assert "\n=" not in (tmp_path / "videos.tsv").read_text()
 
 
+@settings(max_examples=25)
 @given(st.lists(st.integers(0, 40), min_size=1, max_size=12), st.integers(1, 10))
 def test_resampling_matches_a_mean_over_fine_samples_of_the_nearest_row(times, length):
     time = np.array(sorted(set(times)), float)

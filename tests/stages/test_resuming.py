@@ -9,20 +9,20 @@ from footage import contents, encode
 
 from courtside import progress
 from courtside.cache import parts, store
-from courtside.loaded import keeping_models
+from courtside.runner.extraction import extract
 from courtside.settings.loading import load_settings
 from courtside.settings.perception import FlowSettings, PoseSettings
 from courtside.settings.section import Compute
 from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
 from courtside.stages.clips import clips
-from courtside.stages.extraction import CACHES, extract
 from courtside.stages.flow import flow, flow_during
 from courtside.stages.passes import make_pass
 from courtside.stages.pose import pose
 from courtside.stages.regions import regions
 from courtside.stages.segment import segment
 
+pytestmark = pytest.mark.usefixtures("warm")
 STAGES = {
     "detections": (segment, ["frames"]),
     "flow": (flow, ["frames", "detections"]),
@@ -38,9 +38,8 @@ def video(tmp_path_factory):
     shots = [render(simulate_play(n, fps=7), 480, 270, frames=range(n + 3)) for n in (1, 4)]
     path = tmp_path_factory.mktemp("whole") / "a.mp4"
     encode(path, [picture for shot in shots for picture in shot], 7)
-    with keeping_models():
-        extract(path, path.parent)
-        yield path
+    extract(path, path.parent)
+    return path
 
 
 @pytest.fixture(autouse=True)
@@ -51,7 +50,7 @@ def short_parts(video, monkeypatch):
 
 def plan(video, name, folder, **options):
     stage, inputs = STAGES[name]
-    caches = [video.with_name(f"{own}.h5") for own in inputs]
+    caches = [video.with_name(f"{cache}.h5") for cache in inputs]
     return stage.plan(video, *caches, folder / f"{name}.h5", **options)
 
 
@@ -92,7 +91,7 @@ def test_parts_from_other_settings_are_not_used(video, tmp_path):
     assert_as_whole(video, tmp_path / "poses.h5")
 
 
-def test_a_companion_is_left_nothing_to_do_and_its_failure_spoils_no_other(video, tmp_path):
+def test_a_follower_is_left_nothing_to_do_and_its_failure_spoils_no_other(video, tmp_path):
     def broken(_pictures, _first):
         raise ValueError("no")
 
@@ -121,8 +120,7 @@ def test_flow_is_the_same_when_it_reads_detections_as_they_are_made(video, tmp_p
 
 
 def test_threads_change_no_result(video, tmp_path):
-    extract(video, tmp_path, load_settings({"threads": 3}))
-    for name in CACHES:
+    for name in extract(video, tmp_path, load_settings({"threads": 3})):
         assert_as_whole(video, tmp_path / f"{name}.h5")
 
 

@@ -1,11 +1,13 @@
 import av
 import pytest
-from footage import add_silence, encode, index, sampled, texture
+from footage import add_silence, encode, index, sampled, tagged, texture
 
 from courtside.cache.store import Cache
 from courtside.errors import CourtsideError
+from courtside.video.decoder import BrokenVideo
+from courtside.video.reader import View
 
-NOISE = [texture(seed, grain=2) for seed in range(100)]
+NOISE = [texture(seed, 64, 48, grain=1) for seed in range(100)]
 
 
 def write_sound(path):
@@ -25,6 +27,7 @@ def halve(path):
         (lambda path: path.write_text("Box score\n" * 50), "not a video"),
         (write_sound, "sound but no video"),
         (lambda path: halve(encode(path, NOISE)), "cut off before its index"),
+        (lambda path: encode(path, NOISE[:2], prepare=tagged(colorspace=8)), "FFmpeg cannot read"),
         (lambda path: path.symlink_to("nowhere"), "cannot be read"),
     ],
 )
@@ -48,9 +51,17 @@ def test_the_first_half_of_a_cut_off_file_is_used_with_a_warning(tmp_path, caplo
     assert f"{name}: cut off" in caplog.text
 
 
+def test_a_video_that_changes_once_indexed_is_broken_for_every_reader(tmp_path):
+    video = sampled(encode(tmp_path / "a.mkv", NOISE[:20]))
+    halve(video.path)
+    for pictures in video.share([View(), View(16)]):
+        with pytest.raises(BrokenVideo, match=r"a\.mkv: it gave \d of the 8 frames"):
+            list(pictures)
+
+
 def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path):
     with av.open(tmp_path / "a.mkv", "w") as file:
-        stream = file.add_stream("libx264", 25, width=128, height=72)
+        stream = file.add_stream("libx264", 25, width=64, height=48)
         packets = add_silence(file, 3)
         for picture in NOISE[:25]:
             packets += stream.encode(av.VideoFrame.from_ndarray(picture))

@@ -1,5 +1,7 @@
 """Beginning in the middle, and leaving frames undecoded, give the pictures of a plain decoding."""
 
+from itertools import cycle
+
 import av
 import numpy as np
 import pytest
@@ -29,9 +31,9 @@ FORMS = {
 def film(request, tmp_path_factory):
     """Four seconds at 25 fps, and every frame as FFmpeg gives it."""
     codec, options = FORMS[request.param]
-    path, wide = tmp_path_factory.mktemp("film") / request.param, texture(0, 400, 72, grain=24)
+    path, wide = tmp_path_factory.mktemp("film") / request.param, texture(0, 264, 48, grain=24)
     halves = 2 if path.stem == "joined" else 1
-    pictures = [wide[:, 2 * n : 2 * n + 128] for n in range(100 // halves)]
+    pictures = [wide[:, 2 * n : 2 * n + 64] for n in range(100 // halves)]
     encode(path, pictures, codec=codec, options=options)
     path.write_bytes(path.read_bytes() * halves)
     with av.open(path) as file:
@@ -42,13 +44,13 @@ def assert_same(pictures, expected):
     assert np.abs(np.array(list(pictures)) - expected.astype(int)).max() <= 3
 
 
-@pytest.mark.parametrize("threads", [1, 2])
-def test_reading_from_any_sample_gives_the_frames_of_a_plain_decoding(film, threads):
+def test_reading_from_any_sample_gives_the_frames_of_a_plain_decoding(film):
     path, frames = film
     video, shown = sampled(path), np.arange(40) * 25 // 10
     whole = np.array(list(video.pictures()))
     assert_same(whole, frames[shown])
-    for first in range(40):
+    # Before, on and after the key frames at samples 24 and 28.8, and at both ends.
+    for first, threads in zip([1, 23, 24, 25, 29, 39], cycle([1, 2])):
         np.testing.assert_array_equal(list(video.pictures(None, threads, first)), whole[first:])
 
 
@@ -64,13 +66,14 @@ def test_an_excerpt_holds_those_frames_with_times_from_zero(film, tmp_path, star
     assert video.header.duration == pytest.approx((end or 4) - start)
 
 
+@pytest.mark.parametrize("film", ["a.mp4", "joined.ts"], indirect=True)
 def test_a_start_past_the_end_is_named(film, tmp_path):
     decode(film[0], tmp_path / "frames.h5", start=5)
     assert Cache(tmp_path / "frames.h5").header.problem == "it ends at 4.0 s, before `start`"
 
 
 def test_frames_that_nothing_needs_are_not_decoded(tmp_path):
-    pictures = [np.roll(texture(0), n, 1) for n in range(120)]
+    pictures = [np.roll(texture(0, 64, 48), n, 1) for n in range(120)]
     sampled(path := encode(tmp_path / "a.mp4", pictures, 30, options=WITH_B_FRAMES))
     stamps = Cache(tmp_path / "a.mp4.features/frames.h5").read(Stamps).source_stamp
     with Decoder(path) as decoder:
@@ -79,8 +82,9 @@ def test_frames_that_nothing_needs_are_not_decoded(tmp_path):
     assert len(decoded) < 40
 
 
+@pytest.mark.parametrize("film", ["a.mp4"], indirect=True)
 def test_views_share_a_decoding_and_one_may_leave(film):
-    video, views = sampled(film[0]), [View(None, 5), View(32, 0), View(64, 20)]
+    video, views = sampled(film[0]), [View(None, 5), View(32, 0), View(48, 20)]
     late, small, gone = video.share(views)
     gone.close()
     np.testing.assert_array_equal(list(late), list(video.pictures())[5:])

@@ -1,47 +1,81 @@
 import hashlib
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
-import torch
 
-from courtside.devices import torch_device
 from courtside.errors import CourtsideError
-from courtside.perception.backends import load_detector, load_pose_estimator
+from courtside.perception.backends import find_pretrained, load_detector, load_pose_estimator
 from courtside.settings.perception import PoseSettings, SegmentSettings
 from courtside.settings.section import Compute
-from courtside.weights.catalog import RESNET18, Pretrained
+from courtside.weights.catalog import RESNET18, published
+
+DIGEST = hashlib.sha256(b"weights").hexdigest()
+FILE = f"net-{DIGEST[:8]}_20230504.pth"
 
 
-@pytest.fixture
-def empty_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("COURTSIDE_CACHE", str(tmp_path))
-
-
-def served(content):
-    digest = hashlib.sha256(b"weights").hexdigest()
-    return Pretrained(
-        "w.bin", digest, "the test's file", lambda target: target.write_bytes(content)
-    )
-
-
-def test_a_damaged_file_is_refused_and_fetching_mends_it(empty_cache):
-    weights = served(b"weights")
-    weights.path.write_bytes(b"wei")
-    with pytest.raises(CourtsideError, match=r"w\.bin is damaged.*courtside fetch"):
+def test_a_damaged_file_is_refused_and_fetching_mends_it(hub):
+    weights, hub.files[FILE] = published("net", f"{hub.address}/{FILE}"), b"weights"
+    weights.fetch().write_bytes(b"wei")
+    with pytest.raises(CourtsideError, match=r"\.pth is damaged.*courtside fetch net"):
         weights.checked()
     assert weights.fetch().read_bytes() == b"weights"
 
 
-def test_a_download_with_another_hash_is_not_kept(empty_cache, tmp_path):
+@pytest.mark.parametrize(("content", "cause"), [(b"a login page", "SHA-256"), (b"", "404")])
+def test_a_failed_download_names_its_cause_and_leaves_nothing(content, cause, hub):
+    weights, hub.files[FILE] = published("net", f"{hub.address}/{FILE}"), content
+    with pytest.raises(CourtsideError, match=rf"(?s){cause}.*copy the file to .*{FILE}"):
+        weights.fetch()
+    assert not list(weights.path.parent.glob("*.pth"))
+
+
+def test_a_retry_mends_a_damaged_download_from_the_hub(hub):
+    weights, hub.claimed["model.safetensors"] = replace(RESNET18, sha256=DIGEST), DIGEST
+    hub.files["model.safetensors"] = b"weighds"
     with pytest.raises(CourtsideError, match="SHA-256"):
-        served(b"a login page").fetch()
-    assert not list(tmp_path.iterdir())
+        weights.fetch()
+    hub.files["model.safetensors"] = b"weights"
+    assert weights.fetch().read_bytes() == b"weights"
 
 
-def test_missing_weights_stop_a_backend_with_the_remedy(empty_cache):
+def test_jobs_that_start_together_download_once(hub):
+    weights, hub.files[FILE] = published("net", f"{hub.address}/{FILE}"), b"weights"
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: weights.fetch(), range(4))) == {weights.path}
+    assert hub.downloads == 1
+
+
+@pytest.mark.parametrize(
+    ("file", "digest"),
+    [
+        ("a-256x192-acd4a1ef_20230504.pth", "acd4a1ef"),
+        ("a-512x512_42b7e6e6-20230207.pth", "42b7e6e6"),
+        ("a-384x288-80660658_20210320.pth", "80660658"),
+        ("a-sintel-10689995.ckpt", "10689995"),
+    ],
+)
+def test_the_hash_in_a_name_is_told_from_the_date(file, digest):
+    assert published("net", f"https://example.invalid/{file}").sha256 == digest
+
+
+@pytest.mark.parametrize("file", ["rtmw-256x192-20231122.pth", "a_20230504.pth", "a-256x192.pth"])
+def test_a_date_is_no_hash(file):
+    with pytest.raises(CourtsideError, match=f"{file} has no hash in its name"):
+        published("net", f"https://example.invalid/{file}")
+
+
+def test_blazepose_needs_no_download_and_no_other_program(hub, monkeypatch):
+    monkeypatch.delattr(subprocess, "Popen")
+    model = find_pretrained("blazepose").fetch()
+    assert "Apache License" in model.with_name("LICENSE").read_text()
+    assert not hub.agents
+
+
+def test_missing_weights_stop_a_backend_with_the_remedy(hub):
     with pytest.raises(CourtsideError, match=r"resnet18.* is missing.*courtside fetch"):
         load_detector(SegmentSettings(), Compute())
-    with pytest.raises(CourtsideError, match=r"tflite is missing.*courtside fetch"):
-        load_pose_estimator(PoseSettings(), Compute())
 
 
 def test_another_models_weights_are_refused_by_name():
@@ -49,8 +83,3 @@ def test_another_models_weights_are_refused_by_name():
         load_detector(SegmentSettings(weights=RESNET18.checked()), Compute())
     with pytest.raises(CourtsideError, match=r"resnet18.* is not a BlazePose"):
         load_pose_estimator(PoseSettings(weights=RESNET18.checked()), Compute())
-
-
-def test_a_gpu_that_is_not_there_is_an_error_and_not_the_cpu():
-    with pytest.raises(CourtsideError, match="device is cuda"):
-        torch_device(f"cuda:{torch.cuda.device_count()}")

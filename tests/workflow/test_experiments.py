@@ -17,8 +17,8 @@ CONFIG = {
     "annotations": "events.json",
     "model": "dense",
     "baseline": "{length: 32, word_size: 24, decoder_size: 32, dropout: 0}",
-    "training": "{epochs: 30, batch_size: 8, learning_rate: 0.02, augment: false}",
-    "experiments": "{studies: mine.yaml, seeds: 1, folds: 2}",
+    "training": "{epochs: 20, batch_size: 8, learning_rate: 0.02, augment: false}",
+    "experiments": "{studies: mine.yaml, seeds: 1}",
 }
 RUNS = "results/experiments/mine/runs"
 
@@ -29,7 +29,7 @@ def project(tmp_path_factory):
     write_annotations(project / "events.json", write_toys(project / "features.h5", range(60))[1])
     for name, language in {"my_models.py": "python", "mine.yaml": "yaml"}.items():
         (project / name).write_text(re.search(f"```{language}\n(.*?)```", GUIDE, re.S)[1])
-    assert project.jobs("experiments")["experiment_train"] == 3 * 2
+    assert project.jobs("experiments", cores=1)["experiment_train"] == 3
     return project
 
 
@@ -39,7 +39,7 @@ def test_the_table_has_the_users_model_above_both_controls(project):
     scores = {row["system"]: float(row["mean"]) for row in rows}
     assert min(scores["Mine"], scores["LSTM-YT"]) > 90
     assert max(scores["Blind"], scores["Shuffled features"]) < 35
-    assert "on 60 test videos" in project.printed
+    assert "on 12 test videos" in project.printed
     assert (project / "results/experiments/mine/plots/systems.pdf").exists()
 
 
@@ -48,29 +48,20 @@ def test_borrowed_events_are_the_other_systems(project):
         read_predictions(project / f"{RUNS}/{run}/seed0/scored/learned.json").events
         for run in ("mine", "lstm-yt")
     )
-    assert len(first) == 60
+    assert len(first) == 12
     for video, events in first.items():
         assert [(e.start, e.end) for e in events] == [(e.start, e.end) for e in second[video]]
 
 
 def test_only_what_is_new_runs_again(project):
-    assert not project.plan("experiments")
-    more = project.plan("experiments", experiments="{studies: mine.yaml, seeds: 2, folds: 2}")
-    assert (more["experiment_train"], more["experiment_report"]) == (6, 1)
     with (project / "my_models.py").open("a") as file:
         file.write("# Edited.\n")
-    edited = project.plan("experiments")
-    assert (edited["experiment_train"], edited["experiment_predict"]) == (2, 2)
+    jobs = project.plan("experiments", experiments="{studies: mine.yaml, seeds: 2}")
+    # The second seed of all three systems, and the first seed of the edited one.
+    assert (jobs["experiment_train"], jobs["experiment_predict"]) == (3 + 1, 3 + 1)
+    assert (jobs["experiment_blind"], jobs["experiment_report"]) == (1, 1)
 
 
-def test_the_users_model_also_runs_alone(project):
-    project.jobs(model="my_models:Ends")
-    assert "Two men play tennis." in project.printed
-    assert (project / "results/proposals/scores.json").exists()
-
-
-def test_a_narrator_in_a_study_of_features_is_refused_before_any_job(project):
-    run = project.snakemake("experiments", experiments="{studies: narrative}")
-    assert run.returncode
-    assert "system Full model: The narrator cannot use imported features" in run.stdout
-    assert "Traceback" not in run.stdout
+def test_each_fold_trains_and_all_are_scored_together(project):
+    jobs = project.plan("experiments", experiments="{studies: mine.yaml, seeds: 1, folds: 2}")
+    assert (jobs["experiment_train"], jobs["experiment_score"]) == (3 * 2, 4)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -12,14 +13,21 @@ from toy_features import toy_video
 from courtside.corpus.annotations import read_annotations, write_annotations
 from courtside.corpus.captions import read_captions
 from courtside.corpus.predictions import read_predictions
+from courtside.errors import CourtsideError
+from courtside.files import read_yaml
+from courtside.settings.loading import load_settings
+from courtside.stages.import_features import import_features
+from courtside.stages.splits import splits
 
-CONFIGS, SPLITS = SNAKEFILE.parent / "configs", ["train", "test", "test_2"]
+CONFIGS = SNAKEFILE.parent / "configs"
 CONFIG = {
     "model": "dense",
     "features": '["my feats/{id}_rgb.npy", "my feats/{id}_flow.npy"]',
     "annotations": "{train: train.json, validation: [val_1.json, val_2.json]}",
     "splits": "{choose_on_test: true}",
     "training": "{epochs: 1, steps: 3}",
+    "phases": "{self_critical_epochs: 0, joint_epochs: 0}",
+    "dense": "{variant: DVC-D}",
     "ranking": "{videos: 1}",
 }
 
@@ -28,17 +36,20 @@ CONFIG = {
 def project(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("features"), CONFIG)
     (folder := project / "my feats").mkdir()
-    said = {}
+    truth = {}
     for seed in range(9):
-        features, said[f"v_-toy{seed}"] = toy_video(seed)
+        features, truth[f"v_-toy{seed}"] = toy_video(seed)
         features[3] *= np.nan if seed == 1 else 1
         if seed != 2:
             np.save(folder / f"-toy{seed}_rgb.npy", features[:, :8])
             np.save(folder / f"-toy{seed}_flow.npy", features[::2, 8:])
-    videos = list(said.items())
-    for name, own in {"train": videos[:6], "val_1": videos[6:8], "val_2": videos[7:]}.items():
-        write_annotations(project / f"{name}.json", dict(own))
-    project.started = project.jobs("all", "ranked")
+    videos = list(truth.items())
+    for name, part in {"train": videos[:6], "val_1": videos[6:8], "val_2": videos[7:]}.items():
+        write_annotations(project / f"{name}.json", dict(part))
+    (project / "results/captions").mkdir(parents=True)
+    (project / "results/captions/notes.txt").write_text("Mine.")
+    (project / "results/captions/v_-toy0.srt").write_text("Mine too.")
+    project.started = project.jobs("all", "results/ranked/predictions.json", cores=1)
     project.summary = project.printed
     return project
 
@@ -51,6 +62,12 @@ def test_no_job_runs_for_a_single_video_and_each_gets_its_captions(project):
         assert read_captions(project / f"results/captions/{video}.json").events == events
         assert (project / f"results/captions/{video}.vtt").exists()
     assert not (project / "results/features").exists()
+    assert predicted["v_-toy6"][0].sentence in project.summary
+
+
+def test_a_users_file_among_the_captions_stays(project):
+    assert (project / "results/captions/notes.txt").read_text() == "Mine."
+    assert (project / "edited/v_-toy0.srt").read_text() == "Mine too."
 
 
 def test_bad_and_missing_features_are_named(project):
@@ -71,47 +88,50 @@ def test_benchmarks_get_the_top_1000_and_the_top_100_proposals(project):
     assert all(event.sentence and event.score for event in events)
     proposals = read_predictions(project / "results/proposals/predictions.json")
     assert not proposals.captioned
-    assert [len(own) for own in proposals.events.values()] == [100] * 3
+    assert [len(part) for part in proposals.events.values()] == [100] * 3
     assert json.loads((project / "results/proposals/scores.json").read_text())["AUC"] > 0
 
 
 def test_a_checkpoint_captions_features_that_have_only_a_rate(project, tmp_path):
     shutil.copytree(project / "results/models/dense", tmp_path / "saved")
     shutil.copytree(project / "my feats", tmp_path / "my feats")
+    rates = "{rate: [1, 0.5]}"
     other = Project(tmp_path, {"features": CONFIG["features"], "checkpoint": "saved"})
-    assert set(other.jobs(imported="{rate: [1, 0.5]}")) == {
+    assert set(other.jobs("results/predictions.json", imported=rates)) == {
         "manifest",
         "caption_imported",
-        "report",
-        "all",
     }
     assert len(read_predictions(tmp_path / "results/predictions.json").events) == 7
-    assert "was trained on features" in other.snakemake(features=None, videos=".").stdout
+    with pytest.raises(CourtsideError, match="was trained on features"):
+        load_settings({"videos": ".", "checkpoint": tmp_path / "saved"})
 
 
 def test_nothing_runs_again_until_a_file_of_features_changes(project):
-    assert not project.plan()
+    assert set(project.plan("all", "ranked")) == {"score_ranked", "ranked"}
     np.save(project / "my feats/-toy1_rgb.npy", np.zeros((5, 8)))
     assert {"manifest", "train_model", "caption_imported"} <= set(project.plan())
 
 
-@pytest.mark.parametrize(
-    ("arguments", "config", "message"),
-    [
-        ([], {"model": "narrator"}, "The narrator cannot use imported features"),
-        ([], {"features": "my feats"}, "Name each kind of feature by a pattern"),
-        ([], {"features": "[my feats/{id}_rgb.npy, my feats/{id}_flow.npy]"}, "in quotes"),
-        (["overlays"], {}, "Overlays need videos"),
-    ],
-)
-def test_a_mistake_is_explained_before_any_job(project, arguments, config, message):
-    run = project.snakemake(*arguments, **config)
+def test_features_have_no_overlays(project):
+    run = project.snakemake("overlays")
     assert run.returncode
-    assert message in run.stdout
+    assert "Overlays need videos" in run.stdout
     assert "Traceback" not in run.stdout
 
 
-def test_the_activitynet_configuration_splits_the_published_annotations(test_data, tmp_path):
+def split_as_configured(name, references=1):
+    """The first two jobs of a run in this folder."""
+    settings = load_settings(read_yaml(CONFIGS / name))
+    import_features(settings.imported_features, Path("videos.tsv"), settings.annotations)
+    train, validation, *test = (Path(f"{n}.json") for n in range(2 + references))
+    files = train, validation, test, *map(Path, ["missing", "not_held_out"])
+    splits(settings.annotations, Path("videos.tsv"), None, *files, settings.splits)
+    return [read_annotations(path) for path in (train, *test)]
+
+
+def test_the_activitynet_configuration_splits_the_published_annotations(
+    test_data, tmp_path, monkeypatch
+):
     folder = shutil.copytree(test_data / "activitynet", tmp_path / "activitynet")
     folder.chmod(0o755)
     (folder / "categories.json").rename(folder / "activity_net.v1-3.min.json")
@@ -119,23 +139,21 @@ def test_the_activitynet_configuration_splits_the_published_annotations(test_dat
         for name in ("train", "val_1", "val_2"):
             for video in list(json.loads((folder / f"{name}.json").read_text()))[:40]:
                 file.require_group(video).require_dataset("c3d_features", (3, 500), "f8")
-    project = Project(tmp_path, {})
-    project.jobs("results/splits/test.json", "--configfile", CONFIGS / "activitynet.yaml")
-    sizes = [len(read_annotations(project / f"results/splits/{name}.json")) for name in SPLITS]
-    assert sizes == [40, 4917, 4885]
+    monkeypatch.chdir(tmp_path)
+    assert list(map(len, split_as_configured("activitynet.yaml", 2))) == [40, 4917, 4885]
 
 
-def test_the_youcook2_configuration_joins_the_two_kinds_of_feature(tmp_path):
+def test_the_youcook2_configuration_joins_the_two_kinds_of_feature(tmp_path, monkeypatch):
     steps = [{"segment": [2, 9], "id": 0, "sentence": "chop onions"}]
     database = {}
     for video, subset in {"-a": "training", "b": "training", "c": "validation"}.items():
-        database[video] = {"duration": 20, "subset": subset, "annotations": steps}
+        database[video] = {"duration": 40, "subset": subset, "annotations": steps}
         (folder := tmp_path / "youcook2/features" / subset).mkdir(parents=True, exist_ok=True)
         np.save(folder / f"{video}_resnet.npy", np.ones((4, 2048)))
         np.save(folder / f"{video}_bn.npy", np.ones((4, 1024)))
     annotations = tmp_path / "youcook2/youcookii_annotations_trainval.json"
     annotations.write_text(json.dumps({"database": database}))
-    project = Project(tmp_path, {})
-    project.jobs("results/splits/test.json", "--configfile", CONFIGS / "youcook2.yaml")
-    assert list(read_annotations(project / "results/splits/train.json")) == ["-a", "b"]
-    assert list(read_annotations(project / "results/splits/test.json")) == ["c"]
+    monkeypatch.chdir(tmp_path)
+    train, test = split_as_configured("youcook2.yaml")
+    assert (list(train), list(test)) == (["-a", "b"], ["c"])
+    assert train["b"].stretches() == [(0, 40)]

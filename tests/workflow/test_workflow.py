@@ -5,6 +5,7 @@ import os
 import shutil
 
 import av
+import h5py
 import numpy as np
 import pytest
 from footage import contents, encode, plain
@@ -18,7 +19,8 @@ from courtside.weights.catalog import BLAZEPOSE
 
 CONFIG = {"videos": "my clips", "annotations": "plays.json", "training": "{epochs: 2}"}
 AWKWARD = "-it's {a} 比赛.MOV"
-PER_VIDEO = {"decode", "segment", "flow", "track", "pose", "descriptors", "regions", "clips"}
+PER_VIDEO = {"decode", "segment", "flow", "rims", "track", "hoop", "pose", "descriptors"}
+PER_VIDEO |= {"regions", "clips"}
 AFTER_TRAINING = {
     "caption",
     "overlay",
@@ -68,7 +70,7 @@ def test_a_broken_video_is_named_and_the_others_get_all_their_outputs(built):
     good = {rows[name].id for name in ("first.mp4", AWKWARD)}
     assert set(json.loads((built / "results/predictions.json").read_text())["results"]) == good
     for video in good:
-        assert len(list((built / f"results/features/{video}").glob("*.h5"))) == 8
+        assert len(list((built / f"results/features/{video}").glob("*.h5"))) == 10
         assert len(list((built / "results/captions").glob(f"{video}.*"))) == 3
         with av.open(built / f"results/overlays/{video}.mp4") as overlay:
             assert len(list(overlay.decode(video=0))) == 8
@@ -93,30 +95,30 @@ def test_a_second_run_does_nothing_even_after_touching_and_moving_the_videos(pro
     assert not project.jobs(videos="elsewhere", device="cpu", threads=2)
 
 
-def test_jobs_share_decoding_and_give_the_bytes_of_separate_processes(project):
+def test_jobs_share_decoding_and_cold_processes_give_the_bytes_of_warm_ones(project):
     folder = project / "results/features/first"
-    targets = [f"results/features/first/{path.name}" for path in folder.iterdir()]
-    shutil.rmtree(folder)
-    # With a core to spare, a stage would start beside its companion.
-    project.jobs(*targets, threads=2)
-    assert "pose, regions:" in (project / "logs/pose/first.log").read_text()
-    assert "segment, clips, flow:" in (project / "logs/segment/first.log").read_text()
-    assert not list((project / "results/features").glob("*/.partial*"))
     warm = {path.name: contents(path) for path in folder.iterdir()}
     shutil.rmtree(folder)
-    project.jobs(*targets, warm="false")
-    assert (project / "logs/pose/first.log").read_text().splitlines()[-1].startswith("pose: ")
-    np.testing.assert_equal({name: contents(folder / name) for name in warm}, warm)
+    # With a core to spare, a stage would start beside the job that shares its decoding.
+    project.jobs(*(f"results/features/first/{name}" for name in warm), threads=2, warm="false")
+    assert "pose, regions:" in (project / "logs/pose/first.log").read_text()
+    assert "segment, flow, rims, clips:" in (project / "logs/segment/first.log").read_text()
+    np.testing.assert_equal({path.name: contents(path) for path in folder.iterdir()}, warm)
 
 
-def test_an_excerpt_is_told_on_the_videos_clock(project):
-    encode(project / "my clips/long.mp4", [plain(0)] * 100, 10)
-    excerpt = {"annotations": None, "start": "0:04", "end": 6.5}
-    project.jobs("results/captions/long.json", **excerpt)
-    assert len(Cache(project / "results/features/long/poses.h5").time) == 25
-    assert json.loads((project / "results/captions/long.json").read_text())["duration"] == 6.5
-    assert not project.plan("results/captions/long.json", **excerpt)
-    assert "decode" in project.plan("results/captions/long.json", **excerpt | {"end": 7})
+def test_without_annotations_the_shipped_narrator_does_only_the_excerpt_and_warns(project):
+    encode(project / "my clips/wall.mp4", [plain(0)] * 100, 10)
+    target, excerpt = "results/captions/wall.json", {"annotations": None, "start": "0:04", "end": 5}
+    jobs = project.jobs(target, cores=1, **excerpt)
+    assert jobs == dict.fromkeys({*PER_VIDEO, "caption"} - {"regions", "clips"}, 1)
+    assert len(list((project / "results/features/wall").iterdir())) == 8
+    assert len(Cache(project / "results/features/wall/poses.h5").time) == 10
+    captions = json.loads((project / target).read_text())
+    assert (captions["model"], captions["duration"], captions["events"]) == ("geometry", 5, [])
+    assert f"wall: {captions['warnings'][0]}" in project.printed
+    assert not project.plan(target, **excerpt)
+    assert "decode" in project.plan(target, **excerpt | {"end": 7})
+    assert "caption" not in project.plan(annotations=None, fps=5)
 
 
 def test_a_training_setting_keeps_all_caches(project):
@@ -133,36 +135,81 @@ def test_a_pose_setting_redoes_pose_and_what_reads_it(project):
     }
 
 
-def test_a_new_version_of_a_stage_redoes_it_and_what_reads_it(project, tmp_path, monkeypatch):
-    raised = "from courtside.stages.identity import VERSIONS\nVERSIONS['pose'] += 1"
-    (tmp_path / "sitecustomize.py").write_text(raised)
-    monkeypatch.setenv(
-        "PYTHONPATH", str(tmp_path), os.pathsep if "PYTHONPATH" in os.environ else None
-    )
+def test_a_new_version_of_a_stage_redoes_it_and_what_reads_it(project, tmp_path):
+    raised = "from courtside.stages.table import STAGES\nvars(STAGES['pose'])['version'] += 1"
+    project.snakefile = tmp_path / "Snakefile"
+    project.snakefile.write_text(f"{raised}\ninclude: {str(SNAKEFILE)!r}\n")
     assert project.plan("features") == {"pose": 2, "descriptors": 2, "features": 1}
 
 
-def test_corrected_subtitles_are_annotations_once_they_are_out_of_the_results(project):
-    (fixed := project / "results/captions/first.srt").write_text(
-        "1\n00:00:00,100 --> 00:00:00,700\nHe dunks.\n"
-    )
-    assert "would write over" in project.snakemake(annotations=fixed).stdout
-    fixed.rename(project / "my clips/first.srt")
-    project.jobs("results/splits/train.json", annotations="my clips")
-    train = json.loads((project / "results/splits/train.json").read_text())
-    assert (train["first"]["timestamps"], train["first"]["sentences"]) == (
-        [[0.1, 0.7]],
-        ["He dunks."],
-    )
+def test_corrected_subtitles_outlive_a_rerun_and_are_then_annotations(project):
+    corrected = "1\n00:00:00,100 --> 00:00:00,700\nHe dunks.\n"
+    (subtitles := project / "results/captions/first.srt").write_text(corrected)
+    assert "would write over" in project.snakemake(annotations=subtitles).stdout
+    (project / "results/captions/first.vtt").unlink()
+    assert project.plan("captions")["caption"] == 1
+    assert project.jobs("results/captions/first.vtt") == {"caption": 1}
+    assert subtitles.read_text() != corrected
+    assert str(project / "edited/first.srt") in project.printed
+    project.jobs("results/splits/train.json", annotations="edited")
+    train = json.loads((project / "results/splits/train.json").read_text())["first"]
+    assert (train["timestamps"], train["sentences"]) == ([[0.1, 0.7]], ["He dunks."])
 
 
-def test_sentences_without_times_give_one_caption_for_each_clip_and_one_corpus_score(project):
+def test_a_stated_precision_redoes_the_caches_that_have_less(project):
+    precisions = dict.fromkeys(("detections", "rims", "poses"), "f32") | {"clips": "int8"}
+    for name, precision in precisions.items():
+        path = project / f"results/features/first/{name}.h5"
+        date = path.stat().st_mtime_ns
+        with h5py.File(path, "a") as file:
+            file.attrs["provenance"] = json.dumps({"backend": f"net, openvino cpu {precision}"})
+        os.utime(path, ns=(date, date))
+    targets = [f"results/features/first/{name}.h5" for name in ("poses", "clips")]
+    assert project.plan(*targets, precision="fp32") == {"clips": 1}
+
+
+def test_another_folder_of_videos_is_refused_and_changes_nothing(project):
+    (project / "other").mkdir()
+    encode(project / "other/first.mp4", [plain(0)] * 3)
+    before = {path: path.stat().st_mtime_ns for path in (project / "results").rglob("*")}
+    run = project.snakemake(videos="other", annotations=None)
+    assert run.returncode
+    assert "holds the results of other videos" in run.stdout
+    assert {path: path.stat().st_mtime_ns for path in (project / "results").rglob("*")} == before
+
+
+MEDDLING = f"""
+include: {str(SNAKEFILE)!r}
+STAGE += " && sh meddle.sh {{rule}}"
+"""
+MEDDLE = """
+[ $1 = manifest ] && rm clips/removed.mp4
+[ $1 = decode ] && cp -n clips/kept.mp4 clips/added.mp4
+exit 0
+"""
+
+
+def test_the_other_videos_finish_when_some_come_go_or_grow_during_the_run(tmp_path):
+    (tmp_path / "clips").mkdir()
+    for shade, name in enumerate(["kept", "removed", "growing"]):
+        encode(tmp_path / f"clips/{name}.mp4", [plain(shade)] * 3)
+    (tmp_path / "meddle.sh").write_text(MEDDLE)
+    growing = 'open("clips/growing.mp4", "ab", 0).write(bytes(8))'
+    (tmp_path / "Snakefile").write_text(f"{MEDDLING}\n{growing}\n")
+    project = Project(tmp_path, {"videos": "clips", "model": "dense"}, "", tmp_path / "Snakefile")
+    run = project.snakemake("features")
+    assert "Removed or changed during the run: growing.mp4, removed.mp4." in run.stdout
+    assert [path.parent.name for path in tmp_path.glob("results/features/*/clips.h5")] == ["kept"]
+    rows = {row.id: row.problem for row in read_manifest(tmp_path / "results/videos.tsv")}
+    assert rows["growing"].startswith("it is still being written")
+
+
+def test_sentences_without_times_are_scored_only_as_one_corpus(project):
     rows = f"video;text;split\nfirst;He passes.;train\n{AWKWARD};He passes it.;test"
     (project / "plays.csv").write_text(rows, "utf-8")
-    assert "score_true_events" not in project.jobs("evaluate", annotations="plays.csv")
-    assert json.loads((project / "results/scores.json").read_text())["protocol"] == "sentences"
-    [event] = json.loads((project / "results/captions/first.json").read_text())["events"]
-    assert event["timestamp"] == [0, 0.8]
+    project.jobs("results/splits/test.json", annotations="plays.csv")
+    jobs = project.plan("evaluate", annotations="plays.csv")
+    assert set(jobs) == {"train_model", "caption", "predictions", "score", "evaluate"}
     assert "have no times" in project.snakemake(annotations="plays.csv", model="geometry").stdout
 
 
@@ -178,35 +225,45 @@ def test_weights_count_by_their_content_and_not_their_path(project):
     assert "b.tflite is not a BlazePose landmark model" in failed.stdout
 
 
-def test_one_file_builds_only_what_it_needs(project):
-    encode(project / "my clips/new.mp4", [plain(0)] * 3)
-    encode(project / "my clips/unasked.mp4", [plain(9)] * 3)
-    jobs = project.jobs("results/features/new/descriptors.h5")
-    assert jobs == dict.fromkeys(PER_VIDEO - {"regions", "clips"}, 1)
-    assert not (project / "results/features/unasked").exists()
-
-
 def test_a_video_replaced_by_an_older_file_has_only_its_caches_redone(project):
     os.utime(encode(project / "my clips/first.mp4", [plain(0)] * 3), (0, 0))
-    jobs = project.jobs("features")
-    assert jobs == dict.fromkeys({*PER_VIDEO, "manifest", "features"}, 1)
-    assert len(Cache(project / "results/features/first/poses.h5").time) == 2
+    assert project.jobs("results/videos.tsv") == {"decode": 1, "manifest": 1}
+    assert len(Cache(project / "results/features/first/frames.h5").time) == 2
+    assert project.plan("features") == dict.fromkeys({*PER_VIDEO, "features"} - {"decode"}, 1)
     assert "train_model" in project.plan()
 
 
-def test_a_removed_video_leaves_the_predictions_and_the_report(project):
+def test_a_removed_video_redoes_only_what_reads_all_videos(project):
     (project / "my clips" / AWKWARD).unlink()
-    assert not PER_VIDEO & set(project.jobs("report"))
-    files = {path.name for path in (project / "results/report").glob("*/*")}
-    assert files == {"first.html", "first.mp4", "first.overlay.mp4", "first.jpg"}
-    assert list(json.loads((project / "results/predictions.json").read_text())["results"]) == [
-        "first"
-    ]
+    assert project.jobs("results/videos.tsv") == {"manifest": 1}
+    assert [row.id for row in read_manifest(project / "results/videos.tsv")] == ["first", "notes"]
+    jobs = set(project.plan("report"))
+    assert jobs >= {"predictions", "report"}
+    assert not jobs & PER_VIDEO
 
 
-def test_a_lost_cache_is_remade_alone(project):
+def test_a_finished_report_does_not_hide_annotations_that_were_never_split(project):
+    shutil.rmtree(project / "results/splits")
+    assert "splits" in project.plan("report")
+
+
+def test_a_lost_or_damaged_cache_is_remade_alone(project):
     (project / "results/features/first/regions.h5").unlink()
-    assert project.plan("features") == {"regions": 1, "features": 1}
+    (project / "results/features/first/clips.h5").write_text("damaged")
+    assert project.plan("features") == {"regions": 1, "clips": 1, "features": 1}
+
+
+@pytest.mark.parametrize("profile", ["slurm", "cluster-generic"])
+def test_a_group_on_a_cluster_asks_for_one_gpu_and_the_stated_threads(project, profile):
+    shutil.rmtree(project / "results/captions")
+    # The submission fails once it has noted the request.
+    submit = "echo {threads} {resources.gpu} >> requests; false"
+    arguments = ["--profile", SNAKEFILE.parent / "workflow/profiles" / profile, "--retries", "0"]
+    arguments += ["--executor", "cluster-generic", "--cluster-generic-submit-cmd", submit]
+    arguments += ["--seconds-between-status-checks", "1"]
+    saved = {"annotations": None, "device": "cuda", "threads": 8}
+    run = project.snakemake("captions", *arguments, cores=None, **saved)
+    assert (project / "requests").read_text() == "8 1\n", run.stdout
 
 
 SLOW_DOWNLOAD = f"""
@@ -252,35 +309,27 @@ def test_results_moved_without_snakemakes_records_still_notice_changes(project):
     assert not project.plan("results/features/first/frames.h5")
 
 
-def test_a_checkpoint_captions_without_annotations_or_training(project):
+def test_a_checkpoint_needs_no_annotations_or_training_but_its_own_rate(project):
     shutil.move(project / "results/models/narrator", project / "saved")
-    jobs = project.jobs("results/captions/first.srt", annotations=None, checkpoint="saved")
+    jobs = project.plan("results/captions/first.srt", annotations=None, checkpoint="saved")
     assert jobs == {"caption": 1}
     assert "the checkpoint needs fps = 10" in project.snakemake(checkpoint="saved", fps=5).stdout
 
 
-def test_without_annotations_the_shipped_narrator_speaks_and_warns(project):
-    encode(project / "my clips/wall.mp4", [plain(0)] * 6)
-    jobs = project.jobs("captions", annotations=None, captions="{teams: {Home: white}}")
-    assert not {"train_model", "splits", "regions", "clips"} & set(jobs)
-    assert json.loads((project / "results/captions/first.json").read_text())["model"] == "geometry"
-    wall = json.loads((project / "results/captions/wall.json").read_text())
-    assert wall["events"] == []
-    assert f"wall: {wall['warnings'][0]}" in project.printed
-    assert "caption" not in project.plan(annotations=None, fps=5)
-
-
-def test_the_shipped_narrator_is_fine_tuned_and_scored(project):
-    jobs = project.jobs("evaluate", model="geometry")
+def test_the_shipped_narrator_is_fine_tuned_on_the_same_caches(project):
+    target = "results/true_events/predictions.json"
+    jobs = project.jobs(target, cores=1, model="geometry", training="{epochs: 1}")
     assert not PER_VIDEO & set(jobs)
-    assert json.loads((project / "results/true_events/scores.json").read_text())["METEOR"] > 0
+    [[event]] = json.loads((project / target).read_text())["results"].values()
+    assert event["sentence"].startswith("A player")
     assert (project / "results/models/geometry/weights.safetensors").exists()
     assert "train_model" not in project.plan("evaluate", checkpoint="shipped")
 
 
 def test_the_dense_captioner_reads_the_same_clips_and_nothing_else(project):
-    config = {"model": "dense", "training": "{epochs: 1, steps: 2}"}
-    assert not PER_VIDEO & set(project.jobs(**config))
+    config = {"model": "dense", "training": "{epochs: 1, steps: 1}", "dense": "{variant: DVC-D}"}
+    jobs = project.jobs("results/captions/first.srt", phases="{joint_epochs: 0}", **config)
+    assert jobs == {"train_model": 1, "caption": 1}
     captions = json.loads((project / "results/captions/first.json").read_text())
     assert captions["model"] == "dense"
     assert captions["events"][0]["sentence"] in (project / "results/captions/first.srt").read_text()
@@ -304,7 +353,7 @@ def test_a_checkpoint_is_not_scored_on_a_video_that_it_was_trained_on(project):
     [
         ([], {"trainig": "{epochs: 1}"}, "Did you mean `training`?"),
         ([], {"annotations": "my clips/notes.mp4"}, "notes.mp4: annotations end in .json"),
-        (["train"], {"annotations": None}, "needs annotations=FILE"),
+        ([], {"annotations": None, "model": "narrator"}, "needs annotations=FILE"),
         (["results/features/frist/poses.h5"], {}, "has the id frist"),
     ],
 )

@@ -1,10 +1,62 @@
-# From a video to its players, ball and motion. Each rule writes one cache.
+# The rules for each video, made from the stage table, and the list of videos that can be read.
 
 
-include: "backends.smk"
+include: "stages.smk"
 
 
-DECODING = dict(fps=SETTINGS.fps, settings=SETTINGS.decode, start=SETTINGS.start, end=SETTINGS.end)
+for stage in VIDEO_STAGES:
+
+    rule:
+        name:
+            stage.name
+        input:
+            marker_if_stale(stage),
+            [fetched(name) for name in stage.weights(SETTINGS)],
+            [cache(name) for name in stage.caches] or (source if SIMULATED else []),
+            **under_results(stage.other_inputs(SETTINGS)),
+        output:
+            cache(stage.cache) if stage.cache else list(under_results(stage.files).values()),
+        log:
+            f"logs/{stage.name}/{{video}}.log",
+        # A follower's own job then finds its work done.
+        priority: int(stage.cache is not None and stage.name not in FOLLOWERS)
+        group:
+            if_short(stage.group)
+        conda:
+            environment(stage.backend(SETTINGS))
+        threads: video_threads if stage.video else 1
+        resources:
+            mem_mb=memory(stage.name),
+            runtime=minutes(stage.name),
+            gpu=gpus(stage.name),
+        params:
+            made_with(stage.name, **stage.arguments(SETTINGS)),
+            *([] if stage.caches else [video_content]),
+            call=video_command(stage),
+        shell:
+            STAGE
+
+
+checkpoint manifest:
+    input:
+        [cache("frames", video) for video in VIDEOS],
+    output:
+        MANIFEST,
+    log:
+        "logs/manifest.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        lambda wildcards: VIDEOS,
+        call=call("manifest", "output", features=FEATURES),
+    shell:
+        STAGE
+
+
+rule tracks:
+    input:
+        lambda wildcards: expand(rules.export_tracks.output, video=usable_videos()),
 
 
 rule fetch_weights:
@@ -14,230 +66,65 @@ rule fetch_weights:
         "logs/fetch/{name}.log",
     localrule: True
     conda:
-        lambda wildcards: environment(wildcards.name.partition(".")[0])
+        lambda wildcards: environment("." in wildcards.name)
     params:
         call=call("fetch", "output", name=lambda wildcards: wildcards.name),
     shell:
         STAGE
 
 
-rule decode:
-    """Index the sampled frames and the camera cuts."""
-    input:
-        unless_stale("frames", "decode", **DECODING),
-        source if SIMULATED else [],
+rule fetch_encoder:
     output:
-        cache("frames"),
+        "results/weights/timm/{encoder}.json",
     log:
-        "logs/decode/{video}.log",
-    priority: 1
+        "logs/fetch_encoder/{encoder}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        call=call("fetch_encoder", "output", name=lambda wildcards: wildcards.encoder),
+    shell:
+        STAGE
+
+
+rule simulate:
+    output:
+        video="results/simulated/videos/{video}.mp4",
+        truth="results/simulated/truth/{video}.h5",
+    log:
+        "logs/simulate/{video}.log",
     group:
         if_short("indexing")
     conda:
         ENVIRONMENT
     threads: video_threads
     resources:
-        mem_mb=memory("decode"),
-        runtime=minutes("decode"),
+        mem_mb=memory("simulate"),
+        runtime=minutes("simulate"),
     params:
-        made_with("decode", **DECODING),
-        video_content,
-        call=call("decode", "output", "compute", video=source, **DECODING),
-    shell:
-        STAGE
-
-
-rule segment:
-    """Find players, referees, the ball and the rim."""
-    input:
-        unless_stale("detections", "segment", settings=SETTINGS.segment),
-        weights_for(SETTINGS.segment),
-        frames=cache("frames"),
-    output:
-        cache("detections"),
-    log:
-        "logs/segment/{video}.log",
-    priority: 1
-    group:
-        if_short("extraction")
-    conda:
-        environment(SETTINGS.segment.backend)
-    threads: video_threads
-    resources:
-        mem_mb=memory("segment"),
-        runtime=minutes("segment"),
-        gpu=gpus("segment"),
-    params:
-        made_with("segment", settings=SETTINGS.segment),
-        call=call("segment", "frames", "output", "compute", video=source, settings=SETTINGS.segment),
-    shell:
-        STAGE
-
-
-rule flow:
-    """Measure motion, and take the camera's out of it."""
-    input:
-        unless_stale("flow", "flow", settings=SETTINGS.flow),
-        weights_for(SETTINGS.flow),
-        frames=cache("frames"),
-        detections=cache("detections"),
-    output:
-        cache("flow"),
-    log:
-        "logs/flow/{video}.log",
-    priority: 1
-    group:
-        if_short("extraction")
-    conda:
-        environment(SETTINGS.flow.backend)
-    threads: video_threads
-    resources:
-        mem_mb=memory("flow"),
-        runtime=minutes("flow"),
-        gpu=gpus("flow"),
-    params:
-        made_with("flow", settings=SETTINGS.flow),
+        made_with("simulate", seed=SETTINGS.simulation.seed),
         call=call(
-            "flow",
-            "frames",
-            "detections",
-            "output",
+            "simulate",
+            "video",
+            "truth",
             "compute",
-            video=source,
-            settings=SETTINGS.flow,
+            number=lambda wildcards: PLAYS[wildcards.video],
+            seed=SETTINGS.simulation.seed,
         ),
     shell:
         STAGE
 
 
-rule track:
-    """Follow teams, players, the ball and its holder."""
-    input:
-        unless_stale("entities", "track", settings=SETTINGS.track),
-        frames=cache("frames"),
-        detections=cache("detections"),
-        flow=cache("flow"),
+rule simulate_annotations:
     output:
-        cache("entities"),
+        "results/simulated/annotations.json",
     log:
-        "logs/track/{video}.log",
-    priority: 1
-    group:
-        if_short("extraction")
+        "logs/simulate_annotations.log",
+    localrule: True
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=memory("track"),
-        runtime=minutes("track"),
     params:
-        made_with("track", settings=SETTINGS.track),
-        call=call("track", "frames", "detections", "flow", "output", settings=SETTINGS.track),
+        made_with("simulate", settings=SETTINGS.simulation),
+        call=call("simulate_annotations", "output", numbers=PLAYS, seed=SETTINGS.simulation.seed),
     shell:
         STAGE
-
-
-rule pose:
-    """Find each player's joints."""
-    input:
-        unless_stale("poses", "pose", settings=SETTINGS.pose),
-        weights_for(SETTINGS.pose),
-        frames=cache("frames"),
-        entities=cache("entities"),
-    output:
-        cache("poses"),
-    log:
-        "logs/pose/{video}.log",
-    priority: 1
-    group:
-        if_short("extraction")
-    conda:
-        environment(SETTINGS.pose.backend)
-    threads: video_threads
-    resources:
-        mem_mb=memory("pose"),
-        runtime=minutes("pose"),
-        gpu=gpus("pose"),
-    params:
-        made_with("pose", settings=SETTINGS.pose),
-        call=call(
-            "pose", "frames", "entities", "output", "compute", video=source, settings=SETTINGS.pose
-        ),
-    shell:
-        STAGE
-
-
-rule descriptors:
-    """Describe the ten skeletons nearest the ball."""
-    input:
-        unless_stale("descriptors", "descriptors", settings=SETTINGS.descriptors),
-        frames=cache("frames"),
-        detections=cache("detections"),
-        flow=cache("flow"),
-        entities=cache("entities"),
-        poses=cache("poses"),
-    output:
-        cache("descriptors"),
-    log:
-        "logs/descriptors/{video}.log",
-    priority: 1
-    group:
-        if_short("extraction")
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory("descriptors"),
-        runtime=minutes("descriptors"),
-    params:
-        made_with("descriptors", settings=SETTINGS.descriptors),
-        call=call(
-            "descriptors",
-            "frames",
-            "detections",
-            "flow",
-            "entities",
-            "poses",
-            "output",
-            settings=SETTINGS.descriptors,
-        ),
-    shell:
-        STAGE
-
-
-rule regions:
-    """Pool image features over players and pairs of players."""
-    input:
-        unless_stale("regions", "regions", settings=SETTINGS.regions),
-        fetched("resnet18"),
-        frames=cache("frames"),
-        detections=cache("detections"),
-        entities=cache("entities"),
-    output:
-        cache("regions"),
-    log:
-        "logs/regions/{video}.log",
-    group:
-        if_short("extraction")
-    conda:
-        ENVIRONMENT
-    threads: video_threads
-    resources:
-        mem_mb=memory("regions"),
-        runtime=minutes("regions"),
-        gpu=gpus("regions"),
-    params:
-        made_with("regions", settings=SETTINGS.regions),
-        call=call(
-            "regions",
-            "frames",
-            "detections",
-            "entities",
-            "output",
-            "compute",
-            video=source,
-            settings=SETTINGS.regions,
-        ),
-    shell:
-        STAGE
-
-
-include: "export.smk"

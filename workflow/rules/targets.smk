@@ -1,17 +1,12 @@
 # Which files each target stands for, once it is known which videos can be read.
 
 from courtside.corpus.annotations import read_annotations
+from courtside.corpus.captions import file_stem
+from courtside.corpus.manifest import usable_durations
 from courtside.corpus.splits import scored_references
+from courtside.stages.table import feature_caches
 
 ONLY_CLIPS = SETTINGS.reads_only_clips
-READ_BY = {
-    "narrator": ["descriptors", "regions", "clips"],
-    "geometry": ["frames", "detections", "flow", "entities", "descriptors"],
-    "dense": ["clips"],
-    "baseline": ["clips"],
-}
-PERCEIVED = ["detections", "flow", "entities", "poses", "descriptors", "regions"]
-CACHES = ["frames", *([] if ONLY_CLIPS else PERCEIVED), "clips"]
 MODEL = f"results/models/{SETTINGS.model.replace(':', '.')}"
 MODEL_FILES = ["weights.safetensors", "vocabulary.json", "settings.json"]
 TRAINED_MODEL = [f"{MODEL}/{name}" for name in MODEL_FILES]
@@ -28,7 +23,25 @@ CAPTIONING = {
     "settings": SETTINGS.captions,
     "trusted": SETTINGS.model,
 }
-TEST_SCORES = [SCORES, TRUE_EVENT_SCORES, *[PROPOSAL_SCORES] * ONLY_CLIPS] if TIMED else [SCORES]
+TRUE_EVENTS = "results/true_events/predictions.json"
+RANKED = "results/ranked/predictions.json"
+PROPOSALS = "results/proposals/predictions.json"
+CAPTIONS_RECEIPT = "results/captions/.made"
+CAPTIONS = [PREDICTIONS, CAPTIONS_RECEIPT] if IMPORTED else [PREDICTIONS]
+TEST_SCORES = [SCORES, TRUE_EVENT_SCORES] if TIMED else [SCORES]
+if TIMED and SETTINGS.spec.ranks:
+    TEST_SCORES.append(PROPOSAL_SCORES)
+
+
+def predicted_with(**options):
+    tracked = dict(settings=SETTINGS.captions, checkpoint=SETTINGS.checkpoint)
+    return made_with("predict", **tracked, **options)
+
+
+def predict_call(outputs, **arguments):
+    """For the videos of the inputs `videos` and `only`."""
+    shared = dict(CAPTIONING, outputs=outputs, start=SETTINGS.start)
+    return call("predict", "videos", "only", "compute", **shared | arguments)
 
 
 def caches_of(videos, names):
@@ -36,36 +49,36 @@ def caches_of(videos, names):
 
 
 def all_caches(wildcards):
-    return caches_of(usable_videos, CACHES)
+    return caches_of(usable_videos, feature_caches(SETTINGS))
 
 
-def annotated_caches(wildcards, settings=SETTINGS):
-    names = READ_BY[settings.family]
-    return caches_of(lambda: filter(ANNOTATED.__contains__, usable_videos()), names)
-
-
-def dense_model(wildcards):
-    if not ONLY_CLIPS:
-        refuse("Only the dense captioner and the baselines rank their events. Set model=dense.")
+def ranking_model(wildcards):
+    if not SETTINGS.spec.ranks:
+        refuse(f"model={SETTINGS.model} ranks no events. Set model=dense.")
     return MODEL_INPUT
 
 
-def test_events():
-    files = checkpoints.splits.get().output.test
-    return [pair for path in files for pair in read_annotations(Path(path)).items()]
-
-
 def captioned_videos():
-    tested = dict(test_events()) if CAPTIONED_SPLIT else VIDEOS
-    return [video for video in usable_videos() if video in tested]
+    if not CAPTIONED_SPLIT:
+        return usable_videos()
+    checkpoints.manifest.get()
+    tested = checkpoints.splits.get().output.test
+    return list(usable_durations(Path(MANIFEST), list(map(Path, tested))))
+
+
+def can_score():
+    """One game cannot be split, and is then trained on and captioned but not scored."""
+    usable = usable_durations(Path(MANIFEST))
+    references = (read_annotations(Path(path)).items() for path in TEST_SPLITS)
+    return any(a.events for reference in references for video, a in reference if video in usable)
 
 
 def all_scores(wildcards):
-    """One game cannot be split, and is then trained on and captioned but not scored."""
     if not ANNOTATIONS:
         return []
-    usable = set(usable_videos())
-    return TEST_SCORES if any(a.events for v, a in test_events() if v in usable) else []
+    checkpoints.manifest.get()
+    checkpoints.splits.get()
+    return TEST_SCORES if can_score() else []
 
 
 def all_overlays(wildcards):
@@ -81,14 +94,16 @@ def all_previews(wildcards):
 def print_summary():
     from courtside.report.summary import summarise
 
-    current = {Path(path) for job in workflow.dag.jobs for path in job.output}
-    print(f"\n{summarise(RESULTS, current)}\n")
+    if Path(CAPTIONS_RECEIPT) in PLANNED:
+        videos = usable_durations(Path(MANIFEST), list(map(Path, CAPTIONED_SPLIT)))
+        PLANNED.update(RESULTS / f"captions/{file_stem(video)}.json" for video in videos)
+    print(f"\n{summarise(RESULTS, PLANNED)}\n")
     if not CAN_CAPTION:
         print(
             "There are no captions: set annotations=FILE to train a model, or checkpoint=FOLDER. "
-            "The shipped narrator needs neither, only videos at an fps of 10 or more."
+            "The shipped narrator needs neither, only videos, an fps of 10 or more and no other model."
         )
-    elif Path(TEST_SPLITS[0]) in current and not all_scores(None):
+    elif Path(TEST_SPLITS[0]) in PLANNED and not can_score():
         print("There are no scores: the test split has no readable video with events.")
 
 

@@ -25,7 +25,7 @@ class Parts:
         output: Path,
         header: Header,
         time: np.ndarray,
-        inputs: Sequence[Path | Mapping],
+        inputs: Sequence[Path | Mapping | str],
         *,
         packed: bool = True,
     ) -> None:
@@ -73,4 +73,4 @@ class Parts:
 def provenance_of(parts: Sequence[Cache]) -> dict[str, str]:
     """A job that is resumed on another machine may have run in two ways."""
     notes = [part.header.provenance for part in parts]
-    return {name: "; ".join(dict.fromkeys(own[name] for own in notes)) for name in notes[0]}
+    return {name: "; ".join(dict.fromkeys(note[name] for note in notes)) for name in notes[0]}

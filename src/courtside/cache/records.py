@@ -70,12 +70,21 @@ class FlowField(Record):
 
 
 @dataclass(frozen=True)
-class Specks(Record):
+class MotionBlobs(Record):
     """Stored beside `CameraMotion`: ball-sized spots that move against the background."""
 
     specks: np.ndarray = column(
         np.float32, "speck xys", "fraction, fraction, strength (0 if empty)"
     )
+
+
+@dataclass(frozen=True)
+class RimCandidates(Record):
+    """The surest first. A ring's width is a fraction of the picture's."""
+
+    looked: np.ndarray = column(bool, units="rims were sought in this sample")
+    rings: np.ndarray = column(np.float32, "ring xyw", "fraction")
+    ring_score: np.ndarray = column(np.float32, "ring", "probability, 0 if empty")
 
 
 @dataclass(frozen=True)
@@ -92,6 +101,24 @@ class Entities(Record):
     rim_seen: np.ndarray = column(bool)
     holder: np.ndarray = column(np.int16, units="slot, -1 if none")
     attacking: np.ndarray = column(np.int8, units="team, -1 if unknown")
+
+
+@dataclass(frozen=True)
+class Hoops(Record):
+    """Stored beside `Entities`: the hoop in play, and the next likeliest in view."""
+
+    hoop_ring: np.ndarray = column(np.float32, "hoop xyw", "fraction")
+    hoop_score: np.ndarray = column(np.float32, "hoop", "probability, 0 if empty")
+    hoop_track: np.ndarray = column(np.int32, "hoop", "id within the camera shot, -1 if empty")
+
+
+@dataclass(frozen=True)
+class HoopEvents(Record):
+    """The highest odds of the frames round each sample. They are 0 where it is not watched."""
+
+    watched: np.ndarray = column(bool, units="the hoop is in view")
+    arrival: np.ndarray = column(np.float32, units="log-odds that a shot reaches it", bits=10)
+    basket: np.ndarray = column(np.float32, units="log-odds that the ball goes in", bits=10)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Records in HDF5 files: written in chunks under another name, and read whole or in chunks."""
 
+import io
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -52,20 +53,63 @@ class Header:
 _AS_JSON = ("settings", "provenance")
 
 
-def _open(path: Path, mode: str) -> h5py.File:
-    # Each file has one writer and is renamed when whole, so locks would only break on NFS.
-    return h5py.File(path, mode, locking=False)
+class DamagedCache(CourtsideError):
+    pass
+
+
+class _RecordingFile(io.FileIO):
+    """Keeps the first write error for us to raise.
+
+    HDF5 writes much when an object is released, where h5py ignores errors or crashes on them.
+    """
+
+    error: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        remaining = memoryview(data)
+        with self._recording():
+            while remaining:
+                remaining = remaining[super().write(remaining) :]
+        return len(data)
+
+    def truncate(self, size: int | None = None) -> int:
+        with self._recording():
+            super().truncate(size)
+        return size or 0
+
+    @contextmanager
+    def _recording(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.error = self.error or error.with_traceback(None)
+
+    def check(self) -> None:
+        if self.error:
+            raise self.error
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+        self.check()
+
+
+@contextmanager
+def open_hdf5(path: Path) -> Iterator[h5py.File]:
+    """For reading. HDF5 takes no lock on a Python file, so NFS and other readers do not matter."""
+    with path.open("rb") as stream, h5py.File(stream) as file:
+        yield file
 
 
 class CacheWriter:
-    def __init__(self, file: h5py.File, packed: bool) -> None:
-        self._file, self._packed = file, packed
+    def __init__(self, file: h5py.File, stream: _RecordingFile, packed: bool) -> None:
+        self._file, self._stream, self._packed = file, stream, packed
         self._rows: list[tuple[Record, ...]] = []
 
     def extend(self, samples: Record) -> None:
         """Add a record of many samples."""
         for column in fields(samples):
             self._add(column, getattr(samples, column.name))
+        self._stream.check()
 
     def stream(self, rows: Iterable[Row]) -> None:
         for row in rows:
@@ -84,7 +128,7 @@ class CacheWriter:
 
     def append_chunks(self, cache: "Cache") -> None:
         """Add all that another cache holds, as it is packed. Ours must end on a whole chunk."""
-        with _open(cache.path, "r") as other:
+        with open_hdf5(cache.path) as other:
             for name in sorted(other.keys() - {"time"}):
                 if name not in self._file:
                     other.copy(name, self._file)
@@ -139,7 +183,11 @@ def write_cache(
     path: Path, header: Header, time: np.ndarray, *, packed: bool = True
 ) -> Iterator[CacheWriter]:
     """The file appears at `path` only once every dataset has one row for each time."""
-    with atomic(path) as partial, _open(partial, "w") as file:
+    with (
+        atomic(path) as partial,
+        _RecordingFile(partial, "w+") as stream,
+        h5py.File(stream, "w") as file,
+    ):
         attributes = asdict(header) | {"provenance": {"courtside": __version__}}
         file.attrs["format_version"] = FORMAT_VERSION
         for name, value in attributes.items():
@@ -147,7 +195,7 @@ def write_cache(
         file.create_dataset("time", data=time, dtype=np.float64).attrs.update(
             axes="time", units="s"
         )
-        yield (writer := CacheWriter(file, packed))
+        yield (writer := CacheWriter(file, stream, packed))
         writer.flush()
         for name, dataset in file.items():
             if len(dataset) != len(time):
@@ -192,10 +240,10 @@ class Cache:
     @contextmanager
     def _file(self) -> Iterator[h5py.File]:
         try:
-            with _open(self.path, "r") as file:
+            with open_hdf5(self.path) as file:
                 yield file
         except (OSError, KeyError) as error:
-            raise CourtsideError(
+            raise DamagedCache(
                 f"{self.path} is missing, damaged or not the expected cache ({error}). "
                 "Delete it and run the workflow again."
             ) from error

@@ -40,8 +40,8 @@ class SentenceDecoder(nn.Module):
         places = torch.arange(words.numel(), device=words.device).view_as(words)
         lengths = (words != PAD).sum(1).clamp(min=1).cpu()
         packed = pack_padded_sequence(places, lengths, batch_first=True, enforce_sorted=False)
-        own_context = context.index_select(0, packed.data // words.shape[1])
-        inputs = torch.cat([self.embed(previous.flatten()[packed.data]), own_context], -1)
+        word_context = context.index_select(0, packed.data // words.shape[1])
+        inputs = torch.cat([self.embed(previous.flatten()[packed.data]), word_context], -1)
         before = hidden[None].to(inputs.dtype), cell[None].to(inputs.dtype)
         states = self.sentence(packed._replace(data=self.dropout(inputs)), before)[0].data
         padded = states.new_zeros(words.numel(), self.size).index_copy(0, packed.data, states)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -12,7 +13,7 @@ State = tuple[Tensor, ...]
 Step = Callable[[Tensor, State], tuple[Tensor, State]]
 """(hypotheses,) last words and their (hypotheses, size) states -> logits and new states."""
 
-NEVER_SAID = [PAD, START, UNKNOWN]
+FORBIDDEN_WORDS = [PAD, START, UNKNOWN]
 SENTENCES_AT_ONCE = 256
 
 
@@ -34,9 +35,9 @@ class Beam:
     max_words: int
 
     def __call__(self, step: Step, state: State) -> list[Sentence]:
-        parts = zip(*(own.split(SENTENCES_AT_ONCE) for own in state), strict=True)
-        found = (beam_search(step, own, self.width, self.max_words, repeats=False) for own in parts)
-        return [sentence for own in found for sentence in own]
+        parts = zip(*(part.split(SENTENCES_AT_ONCE) for part in state), strict=True)
+        search = partial(beam_search, step, width=self.width, max_words=self.max_words)
+        return [sentence for part in parts for sentence in search(part, repeats=False)]
 
 
 def beam_search(
@@ -54,7 +55,7 @@ def beam_search(
     while len(words):
         logits, state = step(words[:, -1], state)
         length = words.shape[1] - 1
-        scores = _sayable(logits.float().log_softmax(-1), length, max_words)
+        scores = _allowed(logits.float().log_softmax(-1), length, max_words)
         if not repeats:
             same = (words[:, :-2] == words[:, -2:-1]) & (words[:, 1:-1] == words[:, -1:])
             scores.scatter_(1, words[:, 2:].where(same, PAD), -torch.inf)
@@ -64,45 +65,48 @@ def beam_search(
         ended = parent[~going]
         room -= owner[ended].bincount(minlength=count)
         last_states = zip(*(part[ended][:, None] for part in state), strict=True)
-        for own, said, total, last in zip(
+        for row, ids, total, last in zip(
             owner[ended].tolist(),
             words[ended, 1:].tolist(),
             totals[~going].tolist(),
             last_states,
             strict=True,
         ):
-            finished[own].append(Sentence(said, total / (length + 1), last))
+            finished[row].append(Sentence(ids, total / (length + 1), last))
         parent = parent[going]
         words, owner = torch.cat([words[parent], word[going, None]], 1), owner[parent]
         totals, state = totals[going], tuple(part[parent] for part in state)
-    return [max(own, key=lambda sentence: sentence.log_probability) for own in finished]
+    return [max(beam, key=lambda sentence: sentence.log_probability) for beam in finished]
 
 
 def draw(step: Step, state: State, max_words: int, *, greedy: bool = False) -> list[list[int]]:
     """Words for each row of `state`: each drawn by its probability, or always the likeliest."""
-    said = torch.full((len(state[0]), max_words + 1), END, device=state[0].device)
-    going, words = torch.arange(len(said), device=said.device), said.new_full((len(said),), START)
+    drawn = torch.full((len(state[0]), max_words + 1), END, device=state[0].device)
+    going, words = (
+        torch.arange(len(drawn), device=drawn.device),
+        drawn.new_full((len(drawn),), START),
+    )
     for length in range(max_words):
         if not len(going):
             break
         logits, state = step(words, state)
-        scores = _sayable(logits.float(), length, max_words)
-        said[going, length] = words = scores.max(-1).indices if greedy else _by_chance(scores)
+        scores = _allowed(logits.float(), length, max_words)
+        drawn[going, length] = words = scores.max(-1).indices if greedy else _sample(scores)
         if (words == END).any():
             kept = (words != END).nonzero()[:, 0]
             going, words, state = going[kept], words[kept], tuple(part[kept] for part in state)
-    return [own[: own.index(END)] for own in said.tolist()]
+    return [row[: row.index(END)] for row in drawn.tolist()]
 
 
-def _by_chance(scores: Tensor) -> Tensor:
+def _sample(scores: Tensor) -> Tensor:
     # On a CPU, torch.multinomial makes a random number for every word of the vocabulary.
     cumulative = scores.softmax(-1).cumsum(-1)
-    chance = (1 - torch.rand(len(scores), 1, device=scores.device)) * cumulative[:, -1:]
-    return torch.searchsorted(cumulative, chance)[:, 0]
+    uniform = (1 - torch.rand(len(scores), 1, device=scores.device)) * cumulative[:, -1:]
+    return torch.searchsorted(cumulative, uniform)[:, 0]
 
 
-def _sayable(scores: Tensor, length: int, max_words: int) -> Tensor:
-    scores[:, NEVER_SAID] = -torch.inf
+def _allowed(scores: Tensor, length: int, max_words: int) -> Tensor:
+    scores[:, FORBIDDEN_WORDS] = -torch.inf
     if length == 0:
         scores[:, END] = -torch.inf
     elif length == max_words:

@@ -1,8 +1,25 @@
 """Stretches of time, as (..., 2) tensors of starts and ends."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
+
+from courtside.basketball.events import Event
+from courtside.corpus.annotations import Annotation
+
+
+def segments_of(events: Sequence[Event]) -> Tensor:
+    return torch.tensor(
+        [[event.start, event.end] for event in events], dtype=torch.float32
+    ).reshape(-1, 2)
+
+
+def is_annotated(annotation: Annotation, times: ArrayLike) -> np.ndarray:
+    """Which of these seconds lie in an annotated stretch."""
+    return np.searchsorted(np.ravel(annotation.stretches()), np.asarray(times), "right") % 2 == 1
 
 
 def overlap(first: Tensor, second: Tensor) -> Tensor:
@@ -16,7 +33,7 @@ def temporal_iou(first: Tensor, second: Tensor) -> Tensor:
     return shared / (first.diff() + second.diff().mT - shared).clamp(min=1e-8)
 
 
-def suppress(segments: Tensor, scores: Tensor, most_iou: float, limit: int | None = None) -> Tensor:
+def suppress(segments: Tensor, scores: Tensor, max_iou: float, limit: int | None = None) -> Tensor:
     """Non-maximum suppression: the indices that are kept, the best first, up to `limit`."""
     # torchvision has this for boxes, but importing it takes longer than captioning a clip. NumPy
     # takes these small steps faster than torch.
@@ -28,7 +45,7 @@ def suppress(segments: Tensor, scores: Tensor, most_iou: float, limit: int | Non
         kept.append(best := int(left.argmax()))
         shared = np.minimum(ends, ends[best]) - np.maximum(starts, starts[best])
         whole = np.maximum(ends, ends[best]) - np.minimum(starts, starts[best])
-        left &= shared <= most_iou * whole
+        left &= shared <= max_iou * whole
         left[best] = False
     return torch.from_numpy(order[kept])
 

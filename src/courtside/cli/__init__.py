@@ -5,8 +5,20 @@ import sys
 
 import typer
 
-from courtside.cli import check, detector, estimate, export, narrator, run, score, stage, stats
+from courtside.cli import (
+    check,
+    detector,
+    estimate,
+    export,
+    hoop,
+    narrator,
+    run,
+    score,
+    stage,
+    stats,
+)
 from courtside.errors import CourtsideError
+from courtside.runner.processes import keep_socket_paths_short
 
 app = typer.Typer(
     help="Basketball video in, timed play-by-play out.",
@@ -26,6 +38,9 @@ app.command("compare")(score.compare)
 app.command("stats")(stats.stats)
 app.command("train-detector")(detector.train)
 app.command("check-detector")(detector.check)
+app.command("train-rims")(hoop.train_rims)
+app.command("train-hoop")(hoop.train_hoop)
+app.command("check-hoop")(hoop.check_hoop)
 app.command("train-narrator")(narrator.train)
 app.command("fetch")(stage.fetch)
 app.command("stage")(stage.stage)
@@ -37,6 +52,7 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     logging.basicConfig(format="%(levelname)s: %(message)s")
     logging.getLogger("courtside").setLevel(logging.INFO)
+    keep_socket_paths_short()
     try:
         app(prog_name="courtside")
     except CourtsideError as error:

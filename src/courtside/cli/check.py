@@ -16,15 +16,15 @@ def check(
 
     It reads each video's header and first picture, so damage further in shows only in a run.
     """
-    from courtside.stages.preflight import survey
+    from courtside.runner.check import survey
 
     stated = stated_settings([configfile], [*(config or []), *(pairs or [])])
-    found = survey(stated | {"videos": str(videos)})
-    print(*found.facts, sep="\n")
-    for title, lines in {"Warnings": found.warnings, "Problems": found.problems}.items():
+    findings = survey(stated | {"videos": str(videos)})
+    print(*findings.facts, sep="\n")
+    for title, lines in {"Warnings": findings.warnings, "Problems": findings.problems}.items():
         if lines:
             print(f"\n{title}:", *lines, sep="\n  ")
-    if found.problems:
+    if findings.problems:
         raise typer.Exit(1)
     print("\nNothing stands in the way of a run.")
 

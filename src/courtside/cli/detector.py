@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from courtside.errors import CourtsideError
+from courtside.weights.catalog import SHIPPED_COURT_HEAD
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +19,7 @@ BoxFiles = Annotated[
     list[Path],
     typer.Argument(help="COCO .json or YOLO data.yaml files: player, referee, ball, rim."),
 ]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The .safetensors to write.")]
 SquareAspect = Annotated[
     float,
     typer.Option(min=0.1, help="Width over height to restore, for pictures squeezed to squares."),
@@ -26,7 +28,7 @@ SquareAspect = Annotated[
 
 def train(
     boxes: BoxFiles,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The .safetensors to write.")],
+    output: Output,
     leave_out: Annotated[list[str] | None, typer.Option(help="A group not to train on.")] = None,
     part: Annotated[
         list[str] | None, typer.Option(help="boxes, map or ball. Default: all three.")
@@ -52,24 +54,13 @@ def train(
     if output.suffix != ".safetensors":
         raise CourtsideError(f"{output}: the output's name must end in .safetensors.")
     from courtside.corpus.boxes import read_boxes, select_groups
-    from courtside.perception.court.weights import Part
-    from courtside.training.court.fit import fit_detector
-    from courtside.weights.catalog import SHIPPED_COURT_HEAD
+    from courtside.perception.detector.training.fit import fit_detector
+    from courtside.perception.detector.weights import Part
 
     _, kept = select_groups(read_boxes(boxes, square_aspect), leave_out or [])
     lengths = {Part(name): steps or STEPS[name] for name in part or STEPS}
     base = base or SHIPPED_COURT_HEAD
-    fit_detector(
-        kept,
-        lengths,
-        base,
-        output,
-        further=further,
-        device=device,
-        seed=seed,
-        batch=batch,
-        threads=threads,
-    )
+    fit_detector(kept, lengths, base, output, device, seed, batch, threads, further=further)
 
 
 def check(
@@ -88,20 +79,19 @@ def check(
     """Score a detector on labelled pictures, and the ball's path where they form sequences."""
     from courtside.corpus.boxes import read_boxes, select_groups
     from courtside.perception.backends import load_detector
-    from courtside.perception.court.weights import CourtWeights
+    from courtside.perception.detector.training.check import check_detector
+    from courtside.perception.detector.weights import CourtWeights
     from courtside.settings.loading import load_settings
-    from courtside.training.court.check import check_detector
-    from courtside.weights.catalog import SHIPPED_COURT_HEAD
 
     size = _size(shrink_to) if shrink_to else None
     segment = {"backend": backend, "weights": weights}
-    chosen = load_settings({"preset": preset, "precision": precision, "segment": segment})
-    settings = chosen.segment
+    settings = load_settings({"preset": preset, "precision": precision, "segment": segment})
     pictures = read_boxes(boxes, square_aspect)
     if group:
         pictures, _ = select_groups(pictures, group)
 
-    scores = check_detector(load_detector(settings, chosen.compute), pictures, settings, size, fps)
+    detector = load_detector(settings.segment, settings.compute)
+    scores = check_detector(detector, pictures, settings.segment, size, fps)
     if backend == "court":
         groups = {picture.group for picture in pictures}
         training = CourtWeights.read(weights or SHIPPED_COURT_HEAD).training

@@ -3,7 +3,6 @@
 import logging
 import os
 import shutil
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -24,15 +23,14 @@ def estimate(
     configfile: ConfigFile = None,
 ) -> None:
     """Tell the time and disk that a run will take, by trying a few seconds of the videos here."""
-    from courtside.jobs.calls import limit_threads
+    from courtside.runner.calls import limit_threads
 
     limit_threads(1)
     from tqdm import tqdm
 
     from courtside.corpus.videos import find_videos
-    from courtside.jobs.trial import try_out
-    from courtside.perception.backends import find_pretrained, needed_downloads
-    from courtside.progress import spoken
+    from courtside.progress import format_duration
+    from courtside.runner.estimate import try_out
     from courtside.settings.loading import load_settings
     from courtside.video.decoder import BrokenVideo
     from courtside.video.length import stated_length
@@ -40,20 +38,18 @@ def estimate(
     stated = stated_settings([configfile], [*(config or []), *(pairs or [])])
     settings = load_settings(stated | {"videos": str(videos)})
     lengths = {}
-    for path in find_videos(videos.expanduser(), skip=Path("results")).values():
+    for path in find_videos(videos.expanduser()).values():
         try:
             if (length := stated_length(path, settings.start, settings.end)).seconds:
                 lengths[path] = length
         except BrokenVideo as error:
             log.warning("Left out: %s", error)
     if not lengths:
-        raise CourtsideError(
-            f"{videos}: no video can be read{' after `start`' * bool(settings.start)}."
-        )
+        part = " after `start`" if settings.start else ""
+        raise CourtsideError(f"{videos}: no video can be read{part}.")
     seconds = sum(length.seconds for length in lengths.values())
-    print(f"{len(lengths)} video{'s' * (len(lengths) > 1)}, {spoken(seconds)} in all.", flush=True)
-    for name in needed_downloads(settings):
-        find_pretrained(name).fetch()
+    noun = "videos" if len(lengths) > 1 else "video"
+    print(f"{len(lengths)} {noun}, {format_duration(seconds)} in all.", flush=True)
 
     def shown(size: float) -> str:
         return tqdm.format_sizeof(size, "B")
@@ -61,7 +57,8 @@ def estimate(
     costs = try_out(lengths, settings)
     print(f"\n{'target':<10}{f'on {cores} cores':>14}{'CPU time':>12}{'disk':>10}")
     for target, (cpu, size) in costs.items():
-        print(f"{target:<10}{spoken(cpu / cores):>14}{spoken(cpu):>12}{shown(size):>10}")
+        wall, total = format_duration(cpu / cores), format_duration(cpu)
+        print(f"{target:<10}{wall:>14}{total:>12}{shown(size):>10}")
     free = shutil.disk_usage(".").free
     verdict = "" if sum(cost.bytes for cost in costs.values()) < free else ", which is too little"
     print(f"\nThis disk has {shown(free)} free{verdict}.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from courtside.corpus.actions import Action, Outcome
+from courtside.basketball.actions import Action, Outcome
 from courtside.errors import CourtsideError
 
 
@@ -22,24 +22,26 @@ def export(
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
 ) -> None:
     """Write the plays that the report's search finds."""
-    from courtside.report.exports import timeline_files, write_table, write_timelines
-    from courtside.report.highlights import write_highlights
-    from courtside.report.plays import Selection, find_report, read_plays
+    from courtside.exports.formats import FORMATS
+    from courtside.exports.selection import Search, Selection
+    from courtside.report.plays import find_report, read_games
+    from courtside.report.site import media_file
+    from courtside.video.sound import has_sound
 
-    if (ending := output.suffix.lower()) not in (".csv", ".xml", ".mp4"):
-        raise CourtsideError(f"{output}: its name must end in .csv, .xml or .mp4.")
-    videos = read_plays(report := find_report(folder))
-    if not (chosen := Selection(search, action, outcome, team).of(videos)):
-        teams = sorted({play.team for own in videos for play in own.plays if play.team})
-        hint = f" Teams: {', '.join(teams) or 'none'}." * bool(team)
+    if not (writer := FORMATS.get(output.suffix.lower())):
+        raise CourtsideError(f"{output}: its name must end in {' or '.join(FORMATS)}.")
+    games = read_games(report := find_report(folder))
+    copies = {game.id: report / media_file(game.id) for game in games}
+    selection = Selection(games, Search(search, action, outcome, team), copies, margin)
+    if not (count := len(selection.chosen)):
+        teams = sorted({play.team for game in games for play in game.plays if play.team})
+        hint = f" Teams: {', '.join(teams) or 'none'}." if team else ""
         raise CourtsideError(f"No play matches, so nothing was written.{hint}")
-    files = {".csv": [output], ".mp4": [output, output.with_suffix(".srt")]}.get(ending)
-    files = files or list(timeline_files(output, chosen))
+    files = list(writer.files(output, selection))
     # It may be the spreadsheet that someone has been correcting.
     if (taken := [path for path in files if path.exists()]) and not force:
         raise CourtsideError(f"{taken[0]} exists. Choose another name, or add --force.")
-    if ending == ".mp4":
-        write_highlights(output, report, chosen, margin)
-    else:
-        (write_table if ending == ".csv" else write_timelines)(output, chosen)
-    print(f"{len(chosen)} play{'s' * (len(chosen) > 1)} in {', '.join(map(str, files))}")
+    writer.write(output, selection)
+    print(f"{count} {'play' if count == 1 else 'plays'} in {', '.join(map(str, files))}")
+    if output.suffix.lower() == ".mp4" and not has_sound(output):
+        print("It has no sound, like the report's copies. They get it from 'report={sound: true}'.")

@@ -29,9 +29,9 @@ def train(
     from courtside.corpus.annotations import repair
     from courtside.corpus.manifest import read_manifest
     from courtside.corpus.splits import gather_annotations
+    from courtside.narration.pretraining import adapt, in_stock_phrases, pretrain
+    from courtside.narration.scenes import VideoScenes
     from courtside.settings.section import Compute
-    from courtside.training.geometry.pretraining import adapt, pretrain, retold
-    from courtside.training.geometry.scenes import VideoScenes
 
     real = {}
     if annotations:
@@ -39,9 +39,9 @@ def train(
             raise CourtsideError(f"{results} has no videos.tsv. Build the `features` target first.")
         usable = {row.id: row.path for row in read_manifest(manifest) if row.usable}
         gathered = gather_annotations(annotations, usable)
-        [real] = repair({video: own[0] for video, own in gathered.items() if video in usable})
+        [real] = repair({video: files[0] for video, files in gathered.items() if video in usable})
         # A mistake should not come to light only after the pretraining.
-        retold(real, seed)
+        in_stock_phrases(real, seed)
         for video in real:
             VideoScenes(results / "features" / video)
     torch.set_num_threads(threads)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from courtside.errors import CourtsideError
+from courtside.files import read_json, read_yaml
 
 Videos = Annotated[Path, typer.Argument(help="A video, or a folder of them.")]
 Pairs = Annotated[
@@ -20,9 +21,7 @@ ConfigFile = Annotated[Path | None, typer.Option(help="A YAML file of settings."
 def stated_settings(files: Sequence[Path | None], pairs: Sequence[str]) -> dict[str, Any]:
     """Later ones win."""
     from snakemake.cli import parse_config
-    from snakemake.common.configfile import load_configfile
     from snakemake.utils import update_config
-    from snakemake_interface_common.exceptions import WorkflowError
 
     if loose := [pair for pair in pairs if "=" not in pair]:
         raise CourtsideError(
@@ -31,8 +30,15 @@ def stated_settings(files: Sequence[Path | None], pairs: Sequence[str]) -> dict[
         )
     values: dict[str, Any] = {}
     try:
-        for more in [*(load_configfile(file) for file in files if file), parse_config(pairs)]:
-            update_config(values, more)
-    except (OSError, TypeError, ValueError, WorkflowError) as error:
+        for layer in [*(_read_settings(file) for file in files if file), parse_config(pairs)]:
+            update_config(values, layer)
+    except (TypeError, ValueError) as error:
         raise CourtsideError(f"The settings cannot be read: {error}") from error
+    return values
+
+
+def _read_settings(file: Path) -> dict[str, Any]:
+    values = (read_json if file.suffix.lower() == ".json" else read_yaml)(file) or {}
+    if not isinstance(values, dict):
+        raise CourtsideError(f"{file}: it holds no settings. Write lines such as `fps: 5`.")
     return values

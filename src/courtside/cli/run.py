@@ -1,13 +1,12 @@
 """The command that runs the workflow from anywhere."""
 
 import argparse
+import hashlib
+import logging
 import os
-import re
-import signal
-import subprocess
 import sys
-import threading
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,10 +15,15 @@ import typer
 from courtside import SNAKEFILE
 from courtside.cli.options import Videos, stated_settings
 from courtside.errors import CourtsideError
-from courtside.files import read_text, write_json
+from courtside.files import write_json
+from courtside.runner.processes import interrupted
 
-GRACE = 40
-"""Seconds for Snakemake to stop."""
+TARGETS = (
+    *("report", "captions", "features", "overlays", "tracks"),
+    *("train", "evaluate", "ranked", "experiments", "all"),
+)
+MAX_RESTARTS = 2
+"""After videos came, went or changed during the run."""
 
 
 def run(
@@ -34,89 +38,95 @@ def run(
     Settings follow as in annotations=plays.csv. All else goes to Snakemake, such as --cores 4,
     --configfile FILE, --profile slurm, or a target other than `report`.
     """
+    from courtside.settings.loading import load_settings
+
+    files, pairs, arguments = _parse(context.args)
+    config = stated_settings(files, pairs) | {"videos": str(videos)}
+    if output.is_file():
+        raise CourtsideError(f"{output} is a file, and -o names a folder.")
+    output = output.expanduser().absolute()
+    # Snakemake would take relative paths from the output folder.
+    config = _with_absolute_paths(config, load_settings(config))
+    # A cluster's jobs read this file again, so another run must not replace it.
+    digest = hashlib.sha256(repr(config).encode()).hexdigest()[:16]
+    write_json(settings := output / f".snakemake/courtside-settings/{digest}.json", config)
+    arguments += ["--rerun-incomplete", "--snakefile", str(SNAKEFILE)]
+    arguments += ["--configfile", str(settings), "--directory", str(output)]
+    if ":" in str(config.get("model")) or config.get("experiments"):
+        sys.path.append(here := str(Path.cwd()))
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.getenv("PYTHONPATH"), here]))
+
+    videos_changed = output / ".snakemake/courtside-videos-changed"
+    for _ in range(1 + MAX_RESTARTS):
+        if _snakemake(arguments):
+            return
+        if interrupted.is_set() or not videos_changed.exists():
+            break
+        videos_changed.unlink()
+    raise typer.Exit(1)
+
+
+def _parse(words: list[str]) -> tuple[list[Path], list[str], list[str]]:
+    """Files of settings, settings as NAME=VALUE, and the arguments for Snakemake."""
     from snakemake.cli import get_argument_parser
     from snakemake.exceptions import CliException
 
-    from courtside.settings.loading import load_settings
-
-    ours = argparse.ArgumentParser("courtside run", allow_abbrev=False, add_help=False)
-    ours.add_argument("--config", "-C", nargs="*", action="extend", default=[])
-    ours.add_argument("--configfile", "--configfiles", action="append", default=[])
-    stated, rest = ours.parse_known_args(context.args)
+    parser = argparse.ArgumentParser("courtside run", allow_abbrev=False, add_help=False)
+    parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
+    parser.add_argument("--configfile", "--configfiles", type=Path, action="append", default=[])
+    ours, rest = parser.parse_known_args(words)
+    # Only Snakemake's parser can tell a setting from an option's value, as in --resources gpu=4.
     parser = get_argument_parser()
     parser.usage, parser.prog = "courtside run VIDEOS [-o DIR] [ARGUMENTS]", "courtside run"
     try:
         theirs = parser.parse_intermixed_args(rest)
     except CliException as error:
         raise CourtsideError(str(error)) from error
-    pairs = [own for own in theirs.targets if "=" in own or _is_users_file(own)]
-    config = stated_settings(stated.configfile, [*stated.config, *pairs]) | {"videos": str(videos)}
     if theirs.directory or theirs.snakefile:
         raise CourtsideError("Use -o in place of --directory. The Snakefile is courtside's own.")
-    _check_targets([own for own in theirs.targets if own not in pairs])
-    if output.is_file():
-        raise CourtsideError(f"{output} is a file, and -o names a folder.")
-    # Snakemake would take relative paths from the output folder.
-    settings = output.expanduser().absolute() / ".snakemake/courtside-settings.json"
-    write_json(settings, _with_absolute_paths(config, load_settings(config)))
 
-    profiles = {path.name: str(path) for path in SNAKEFILE.parent.glob("workflow/profiles/*")}
-    command = [sys.executable, "-m", "snakemake", *["report"] * (len(theirs.targets) == len(pairs))]
-    for before, own in zip(["", *rest], rest, strict=False):
-        command += [profiles.get(own, own) if before == "--profile" else own] * (own not in pairs)
-    command += ["--cores", "all"] * (theirs.cores is None and not theirs.profile)
-    command += ["--quiet", "rules", "host"] * (theirs.quiet is None and not theirs.dryrun)
-    command += ["--rerun-incomplete", "--snakefile", str(SNAKEFILE), "--configfile", str(settings)]
-    command += ["--directory", str(settings.parents[1])]
-    environment = dict(os.environ)
-    if ":" in str(config.get("model")) or config.get("experiments"):
-        paths = filter(None, [environment.get("PYTHONPATH"), str(Path.cwd())])
-        environment["PYTHONPATH"] = os.pathsep.join(paths)
-    raise typer.Exit(_until_stopped(command, environment))
-
-
-def _until_stopped(command: list[str], environment: dict[str, str]) -> int:
-    """Snakemake needs time to stop its jobs, and can hang if one fails at that moment."""
-
-    def stop(number: int, _frame: object) -> None:
-        # Ctrl-C has reached it too. On SIGTERM, it would first finish jobs that may take hours.
-        if number != signal.SIGINT:
-            snakemake.send_signal(signal.SIGINT)
-        deadline = threading.Timer(GRACE, snakemake.kill)
-        deadline.daemon = True
-        deadline.start()
-
-    with subprocess.Popen(command, env=environment) as snakemake:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, stop)
-    if snakemake.returncode == -9:
-        print("Snakemake was killed. Add --unlock once, before you go on.", file=sys.stderr)
-    return snakemake.returncode
-
-
-def _check_targets(targets: list[str]) -> None:
-    files = [SNAKEFILE, *SNAKEFILE.parent.glob("workflow/rules/*.smk")]
-    rules = re.findall(r"(?m)^(?:rule|checkpoint) (\w+):", "".join(map(read_text, files)))
-    if unknown := [
-        own for own in targets if own not in rules and Path(own).parts[:1] != ("results",)
-    ]:
+    targets = [word for word in theirs.targets if _is_target(word)]
+    pairs = [word for word in theirs.targets if word not in targets]
+    # Of other videos, as when the shell has expanded *.mp4, `stated_settings` says more.
+    if unknown := [word for word in pairs if "=" not in word and not Path(word).is_file()]:
         raise CourtsideError(
-            f"`{unknown[0]}` is neither a setting, as in fps=5, nor a target: report, captions, "
-            "features, overlays, tracks, train, evaluate, experiments, or a file under results/."
+            f"`{unknown[0]}` is neither a setting, as in fps=5, nor a target: "
+            f"{', '.join(TARGETS)}, or a file under results/."
         )
+    shipped = {path.name: str(path) for path in SNAKEFILE.parent.glob("workflow/profiles/*")}
+    arguments = [] if targets else ["report"]
+    for previous, word in pairwise(["", *rest]):
+        if word not in pairs:
+            arguments.append(shipped.get(word, word) if previous == "--profile" else word)
+    if theirs.cores is None and not theirs.profile:
+        arguments += ["--cores", "all"]
+    if theirs.quiet is None and not theirs.dryrun:
+        arguments += ["--quiet", "rules", "host"]
+    return ours.configfile, [*ours.config, *pairs], arguments
 
 
-def _is_users_file(target: str) -> bool:
-    """As when the shell has turned *.mp4 into several names."""
-    return Path(target).is_file() and Path(target).parts[0] != "results"
+def _snakemake(arguments: list[str]) -> bool:
+    """Whether it succeeded. It runs in this process, so whatever ends the one ends the other."""
+    from snakemake.cli import main
+
+    logging.getLogger("snakemake").propagate = False  # It prints its messages itself.
+    try:
+        main(arguments)
+    except SystemExit as ending:
+        return not ending.code
+    return True
+
+
+def _is_target(word: str) -> bool:
+    return word in TARGETS or Path(word).parts[:1] == ("results",)
 
 
 def _with_absolute_paths(stated: Any, checked: Any) -> Any:
-    """What the user `stated`, with each path that the `checked` settings found in it."""
+    """What the user `stated`, with each path that the `checked` settings hold."""
     if isinstance(checked, Path):
         return str(checked.absolute())
-    if isinstance(checked, tuple) and all(isinstance(own, Path) for own in checked):
-        return [str(own.absolute()) for own in checked]
+    if isinstance(checked, tuple) and all(isinstance(path, Path) for path in checked):
+        return [str(path.absolute()) for path in checked]
     if isinstance(stated, Mapping):
         return {
             k: _with_absolute_paths(v, getattr(checked, str(k), None)) for k, v in stated.items()

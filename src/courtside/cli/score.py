@@ -12,7 +12,7 @@ Predictions = Annotated[
     Path, typer.Argument(help="ActivityNet's submission format, or COCO's caption results.")
 ]
 References = Annotated[
-    list[Path], typer.Argument(help="ActivityNet Captions' format, or COCO's annotations.")
+    list[Path], typer.Argument(help="ActivityNet's or COCO's format, or {video: paragraph}.")
 ]
 Protocol = Annotated[
     int, typer.Option(metavar="2017|2018|2019", help="The year of the dense scorer to match.")
@@ -58,15 +58,7 @@ def score(
     from courtside.metrics.scoring import score_files
     from courtside.metrics.table import format_scores
 
-    method = Method(
-        protocol=protocol,
-        true_events=true_events,
-        paragraph=paragraph,
-        only_available=only_available,
-        soda=soda,
-        spice=spice,
-        verbs=verbs,
-    )
+    method = Method(protocol, true_events, paragraph, only_available, soda, spice, verbs)
     result = score_files(
         predictions, references, method, bootstrap=bootstrap, seed=seed, explain=explain
     )
@@ -92,14 +84,6 @@ def compare(
     from courtside.metrics.scoring import compare_files
     from courtside.metrics.table import format_comparison
 
-    method = Method(
-        protocol=protocol,
-        true_events=true_events,
-        paragraph=paragraph,
-        only_available=only_available,
-        soda=soda,
-        spice=spice,
-        verbs=verbs,
-    )
+    method = Method(protocol, true_events, paragraph, only_available, soda, spice, verbs)
     result = compare_files(a, b, references, method, bootstrap=bootstrap, seed=seed)
     print(json.dumps(result, indent=1) if as_json else format_comparison(result))

@@ -1,6 +1,5 @@
 """Commands behind the workflow's rules."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -28,14 +27,15 @@ def stage(
     log: Annotated[Path | None, typer.Option(help="A file that gets the messages too.")] = None,
 ) -> None:
     """Run one stage. Every job of the workflow is such a command."""
-    from courtside.jobs.calls import Call, run_call
+    from courtside.runner.arguments import unpack
+    from courtside.runner.calls import Call, run_call
 
-    if not run_call(Call(name, json.loads(arguments)), log):
+    if not run_call(Call(name, unpack(arguments)), log):
         raise typer.Exit(1)
 
 
 def worker() -> None:
     """Run the stages that the workflow sends."""
-    from courtside.jobs.worker import serve
+    from courtside.runner.worker import serve
 
     serve()

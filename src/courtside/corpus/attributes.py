@@ -39,17 +39,17 @@ def read_categories(
     entries = content.get("database", content) if isinstance(content, dict) else None
     if not isinstance(entries, dict):
         raise CourtsideError(f'{path}: no categories found. Expected {{"video": ["category"]}}.')
-    found = {
+    categories = {
         video: names
         for video, key in match_keys(videos, entries).items()
         if (names := _names(entries[key], f"{path}, video {key}"))
     }
-    if not found.keys() & set(train):
+    if not categories.keys() & set(train):
         raise CourtsideError(
             f"{path} gives no category to any training video ({name_some(videos)}). "
             "Set categories to null to use frequent words instead."
         )
-    return found
+    return categories
 
 
 def _names(entry: Any, place: str) -> list[str]:

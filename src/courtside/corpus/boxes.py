@@ -8,17 +8,19 @@ from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.corpus.yolo_boxes import read_yolo
 from courtside.errors import CourtsideError
 
-READERS = {".json": read_coco, ".yaml": read_yolo, ".yml": read_yolo}
+READERS = {".json": read_coco} | dict.fromkeys((".yaml", ".yml", ".txt", ".names"), read_yolo)
 
 
 def read_boxes(paths: Sequence[Path], square_aspect: float = 1.0) -> list[LabelledPicture]:
     pictures = []
     for path in paths:
         if path.suffix.lower() not in READERS:
-            raise CourtsideError(f"{path}: give a COCO .json file, or a YOLO data set's data.yaml.")
-        if not (found := READERS[path.suffix.lower()](path, square_aspect)):
+            raise CourtsideError(
+                f"{path}: give a COCO .json file, or YOLO's data.yaml or classes.txt."
+            )
+        if not (listed := READERS[path.suffix.lower()](path, square_aspect)):
             raise CourtsideError(f"{path}: it lists no pictures.")
-        pictures += found
+        pictures += listed
     return pictures
 
 
@@ -32,6 +34,5 @@ def select_groups(
             f"No picture has the group {', '.join(unknown)}. "
             f"Groups: {', '.join(sorted(known - {''})) or 'none'}."
         )
-    return [p for p in pictures if p.group in groups], [
-        p for p in pictures if p.group not in groups
-    ]
+    inside = [picture for picture in pictures if picture.group in groups]
+    return inside, [picture for picture in pictures if picture.group not in groups]

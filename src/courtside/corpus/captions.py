@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from courtside.corpus.actions import Action, Outcome
-from courtside.corpus.events import Event, PlayEvent
+from pydantic import TypeAdapter
+
+from courtside.basketball.events import Event, Play
 from courtside.errors import CourtsideError
 from courtside.files import read_json, write_json
+
+_EVENT, _PLAY = TypeAdapter(Event), TypeAdapter(Play)
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,8 @@ def write_captions(path: Path, captions: Captions) -> None:
 def read_captions(path: Path) -> Captions:
     content = read_json(path)
     try:
-        events, warnings = list(map(_event, content["events"])), content.get("warnings", [])
-        return Captions(
-            content["video"], content["duration"], content["model"], events, tuple(warnings)
-        )
+        events, warnings = list(map(_event, content["events"])), tuple(content.get("warnings", ()))
+        return Captions(content["video"], content["duration"], content["model"], events, warnings)
     except (LookupError, TypeError, ValueError) as error:
         raise CourtsideError(
             f"{path}: not a captions file ({error!r}). Delete it to have it remade."
@@ -49,10 +50,6 @@ def read_captions(path: Path) -> Captions:
 
 
 def _event(entry: dict[str, Any]) -> Event:
-    start, end = map(float, entry["timestamp"])
-    told = start, end, entry["sentence"], entry.get("score")
-    if "action" not in entry:
-        return Event(*told)
-    action, outcome = entry["action"], entry["outcome"]
-    facts = action and Action(action), outcome and Outcome(outcome), entry["team"], entry["track"]
-    return PlayEvent(*told, *facts)
+    start, end = entry["timestamp"]
+    record = _PLAY if "action" in entry else _EVENT
+    return record.validate_python({**entry, "start": start, "end": end})

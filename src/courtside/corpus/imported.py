@@ -3,10 +3,11 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from courtside.corpus.feature_files import TIMES, FeatureFiles, UnusableFeatures, open_features
+from courtside.corpus.feature_files import TIMES, StoredArray, UnusableFeatures, find_features
 from courtside.corpus.keys import match_keys
 from courtside.settings.data import ImportedFeatures
 
@@ -37,51 +38,71 @@ class Stream:
 
 class FeatureImport:
     def __init__(self, source: ImportedFeatures) -> None:
+        """Entries with no video in common, such as a file for each split, are of one kind."""
         self.source = source
-        self.kinds = [open_features(pattern, source.key) for pattern in source.patterns]
-        self._keys: list[dict[str, str]] = []
-        self.name(self.kinds[0].places)
+        self.kinds: list[dict[str, StoredArray]] = []
+        self._rates: dict[Path, float] = {}
+        self._patterns: list[Path] = []
+        rates = np.broadcast_to(source.rate or 0, len(source.patterns))
+        for pattern, rate in zip(source.patterns, rates, strict=True):
+            arrays = find_features(pattern)
+            self._rates |= {array.path: rate for array in arrays.values()}
+            if kind := next((kind for kind in self.kinds if not match_keys(arrays, kind)), None):
+                kind |= arrays
+            else:
+                self.kinds.append(arrays)
+                self._patterns.append(pattern)
+        self.name(self.kinds[0])
 
     def name(self, videos: Iterable[str]) -> None:
         """From now on, videos go by these ids, which may differ from their keys by a `v_`."""
         ids = list(videos)
-        self._keys = [match_keys(ids, kind.places) for kind in self.kinds]
+        self._keys = [match_keys(ids, kind) for kind in self.kinds]
 
     def videos(self) -> dict[str, str]:
         """Each video that has any kind of feature, with the first place that it is in."""
         places: dict[str, str] = {}
         for kind in self.kinds:
-            known = match_keys(kind.places, places)
-            places |= {key: place for key, place in kind.places.items() if key not in known}
+            known = match_keys(kind, places)
+            places |= {key: array.place for key, array in kind.items() if key not in known}
         return dict(sorted(places.items()))
 
     def read(self, video: str) -> list[Stream]:
         """A stream of each kind. Raises `UnusableFeatures`."""
         streams, stated = [], []
-        rates = np.broadcast_to(self.source.rate or 0, len(self.kinds))
-        for n, (kind, keys) in enumerate(zip(self.kinds, self._keys, strict=True)):
+        for kind, keys, pattern in zip(self.kinds, self._keys, self._patterns, strict=True):
             if video not in keys:
-                raise UnusableFeatures(f"it has no features in {self.source.patterns[n]}")
-            values, place = _checked(kind, keys[video]), kind.places[keys[video]]
-            time = (np.arange(len(values)) + 0.5) / rates[n] if rates[n] else None
-            if (own := kind.times(keys[video])) is not None:
-                stated.append(own)
-                time = own if len(own) == len(values) else time
-            streams.append(Stream(values, time, place))
+                raise UnusableFeatures(f"it has no features in {pattern}")
+            array = kind[keys[video]]
+            values = _checked(array.read(self.source.key), array.place)
+            rate = self._rates[array.path]
+            time = (np.arange(len(values)) + 0.5) / rate if rate else None
+            if file := _times_file(keys[video], array):
+                milliseconds = StoredArray(file, file.name).read().reshape(-1, 1)
+                _checked(milliseconds, file.name)
+                stated.append(seconds := milliseconds.ravel() / 1000)
+                time = seconds if len(seconds) == len(values) else time
+            streams.append(Stream(values, time, array.place))
         _check_times(stated, streams, video)
         return streams
 
     def stamp(self) -> str:
         """It changes when a file is added, removed or written to, but not when its folder moves."""
-        files = [(path.name, path.stat()) for kind in self.kinds for path in kind.files()]
-        listing = [(name, state.st_size, state.st_mtime_ns) for name, state in files]
-        return hashlib.sha256(
-            repr([listing, self.source.rate, self.source.key]).encode()
-        ).hexdigest()
+        paths: list[Path] = []
+        for kind in self.kinds:
+            paths += dict.fromkeys(array.path for array in kind.values())
+            paths += filter(None, map(_times_file, kind, kind.values()))
+        listing = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+        settings = self.source.rate, self.source.key
+        return hashlib.sha256(repr([listing, *settings]).encode()).hexdigest()
 
 
-def _checked(kind: FeatureFiles, key: str) -> np.ndarray:
-    values, place = kind.array(key), kind.places[key]
+def _times_file(key: str, array: StoredArray) -> Path | None:
+    path = array.path.parent / (key + TIMES)
+    return path if not array.within and path.exists() else None
+
+
+def _checked(values: np.ndarray, place: str) -> np.ndarray:
     if not values.size:
         raise UnusableFeatures(f"{place} is empty")
     if values.dtype.kind not in "fiub":
@@ -102,7 +123,7 @@ def _checked(kind: FeatureFiles, key: str) -> np.ndarray:
 
 def _check_times(stated: Sequence[np.ndarray], streams: Sequence[Stream], video: str) -> None:
     for time in stated:
-        if not (np.isfinite(time).all() and (np.diff(time) >= 0).all()):
+        if (np.diff(time) < 0).any():
             raise UnusableFeatures(f"the times in {video}{TIMES} do not increase")
         # Sound beside pictures has rows of its own, so the times need only fit one kind.
         if all(len(time) != len(stream.values) for stream in streams):

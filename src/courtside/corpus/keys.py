@@ -9,7 +9,8 @@ from courtside.errors import CourtsideError
 
 # Only known endings, because the "final" of "Q1 v2.final" is part of the name.
 _ENDING = re.compile(
-    r"\.(mp4|m4v|mov|mkv|avi|webm|ogv|ts|mts|m2ts|mpg|mpeg|wmv|flv|3gp|npy|npz|h5|hdf5)$",
+    r"\.(mp4|m4v|mov|mkv|avi|webm|ogv|ts|mts|m2ts|mpg|mpeg|mxf|vob|mod|tod|wmv|flv|3gp"
+    r"|npy|npz|h5|hdf5)$",
     re.IGNORECASE,
 )
 
@@ -24,12 +25,12 @@ def match_keys(keys: Iterable[str], targets: Iterable[str]) -> dict[str, str]:
     matched = {key: key for key in keys if key in targets}
     by_spelling = defaultdict(list)
     for target in targets - matched.keys():
-        for spelling, edits in _spellings(target).items():
+        for spelling, edits in spellings(target).items():
             by_spelling[spelling].append((target, edits))
 
     by_distance = defaultdict(set)
     for key in set(keys) - matched.keys():
-        for spelling, edits in _spellings(key).items():
+        for spelling, edits in spellings(key).items():
             for target, target_edits in by_spelling.get(spelling, ()):
                 by_distance[edits + target_edits].add((key, target))
 
@@ -53,14 +54,19 @@ def match_keys(keys: Iterable[str], targets: Iterable[str]) -> dict[str, str]:
     return {key: matched[key] for key in keys if key in matched}
 
 
+def folded(name: object) -> str:
+    """The same for names that differ only in case, spaces or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
+
+
 def name_some(keys: Sequence[str], limit: int = 5) -> str:
     rest = f" and {len(keys) - limit} more" if len(keys) > limit else ""
     return ", ".join(keys[:limit]) + rest
 
 
-def _spellings(key: str) -> dict[str, int]:
+def spellings(key: str) -> dict[str, int]:
     """The key's shorter forms, each with the number of parts taken off."""
-    whole = unicodedata.normalize("NFC", key.strip())
+    whole = unicodedata.normalize("NFC", key.strip().replace("\\", "/"))
     stem = _ENDING.sub("", whole)
     return {
         stem.removeprefix("v_"): 2,

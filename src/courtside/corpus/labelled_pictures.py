@@ -1,12 +1,14 @@
 """A picture with labelled boxes, whatever format it came in."""
 
 import logging
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import ExifTags, Image
 
 from courtside.cache.labels import Kind
 from courtside.errors import CourtsideError
@@ -45,6 +47,25 @@ class LabelledPicture:
         if picture is None:
             raise CourtsideError(f"{self.path}: missing, or not a picture.")
         return cv2.resize(picture, (round(len(picture) * self.aspect), len(picture)))
+
+
+def locate(name: str, folders: Sequence[Path], source: Path) -> Path:
+    """Labelling tools write paths as they were on their server, so leading folders may be stale."""
+    parts = name.replace("\\", "/").rstrip("/").split("/")
+    places = (folder / "/".join(parts[n:]) for n in range(len(parts)) for folder in folders)
+    # Unlike Path.exists, this does not raise for a folder that is another user's.
+    if place := next(filter(os.path.exists, places), None):
+        return place
+    raise CourtsideError(f"{source}: {name} is not in {folders[0]}. Correct it or remove it.")
+
+
+def stored_shape(path: Path) -> tuple[int, int, int]:
+    """The width and height before any turning, and the EXIF orientation, 1 to 8."""
+    try:
+        with Image.open(path) as picture:
+            return *picture.size, picture.getexif().get(ExifTags.Base.Orientation) or 1
+    except (OSError, Image.DecompressionBombError) as error:
+        raise CourtsideError(f"{path}: missing, or not a picture ({error}).") from error
 
 
 def kinds_of(names: Iterable[str], source: Path) -> list[Kind]:

@@ -7,16 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import (
-    AliasChoices,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-)
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from courtside.corpus.events import Event
+from courtside.basketball.events import Event
 from courtside.errors import CourtsideError
 from courtside.files import atomic, read_json
 
@@ -120,10 +113,11 @@ def write_predictions(
     as_json = partial(json.dumps, ensure_ascii=False, allow_nan=False)
     # The official scorers refuse a file without the other two keys.
     external = as_json({"used": True, "details": "Pretrained visual models."})
+    videos = events.items() if isinstance(events, Mapping) else events
     with atomic(path) as part, part.open("w", encoding="utf-8", newline="\n") as file:
         file.write(f'{{"version": "VERSION 1.0", "external_data": {external}, "results": {{')
-        for n, (video, own) in enumerate(events.items() if isinstance(events, Mapping) else events):
-            lines = ",".join(f"\n  {as_json(_as_entry(event, captioned))}" for event in own)
+        for n, (video, listed) in enumerate(videos):
+            lines = ",".join(f"\n  {as_json(_as_entry(event, captioned))}" for event in listed)
             file.write(f"{',' if n else ''}\n {as_json(video)}: [{lines}]")
         file.write("\n}}\n")
 
@@ -132,4 +126,6 @@ def _as_entry(event: Event, captioned: bool) -> dict[str, Any]:
     entry: dict[str, Any] = {"timestamp": [float(event.start), float(event.end)]}
     if captioned:
         entry["sentence"] = event.sentence
+    else:
+        entry["segment"] = entry["timestamp"]  # What ActivityNet's scorer of proposals reads.
     return entry if event.score is None else entry | {"score": float(event.score)}

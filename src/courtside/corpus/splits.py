@@ -6,22 +6,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from courtside.corpus.annotations import Annotation, any_timed, read_annotations
+from courtside.corpus.annotations import Annotation, any_timed, check_durations, read_annotations
 from courtside.corpus.attributes import read_categories
-from courtside.corpus.keys import match_keys
+from courtside.corpus.keys import folded, match_keys
 from courtside.errors import CourtsideError
 from courtside.settings.data import INSTANT, SplitFiles, SplitSettings
-from courtside.settings.models import UNTIMED
 from courtside.settings.run import Settings
 
 SPLITS = ("train", "validation", "test")
-SPELLINGS = {
-    "training": "train",
-    "val": "validation",
-    "validate": "validation",
-    "valid": "validation",
-    "testing": "test",
-}
+SPELLINGS = {"training": "train", "testing": "test"}
+SPELLINGS |= dict.fromkeys(("val", "valid", "validate"), "validation")
+
+Gathered = dict[str, dict[int, Annotation]]
 
 
 def annotation_files(source: Path | SplitFiles | None) -> list[tuple[str | None, int, Path]]:
@@ -33,23 +29,22 @@ def annotation_files(source: Path | SplitFiles | None) -> list[tuple[str | None,
 
 def scored_references(source: Path | SplitFiles) -> int:
     """How many files annotate the videos that will be scored."""
-    return (
-        1
-        if isinstance(source, Path)
-        else len(source.test or source.validation or source.train or [None])
-    )
+    if isinstance(source, Path):
+        return 1
+    return len(source.test or source.validation or source.train or [None])
 
 
 def gather_annotations(
     source: Path | SplitFiles, names: Mapping[str, str], instant: float = INSTANT
-) -> dict[str, dict[int, Annotation]]:
+) -> Gathered:
     """Each video's annotations by reference number, given each id's file.
 
     Absent videos keep their own key.
     """
-    gathered: dict[str, dict[int, Annotation]] = defaultdict(dict)
+    gathered: Gathered = defaultdict(dict)
     for file_split, number, path in annotation_files(source):
-        annotations = read_annotations(path, instant)
+        videos = [*names, *names.values(), *(PurePosixPath(n).name for n in names.values())]
+        annotations = read_annotations(path, instant, videos)
         ids = _video_ids(list(annotations), names)
         for key, annotation in annotations.items():
             video = ids.get(key, key)
@@ -71,18 +66,47 @@ def gather_annotations(
             f"Annotations have {', '.join(list(gathered)[:3])}; "
             f"the videos are {', '.join(list(names.values())[:3])}.{_ending_hint(gathered, names)}"
         )
+    return _joined_games(gathered)
+
+
+def _joined_games(gathered: Gathered) -> Gathered:
+    """One spelling for each game. Its videos share kits, players and a court, so also a split."""
+    games: dict[str, str] = {}
+    first_stated: dict[str, tuple[str, str]] = {}
+    for video, references in sorted(gathered.items()):
+        for number, annotation in references.items():
+            if not (key := folded(annotation.game or "")):
+                continue
+            game = games.setdefault(key, str(annotation.game))
+            references[number] = replace(annotation, game=game)
+            if annotation.split:
+                other, split = first_stated.setdefault(key, (video, annotation.split))
+                if split != annotation.split:
+                    raise CourtsideError(
+                        f"The game {game} is in both the {split} split ({other}) and the "
+                        f"{annotation.split} split ({video}), which would flatter the scores. "
+                        "Give all of its videos one split in the annotations."
+                    )
     return dict(gathered)
 
 
-def check_annotations(
-    settings: Settings, names: Mapping[str, str]
-) -> dict[str, dict[int, Annotation]]:
+def check_lengths(gathered: Gathered, durations: Mapping[str, float]) -> None:
+    """Refuse annotations that do not fit the videos' true `durations`, in seconds by id."""
+    by_reference: dict[int, dict[str, Annotation]] = defaultdict(dict)
+    for video, references in gathered.items():
+        for number, annotation in references.items():
+            by_reference[number][video] = replace(annotation, duration=durations.get(video))
+    for annotations in by_reference.values():
+        check_durations(annotations, "Annotations")
+
+
+def check_annotations(settings: Settings, names: Mapping[str, str]) -> Gathered:
     """As `gather_annotations`, if the run's model can learn from them."""
     assert settings.annotations
     gathered = gather_annotations(settings.annotations, names, settings.instant)
-    timed = any_timed(own for references in gathered.values() for own in references.values())
-    if not (timed or settings.checkpoint) and settings.model == "geometry":
-        raise CourtsideError(UNTIMED)
+    timed = any_timed(a for references in gathered.values() for a in references.values())
+    if not settings.checkpoint:
+        settings.spec.check_times(settings.model, timed)
     if settings.categories:
         read_categories(settings.categories, gathered)
     return gathered
@@ -113,7 +137,7 @@ def _video_ids(keys: list[str], names: Mapping[str, str]) -> dict[str, str]:
 def _split_name(written: str | None, place: str) -> str | None:
     if not written:
         return None
-    name = SPELLINGS.get(written.strip().lower(), written.strip().lower())
+    name = SPELLINGS.get(folded(written), folded(written))
     if name not in SPLITS:
         raise CourtsideError(f"{place}: the split `{written}` is none of {', '.join(SPLITS)}.")
     return name
@@ -130,9 +154,9 @@ def make_splits(
     """
     splits: dict[str, list[str]] = {name: [] for name in SPLITS}
     ordered = sorted(annotations.items())
-    stated = {own.game: own.split for _, own in ordered if own.game and own.split}
-    for video, own in ordered:
-        splits[own.split or stated.get(own.game or "") or "train"].append(video)
+    stated = {a.game: a.split for _, a in ordered if a.game and a.split}
+    for video, annotation in ordered:
+        splits[annotation.split or stated.get(annotation.game or "") or "train"].append(video)
     if not splits["test"]:
         splits["test"], splits["validation"] = splits["validation"], []
 

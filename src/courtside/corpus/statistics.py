@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -10,8 +9,8 @@ import numpy as np
 from HanTa.HanoverTagger import HanoverTagger
 from tqdm import tqdm
 
+from courtside.basketball.events import Event
 from courtside.corpus.annotations import Annotation
-from courtside.corpus.events import Event
 from courtside.corpus.vocabulary import words
 
 PARTS_OF_SPEECH = {
@@ -26,6 +25,7 @@ PARTS_OF_SPEECH = {
     "conjunction": ("CJ",),
 }
 """By the start of their tags in the British National Corpus. Be, do and have are auxiliaries."""
+_PART_BY_TAG = {tag: part for part, tags in PARTS_OF_SPEECH.items() for tag in tags}
 
 
 def describe_corpus(
@@ -35,18 +35,18 @@ def describe_corpus(
 
     Figures that need a video's length are of the videos that state one.
     """
-    videos = [own for file in annotations for own in file.values()]
-    events = [event for own in videos for event in own.events]
-    said = [words(event.sentence) for event in events]
-    parts, total = _parts_of_speech(said), sum(map(len, said))
-    counted = parts["verb"] if verbs is None else sum(w in verbs for own in said for w in own)
-    timed = [(own.duration, own.events) for own in videos if own.duration]
-    shares = [_covered([event], length) for length, own in timed for event in own]
+    videos = [video for file in annotations for video in file.values()]
+    events = [event for video in videos for event in video.events]
+    sentences = [words(event.sentence) for event in events]
+    parts, total = _parts_of_speech(sentences), sum(map(len, sentences))
+    counted = parts["verb"] if verbs is None else sum(w in verbs for s in sentences for w in s)
+    timed = [(video.duration, video.events) for video in videos if video.duration]
+    shares = [_covered([event], length) for length, story in timed for event in story]
     return {
         "videos": len(videos),
         "sentences": len(events),
         "words": total,
-        "vocabulary": len({word for own in said for word in own}),
+        "vocabulary": len({word for sentence in sentences for word in sentence}),
         "videos_without_duration": len(videos) - len(timed),
         "sentences_per_video": _ratio(len(events), len(videos)),
         "words_per_video": _ratio(total, len(videos)),
@@ -54,7 +54,7 @@ def describe_corpus(
         "seconds_per_sentence": _ratio(sum(max(e.end - e.start, 0) for e in events), len(events)),
         "percent_of_video_per_sentence": _ratio(100 * sum(shares), len(shares)),
         "percent_of_video_described": _ratio(
-            100 * sum(_covered(own, length) for length, own in timed), len(timed)
+            100 * sum(_covered(story, length) for length, story in timed), len(timed)
         ),
         "sentences_per_second": _ratio(len(shares), sum(length for length, _ in timed)),
         "verbs_per_sentence": _ratio(counted, len(events)),
@@ -79,12 +79,8 @@ def _covered(events: Sequence[Event], duration: float) -> float:
 def _parts_of_speech(sentences: Sequence[list[str]]) -> Counter[str]:
     # Given a bare name, it would unpickle a file of that name from the working directory.
     tagger = HanoverTagger(str(files("HanTa") / "morphmodel_en.pgz"))
-
-    @cache
-    def part(tag: str) -> str:
-        return next((n for n, own in PARTS_OF_SPEECH.items() if tag.startswith(own)), "other")
-
     parts = Counter[str]()
     for sentence in tqdm(sentences, unit="sentence", delay=3, leave=False, disable=None):
-        parts.update(map(part, tagger.tag_sent([*sentence, "."], 0, casesensitive=False)[:-1]))
+        for tag in tagger.tag_sent([*sentence, "."], 0, casesensitive=False)[:-1]:
+            parts[_PART_BY_TAG.get(tag[:2], "other")] += 1
     return parts

@@ -6,41 +6,46 @@ A picture's group is its split: `train`, `val` or `test`.
 from pathlib import Path
 
 import numpy as np
-import yaml
-from PIL import ExifTags, Image
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AliasChoices, Field
 
 from courtside.cache.labels import Kind
-from courtside.corpus.labelled_pictures import LabelledPicture, as_boxes, kinds_of
+from courtside.corpus.labelled_pictures import (
+    LabelledPicture,
+    as_boxes,
+    kinds_of,
+    locate,
+    stored_shape,
+)
+from courtside.corpus.validation import Entry, validated
 from courtside.errors import CourtsideError
+from courtside.files import read_text, read_yaml
 
 ENDINGS = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 OVERHANG = 0.05
 """Labelling tools let a box pass the picture's edge a little."""
 
+Sources = str | list[str] | None
 
-class _DataSet(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+class _DataSet(Entry):
     names: list[str] | dict[int, str]
     path: str | None = None
-    train: str | list[str] | None = None
-    val: str | list[str] | None = None
-    test: str | list[str] | None = None
+    kpt_shape: tuple[int, int] = (0, 0)
+    # CVAT names the keys after its subsets.
+    train: Sources = Field(None, validation_alias=AliasChoices("train", "Train", "default"))
+    val: Sources = Field(None, validation_alias=AliasChoices("val", "valid", "Validation"))
+    test: Sources = Field(None, validation_alias=AliasChoices("test", "Test"))
 
 
 def read_yolo(path: Path, square_aspect: float) -> list[LabelledPicture]:
-    try:
-        data = _DataSet.model_validate(yaml.safe_load(path.read_bytes()))
-    except OSError as error:
-        raise CourtsideError(f"{path}: {error.strerror}.") from error
-    except yaml.YAMLError as error:
-        raise CourtsideError(f"{path}: not valid YAML ({error}).") from error
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise CourtsideError(
-            f"{path}, {first['loc'][0] if first['loc'] else 'top level'}: {first['msg']}. A YOLO "
-            "data.yaml has the classes' `names`, and the pictures under `train`, `val` or `test`."
-        ) from error
+    """A `data.yaml`, or the list of classes that Label Studio and CVAT put beside the pictures."""
+    if path.suffix.lower() in (".txt", ".names"):
+        content = {"names": read_text(path).strip().splitlines(), "train": "."}
+    else:
+        content = read_yaml(path)
+    data = validated(
+        _DataSet, content, path, "`names`, and pictures under `train`, `val` or `test`"
+    )
     names = data.names if isinstance(data.names, dict) else dict(enumerate(data.names))
     kinds = dict(zip(names, kinds_of(names.values(), path), strict=True))
 
@@ -54,20 +59,16 @@ def read_yolo(path: Path, square_aspect: float) -> list[LabelledPicture]:
             f"{path}: none of its {len(groups)} pictures has labels. "
             "Those of images/a.jpg belong in labels/a.txt."
         )
-    return [_picture(file, groups[file], kinds, square_aspect) for file in sorted(groups)]
+    keypoints = data.kpt_shape[0] * data.kpt_shape[1]
+    return [_picture(f, groups[f], kinds, keypoints, square_aspect) for f in sorted(groups)]
 
 
 def _pictures(path: Path, root: str, source: str) -> list[Path]:
-    source, folder = source.replace("\\", "/"), path.parent / root.replace("\\", "/")
-    # Roboflow writes ../train/images for a folder beside the file, and `path` is often stale.
-    places = [folder / source, path.parent / source, path.parent / source.removeprefix("../")]
-    place = next((place for place in places if place.exists()), None)
-    if place is None:
-        raise CourtsideError(f"{path}: {places[0]} does not exist. Correct it or remove it.")
-    if place.is_file():
-        return [place.parent / line.strip() for line in _lines(place) if line.strip()]
-    files = place.rglob("[!.]*")
-    return [file for file in files if file.suffix.lower() in ENDINGS]
+    folders = [path.parent / root.replace("\\", "/"), path.parent]
+    if (place := locate(source, folders, path)).is_dir():
+        return [file for file in place.rglob("[!.]*") if file.suffix.lower() in ENDINGS]
+    names = filter(None, map(str.strip, read_text(place).splitlines()))
+    return [locate(name, [place.parent, *folders], place) for name in names]
 
 
 def _label_file(picture: Path) -> Path:
@@ -77,42 +78,36 @@ def _label_file(picture: Path) -> Path:
     return Path(*parts) if Path(*parts).is_file() else picture.with_suffix(".txt")
 
 
-def _lines(path: Path) -> list[str]:
-    try:
-        return path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise CourtsideError(f"{path}: not UTF-8 text. Save it as UTF-8.") from error
-
-
-def _picture(file: Path, group: str, kinds: dict[int, Kind], square: float) -> LabelledPicture:
-    try:
-        with Image.open(file) as picture:
-            on_its_side = picture.getexif().get(ExifTags.Base.Orientation, 1) > 4
-            width, height = picture.size[::-1] if on_its_side else picture.size
-    except OSError as error:
-        raise CourtsideError(f"{file}: missing, or not a picture.") from error
+def _picture(
+    file: Path, group: str, kinds: dict[int, Kind], keypoints: int, square: float
+) -> LabelledPicture:
+    width, height, orientation = stored_shape(file)
+    # The format's boxes are on the upright picture.
+    aspect = square if width == height else height / width if orientation > 4 else width / height
     labels, rows = _label_file(file), []
     # By YOLO's convention, a picture without a file has nothing in it.
-    for number, line in enumerate(_lines(labels) if labels.is_file() else [], 1):
+    for number, line in enumerate(read_text(labels).splitlines() if labels.is_file() else [], 1):
         try:
-            rows += [_row(line, kinds)] if line.strip() else []
+            rows += [_row(line, kinds, keypoints)] if line.strip() else []
         except ValueError as error:
             raise CourtsideError(
                 f"{labels}, line {number}: {error}. A line is a class's number, then the centre's "
                 "x and y, the width and the height, as fractions of the picture."
             ) from error
-    aspect, table = square if width == height else width / height, np.reshape(rows, (-1, 5))
+    table = np.reshape(rows, (-1, 5))
     return LabelledPicture(
         file, group, aspect, *as_boxes(table[:, 1:], table[:, 0].astype(int), aspect)
     )
 
 
-def _row(line: str, kinds: dict[int, Kind]) -> list[float]:
-    """A box or a polygon -> its kind, left, top, width and height."""
+def _row(line: str, kinds: dict[int, Kind], keypoints: int) -> list[float]:
+    """A polygon, or a box and its `keypoints` numbers -> kind, left, top, width and height."""
     number, *values = map(float, line.split())
     if number not in kinds:
         raise ValueError(f"class {number:g} is not among the names")
-    if len(values) < 4 or len(values) % 2:
+    if keypoints and len(values) == 4 + keypoints:
+        values = values[:4]
+    if len(values) < 4 or len(values) % 2 or (keypoints and len(values) > 4):
         raise ValueError(f"it has {len(values) + 1} numbers")
     if not all(-OVERHANG <= value <= 1 + OVERHANG for value in values):
         raise ValueError("its numbers are not between 0 and 1")

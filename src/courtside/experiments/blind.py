@@ -1,23 +1,49 @@
 """What can be scored without seeing the video: the same events, in shares of it, for every one."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
 import numpy as np
 import torch
 
-from courtside.captioning.segments import temporal_iou
+from courtside.basketball.events import Event
+from courtside.captioning.protocol import Annotations, EventsByVideo, Predictions, Predictor
+from courtside.captioning.segments import segments_of, temporal_iou
 from courtside.corpus.annotations import Annotation
-from courtside.corpus.events import Event
 from courtside.metrics.meteor import Meteor
 from courtside.metrics.soda import best_ordered_sum
 
-Annotations = Mapping[str, Annotation]
 GRID = 20
+"""Edges of events lie on so many equal steps of a video."""
 SENTENCE_VIDEOS, PROPOSAL_EVENTS = 300, 2000
 """Both searches compare all with all, so they see a sample of the training split."""
-FIRST_JUDGES, FINALISTS = 40, 30
+FIRST_REFERENCES, FINALISTS = 40, 30
+
+
+class BlindPredictor(Predictor):
+    """Of the videos, it knows only their lengths."""
+
+    ranks = True
+
+    def __init__(self, train: Annotations, durations: Mapping[str, float], seed: int) -> None:
+        self._train, self._seed = train, seed
+        self._test = {video: Annotation((), length) for video, length in durations.items()}
+        with Meteor() as meteor:
+            self._captions = blind_captions(train, self._test, meteor, seed)
+
+    def describe(self, events: EventsByVideo) -> Predictions:
+        for video, [first, *_] in self._captions.items():
+            yield video, [replace(event, sentence=first.sentence) for event in events[video]]
+
+    def detect(self) -> Predictions:
+        yield from self._captions.items()
+
+    def rank(self, top: int, overlap: float, *, sentences: bool) -> Predictions:
+        if sentences:
+            return self.detect()
+        return iter(blind_proposals(self._train, self._test, self._seed, top).items())
 
 
 def blind_captions(
@@ -25,25 +51,27 @@ def blind_captions(
 ) -> dict[str, list[Event]]:
     """The training sentence and the schedule with the best SODA_c in training."""
     random = Random(seed)
-    known = _some([own for own in train.values() if own.events], SENTENCE_VIDEOS, random)
-    true = [event.sentence for own in known for event in own.events]
+    known = _sample([video for video in train.values() if video.events], SENTENCE_VIDEOS, random)
+    true = [event.sentence for video in known for event in video.events]
 
-    def best(candidates: Sequence[str], judges: Sequence[str]) -> list[str]:
+    def best(candidates: Sequence[str], references: Sequence[str]) -> list[str]:
         # SODA hands METEOR the true sentence as its candidate.
-        return sorted(candidates, key=lambda own: -sum(meteor.scores(judges, [own] * len(judges))))
+        return sorted(
+            candidates, key=lambda s: -sum(meteor.scores(references, [s] * len(references)))
+        )
 
     meteor.expect(meteor.tokenize(true).values())
-    finalists = best(sorted(set(true)), _some(true, FIRST_JUDGES, random))[:FINALISTS]
+    finalists = best(sorted(set(true)), _sample(true, FIRST_REFERENCES, random))[:FINALISTS]
     sentence = best(finalists, true)[0]
-    worth = dict(zip(true, meteor.scores(true, [sentence] * len(true)), strict=True))
+    meteor_of = dict(zip(true, meteor.scores(true, [sentence] * len(true)), strict=True))
     videos = [
-        (_shares(own), torch.tensor([[worth[event.sentence]] for event in own.events]))
-        for own in known
+        (_shares(video), torch.tensor([[meteor_of[event.sentence]] for event in video.events]))
+        for video in known
     ]
 
     def soda(edges: Sequence[int]) -> float:
         schedule = torch.tensor(list(pairwise(edges))) / GRID
-        gains = ((temporal_iou(shares, schedule) * own).tolist() for shares, own in videos)
+        gains = ((temporal_iou(shares, schedule) * meteors).tolist() for shares, meteors in videos)
         return sum(2 * best_ordered_sum(table) / (len(table) + len(schedule)) for table in gains)
 
     def improved(edges: list[int]) -> list[int]:
@@ -64,8 +92,8 @@ def blind_proposals(
     train: Annotations, test: Annotations, seed: int = 0, count: int = 100
 ) -> dict[str, list[Event]]:
     """Each next one is the training event that adds most to the average recall in training."""
-    true = torch.cat([_shares(own) for own in train.values() if own.events])
-    true = true[_some(list(range(len(true))), PROPOSAL_EVENTS, Random(seed))]
+    true = torch.cat([_shares(video) for video in train.values() if video.events])
+    true = true[_sample(list(range(len(true))), PROPOSAL_EVENTS, Random(seed))]
     recall = (temporal_iou(true, true)[..., None] >= torch.linspace(0.5, 0.95, 10)).sum(-1)
     reached, events = torch.zeros(len(true), dtype=torch.long), []
     for place in range(count):
@@ -76,16 +104,16 @@ def blind_proposals(
     return _for_all(test, events)
 
 
-def _some(items: list, most: int, random: Random) -> list:
+def _sample(items: list, most: int, random: Random) -> list:
     return random.sample(items, most) if len(items) > most else items
 
 
 def _shares(annotation: Annotation) -> torch.Tensor:
-    return torch.tensor([[e.start, e.end] for e in annotation.events]) / (annotation.duration or 1)
+    return segments_of(annotation.events) / (annotation.duration or 1)
 
 
 def _for_all(videos: Annotations, events: Sequence[Event]) -> dict[str, list[Event]]:
-    lengths = {video: own.duration or 0.0 for video, own in videos.items()}
+    lengths = {video: annotation.duration or 0.0 for video, annotation in videos.items()}
     return {
         video: [Event(e.start * length, e.end * length, e.sentence, e.score) for e in events]
         for video, length in lengths.items()

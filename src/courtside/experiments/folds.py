@@ -13,8 +13,8 @@ from courtside.settings.data import SplitSettings
 def deal_games(annotations: Mapping[str, Annotation], count: int) -> list[list[str]]:
     """Each fold's videos. The largest game goes first, to the fold that has the fewest."""
     games = defaultdict(list)
-    for video, own in sorted(annotations.items()):
-        games[("game", own.game) if own.game else ("video", video)].append(video)
+    for video, annotation in sorted(annotations.items()):
+        games[("game", annotation.game) if annotation.game else ("video", video)].append(video)
     if len(games) < count:
         raise CourtsideError(
             f"experiments.folds is {count}, but the annotated videos are of {len(games)} games."

@@ -1,7 +1,20 @@
-"""What a study's report shows, once it is known which systems are run."""
+"""What the jobs of a study are told, once it is known which systems are run."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Role:
+    """How a system's predictions differ from those of its model alone."""
+
+    events: Path | None = None
+    """The predictions of the system whose learned events it describes."""
+    shuffled: bool = False
+    train: Path | None = None
+    """All that the blind control, which has no model, knows."""
+    seed: int = 0
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from slugify import slugify
 
 from courtside.errors import CourtsideError
 from courtside.experiments.layout import Claim, Layout, Line
 from courtside.experiments.study import CONTROLS, SHUFFLED, Study, System, read_study
-from courtside.settings.baselines import Proposals
 from courtside.settings.experiments import SHIPPED, STUDIES
 from courtside.settings.loading import load_settings, setting_names
+from courtside.settings.registry import SPECS
 from courtside.settings.run import Settings
 
 
@@ -38,7 +38,7 @@ class Plan:
 def plan_studies(
     config: Mapping[str, Any], settings: Settings, timed: bool = True
 ) -> dict[str, Plan]:
-    """By folder. `config` is what `settings` were loaded from. Proposers need `timed` events."""
+    """By folder. `config` is what `settings` were loaded from. Some models need `timed` events."""
     shipped = ["dense"] if settings.features else SHIPPED
     paths = settings.experiments.studies or [STUDIES / f"{name}.yaml" for name in shipped]
     studies = {path: read_study(path) for path in paths}
@@ -49,12 +49,13 @@ def plan_studies(
             f"experiments.systems has `{unknown[0]}`. The studies have {', '.join(known)}."
         )
     plans: dict[str, Plan] = {}
+    needing_times = [name for name, spec in SPECS.items() if spec.needs_times]
     for path, study in studies.items():
         systems = {
-            name: own
-            for name, own in study.systems.items()
-            if name in wanted and own.only in (None, settings.recipe)
-            if timed or own.model not in get_args(Proposals)
+            name: system
+            for name, system in study.systems.items()
+            if name in wanted and system.only in (None, settings.recipe)
+            if timed or system.model not in needing_times
         }
         if systems:
             plans[_folder(path.stem, plans)] = _plan(path, study, systems, config)
@@ -64,18 +65,18 @@ def plan_studies(
 
 
 def _plan(path: Path, study: Study, chosen: dict[str, System], config: Mapping[str, Any]) -> Plan:
-    needed = {study.main, *chosen, *(own.events for own in chosen.values())}
-    systems = {name: own for name, own in study.systems.items() if name in needed}
+    needed = {study.main, *chosen, *(system.events for system in chosen.values())}
+    systems = {name: system for name, system in study.systems.items() if name in needed}
     default = {"checkpoint": None, "model": systems[study.main].model or config.get("model")}
     runs: dict[str, Run] = {}
     folders: dict[str, str] = {}
-    for name, system in sorted(systems.items(), key=lambda own: bool(own[1].events)):
+    for name, system in sorted(systems.items(), key=lambda pair: bool(pair[1].events)):
         try:
             settings = load_settings(_laid_over({**config, **default}, system.changes))
         except CourtsideError as error:
             raise CourtsideError(f"{path}, system {name}: {error}") from error
         run = Run(settings, system.events and folders[system.events])
-        same = (folder for folder, own in runs.items() if own == run)
+        same = (folder for folder, other in runs.items() if other == run)
         folders[name] = next(same, None) or _folder(name, [*runs, *map(slugify, CONTROLS)])
         runs[folders[name]] = run
     runs[slugify(SHUFFLED)] = replace(runs[folders[study.main]], shuffled=True)
@@ -96,9 +97,9 @@ def _plan(path: Path, study: Study, chosen: dict[str, System], config: Mapping[s
             lines.append(Line(sweep.setting, values, sweep.measures))  # type: ignore[arg-type]
     claims = [
         Claim(measure, *pair)
-        for own in study.orderings
-        for measure in own.measures
-        for pair in pairwise(name for name in own.best_first if name in rows)
+        for ordering in study.orderings
+        for measure in ordering.measures
+        for pair in pairwise(name for name in ordering.best_first if name in rows)
     ]
     curves = [name for name in study.recall_curves if name in rows]
     return Plan(runs, Layout(rows, study.columns, lines, curves, list(dict.fromkeys(claims))))
@@ -115,4 +116,4 @@ def _laid_over(config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[st
 def _folder(name: str, taken: Mapping[str, Any] | list[str]) -> str:
     stem = slugify(name, max_length=60) or "unnamed"
     options = (stem, *(f"{stem}-{number + 2}" for number in range(len(taken))))
-    return next(own for own in options if own not in taken)
+    return next(option for option in options if option not in taken)

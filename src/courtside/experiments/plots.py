@@ -34,7 +34,7 @@ def write_plots(folder: Path, layout: Layout, results: Mapping[str, Results]) ->
 
 def _systems(columns: Sequence[str], results: Mapping[str, Results]) -> Figure:
     """A dot for each seed, and a stroke at their mean."""
-    shown = [own for own in columns if own != "model.parameters"] or columns
+    shown = [column for column in columns if column != "model.parameters"] or columns
     across, down = min(len(shown), PANELS_ACROSS), -(-len(shown) // PANELS_ACROSS)
     figure = Figure((1.5 + 2.4 * across, down * (0.7 + 0.22 * len(results))), layout="constrained")
     panels = figure.subplots(down, across, sharey=True, squeeze=False).ravel()

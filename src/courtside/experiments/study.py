@@ -1,14 +1,14 @@
 """A study's file: the systems to compare, the table's columns, the plots and the claims."""
 
-import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-import yaml
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, ValidationError, create_model, model_validator
 
 from courtside.errors import CourtsideError
+from courtside.files import read_yaml
 from courtside.metrics.table import SCORES
+from courtside.settings.registry import SECTIONS
 from courtside.settings.section import Section
 
 BLIND, SHUFFLED = "Blind", "Shuffled features"
@@ -35,7 +35,7 @@ Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 Changes = dict[str, Any] | None
 
 
-class System(Section):
+class _System(Section):
     """Laid over the run's settings. None may change a cache, since all systems share them."""
 
     events: Name | None = None
@@ -44,17 +44,18 @@ class System(Section):
     """The recipe without which it is left out."""
     model: str | None = None
     recipe: str | None = None
-    narrator: Changes = None
-    geometry: Changes = None
-    dense: Changes = None
-    baseline: Changes = None
     training: Changes = None
-    phases: Changes = None
     captions: Changes = None
 
     @property
     def changes(self) -> dict[str, Any]:
         return self.model_dump(exclude={"events", "only"}, exclude_none=True)
+
+
+if TYPE_CHECKING:
+    System = _System
+else:
+    System = create_model("System", __base__=_System, **dict.fromkeys(SECTIONS, (Changes, None)))
 
 
 class Sweep(Section):
@@ -85,10 +86,10 @@ class Study(Section):
     def _names_are_declared(self) -> Self:
         if taken := [name for name in CONTROLS if name in self.systems]:
             raise ValueError(f"`{taken[0]}` is a control that every study has. Take another name")
-        donors = [own.events for own in self.systems.values() if own.events]
+        donors = [system.events for system in self.systems.values() if system.events]
         named = [self.main, *donors, *self.recall_curves]
         named += [name for sweep in self.sweeps for name in sweep.systems]
-        named += [n for own in self.orderings for n in own.best_first if n not in CONTROLS]
+        named += [n for claim in self.orderings for n in claim.best_first if n not in CONTROLS]
         if unknown := [name for name in named if name not in self.systems]:
             raise ValueError(f"`{unknown[0]}` is not among the systems: {', '.join(self.systems)}")
         for name in (self.main, *donors):
@@ -97,26 +98,9 @@ class Study(Section):
         return self
 
 
-class _UniqueKeys(yaml.SafeLoader):
-    """YAML keeps the last of two equal keys, which would lose a system in silence."""
-
-    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        names = [key.value for key, _ in node.value]
-        for number, (key, _) in enumerate(node.value):
-            if key.value in names[:number]:
-                raise yaml.MarkedYAMLError(None, None, f"`{key.value}` twice", key.start_mark)
-        return super().construct_mapping(node, deep)
-
-
 def read_study(path: Path) -> Study:
     try:
-        with path.open("rb") as file:
-            return Study.model_validate(yaml.load(file, _UniqueKeys))
-    except OSError as error:
-        raise CourtsideError(f"{path}: {error.strerror}.") from error
-    except yaml.YAMLError as error:
-        cause = re.sub(r"\s+", " ", str(error))
-        raise CourtsideError(f"{path}: not valid YAML: {cause}.") from error
+        return Study.model_validate(read_yaml(path))
     except ValidationError as error:
         first = error.errors()[0]
         cause = first["msg"].removeprefix("Value error, ")

@@ -22,33 +22,33 @@ def heading(measure: str) -> str:
 
 
 def write_tables(folder: Path, layout: Layout, results: Mapping[str, Results]) -> None:
-    columns = [own for own in layout.columns if any(own in row for row in results.values())]
+    columns = [name for name in layout.columns if any(name in row for row in results.values())]
     head = ["System", *map(heading, columns)]
-    body = [[name, *(_cell(row, own) for own in columns)] for name, row in results.items()]
+    body = [[name, *(_cell(row, column) for column in columns)] for name, row in results.items()]
     latex = tabulate(body, head, "latex_booktabs", disable_numparse=True)
     write_text(folder / "table.tex", latex.replace("±", r"$\pm$") + "\n")
 
     claims = [
-        [heading(claim.measure), claim.higher, claim.lower, found.mean, found.margin, found.verdict]
+        [heading(claim.measure), claim.higher, claim.lower, gap.mean, gap.margin, gap.verdict]
         for claim in layout.claims
         if claim.measure in results[claim.higher] and claim.measure in results[claim.lower]
-        for found in [difference(results[claim.higher], results[claim.lower], claim.measure)]
+        for gap in [difference(results[claim.higher], results[claim.lower], claim.measure)]
     ]
     parts = [_markdown(head, body), _note(results)]
     if claims:
-        shown = [[*own[:3], f"{own[3]:+.2f} ± {own[4]:.2f}", own[5]] for own in claims]
+        shown = [[*row[:3], f"{row[3]:+.2f} ± {row[4]:.2f}", row[5]] for row in claims]
         parts.append(_markdown(["Measure", "Claimed", "to be above", "By (95%)", "Verdict"], shown))
     write_text(folder / "table.md", "\n\n".join(parts) + "\n")
 
     _csv(
         folder / "orderings.csv", ["measure", "higher", "lower", "by", "margin", "verdict"], claims
     )
-    pairs = [(name, row, own) for name, row in results.items() for own in MEASURES if own in row]
-    means = ([name, own, *row.spread(own)] for name, row, own in pairs)
+    pairs = [(name, row, key) for name, row in results.items() for key in MEASURES if key in row]
+    means = ([name, key, *row.spread(key)] for name, row, key in pairs)
     _csv(folder / "table.csv", ["system", "measure", "mean", "deviation"], means)
     each = (
-        [name, seed["seed"], own, seed["measures"][own]]
-        for name, row, own in pairs
+        [name, seed["seed"], key, seed["measures"][key]]
+        for name, row, key in pairs
         for seed in row.seeds
     )
     _csv(folder / "seeds.csv", ["system", "seed", "measure", "value"], each)
@@ -70,7 +70,7 @@ def _note(results: Mapping[str, Results]) -> str:
         note += f"Each cell is the mean ± the standard deviation of {len(first)} seeds."
     else:
         note += "With one seed, nothing is known of the noise of training."
-    if chose := max(own["not_held_out"] for row in results.values() for own in row.seeds):
+    if chose := max(seed["not_held_out"] for row in results.values() for seed in row.seeds):
         note += f" {chose} of the videos also chose the checkpoints, which flatters the scores."
     return note
 
@@ -83,5 +83,5 @@ def _markdown(head: Sequence[str], body: Iterable[Sequence]) -> str:
 
 
 def _csv(path: Path, head: Sequence[str], rows: Iterable[Sequence]) -> None:
-    rounded = ([round(own, 4) if isinstance(own, float) else own for own in row] for row in rows)
+    rounded = ([round(x, 4) if isinstance(x, float) else x for x in row] for row in rows)
     write_csv(path, [head, *rounded])

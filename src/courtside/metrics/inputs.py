@@ -6,18 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from courtside.basketball.events import Event
 from courtside.corpus.annotations import any_timed, read_annotations
 from courtside.corpus.coco_captions import is_coco, parse_captions
-from courtside.corpus.events import Event
 from courtside.corpus.keys import match_keys, name_some
 from courtside.corpus.predictions import Submission, parse_predictions
 from courtside.errors import CourtsideError
 from courtside.files import read_json
+from courtside.metrics.pairing import paragraph
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-_TOLERATED_BACKWARDS = 0.05
+_MAX_BACKWARD_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -63,14 +64,24 @@ def read_inputs(path: Path, references: Sequence[Path]) -> Inputs:
     content = read_json(path)
     coco = is_coco(content)
     submission = _one_caption_each(content, path) if coco else parse_predictions(content, path)
-    read = [_read_references(file, path, coco) for file in references]
-    files, timed = [events for events, _ in read], any(own for _, own in read)
+    files, keys, by_timed = [], set[str](), {}
+    for reference in references:
+        annotations = read_annotations(reference, videos=submission.events)
+        files.append(_rekey({key: a.events for key, a in annotations.items()}, keys, reference))
+        keys |= files[-1].keys()
+        timed = any_timed(annotations.values())
+        by_timed[timed] = reference
+    if len(by_timed) == 2:
+        raise CourtsideError(
+            f"{by_timed[True]} has times and {by_timed[False]} has none. Score against each apart."
+        )
+    if timed and coco:
+        raise CourtsideError(
+            f"{path} is laid out as COCO captions, with no times, but {references[0]} is not. Give "
+            "predictions in ActivityNet's format."
+        )
     if not timed:
-        submission = _as_whole_clips(submission, path)
-    keys: set[str] = set()
-    for index, reference in enumerate(references):
-        files[index] = _rekey(files[index], keys, reference)
-        keys |= files[index].keys()
+        submission = _as_paragraphs(submission, path)
 
     predicted = _rekey(submission.events, keys, path)
     videos = [
@@ -100,42 +111,22 @@ def _rekey(by_key: Mapping[str, T], targets: set[str], path: Path) -> dict[str, 
     return {matched.get(key, key): value for key, value in by_key.items()}
 
 
-def _untimed(content: Any, path: Path) -> dict[str, Sequence[Event]]:
-    captions = parse_captions(content, path)
-    return {key: [Event(0, 0, s) for s in sentences] for key, sentences in captions.items()}
-
-
 def _one_caption_each(content: Any, path: Path) -> Submission:
-    events = _untimed(content, path)
-    for key, captions in events.items():
+    sentences = parse_captions(content, path)
+    for key, captions in sentences.items():
         if len(captions) > 1:
             raise CourtsideError(
                 f"{path}, video {key}: it has {len(captions)} captions. COCO's format takes one "
                 "prediction for each. The predictions come first, then the references."
             )
-    return Submission(events)
+    return Submission({key: [Event(0, 0, caption)] for key, [caption] in sentences.items()})
 
 
-def _as_whole_clips(submission: Submission, path: Path) -> Submission:
+def _as_paragraphs(submission: Submission, path: Path) -> Submission:
     if not submission.captioned:
         raise CourtsideError(f"{path} has only times, and the references have none.")
-    said = {key: " ".join(e.sentence for e in own) for key, own in submission.events.items()}
-    return Submission({key: [Event(0, 0, own)] * bool(own) for key, own in said.items()})
-
-
-def _read_references(
-    path: Path, predictions: Path, coco: bool
-) -> tuple[dict[str, Sequence[Event]], bool]:
-    """Each video's events, and whether they have times."""
-    if path.suffix.lower() == ".json" and is_coco(content := read_json(path)):
-        return _untimed(content, path), False
-    annotations = read_annotations(path)
-    if (timed := any_timed(annotations.values())) and coco:
-        raise CourtsideError(
-            f"{predictions} is laid out as COCO captions, with no times, but {path} is not. Give "
-            "predictions in ActivityNet's format."
-        )
-    return {key: annotation.events for key, annotation in annotations.items()}, timed
+    texts = {key: paragraph(events) for key, events in submission.events.items()}
+    return Submission({key: [Event(0, 0, text)] if text else [] for key, text in texts.items()})
 
 
 def _check_direction(submission: Submission, path: Path) -> None:
@@ -151,6 +142,6 @@ def _check_direction(submission: Submission, path: Path) -> None:
         return
     total = sum(map(len, submission.events.values()))
     message = f"{backwards[0]} Events that run backwards: {len(backwards)} of {total}."
-    if len(backwards) > _TOLERATED_BACKWARDS * total:
+    if len(backwards) > _MAX_BACKWARD_SHARE * total:
         raise CourtsideError(f"{message} Write each timestamp as [start, end].")
     log.warning("%s They match nothing, as in the official scorers.", message)

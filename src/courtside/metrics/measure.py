@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from courtside.corpus.events import Event
+from courtside.basketball.events import Event
 from courtside.corpus.keys import name_some
 from courtside.errors import CourtsideError
 from courtside.metrics import pairing
@@ -40,50 +40,45 @@ class Measurement:
     tallies: dict[str, Tally] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
     coverage: dict[str, Any] = field(init=False)
-    _tokenized: Sequence[Video] = field(init=False)
     _filler: str = field(init=False)
 
     def __post_init__(self) -> None:
         self.coverage = self.inputs.coverage(self.videos)
-        if (self.method.paragraph or self.method.true_events) and not (
-            self.inputs.timed and self.inputs.captioned
-        ):
-            raise CourtsideError(
-                f"{self.inputs.path}: scoring paragraphs or true events needs both times and "
-                "sentences, in ActivityNet's format."
-            )
+        if (self.method.paragraph or self.method.true_events) and not self.inputs.captioned:
+            raise CourtsideError(f"{self.inputs.path} has only times, and no sentences to score.")
+        if self.method.true_events and not self.inputs.timed:
+            raise CourtsideError(f"{self.inputs.references[0]} has no times, so no true events.")
 
     @property
     def protocol(self) -> int | str:
-        if not self.inputs.timed:
-            return "sentences"
         if self.method.paragraph:
             return "paragraph"
+        if not self.inputs.timed:
+            return "sentences"
         return "true_events" if self.method.true_events else self.method.protocol
 
     def prepare(self, meteor: Meteor) -> None:
-        """Tokenize, and tell METEOR which sentences to expect."""
+        """Tokenize the videos' sentences, and tell METEOR which sentences to expect."""
         events = (e for video in self.videos for e in chain(video.predicted, *video.files))
         tokens = meteor.tokenize(
             chain([pairing.OLD_FILLER], (event.sentence for event in events)),
-            ascii_only=self.inputs.timed,
+            ascii_only=self.protocol != "sentences",
         )
         self._warn_of_lost_words(tokens)
-        self._tokenized = [_tokenized(video, tokens) for video in self.videos]
-        self._filler = self._choose_filler(self._tokenized, tokens)
+        self.videos = [_tokenized(video, tokens) for video in self.videos]
+        self._filler = self._choose_filler(tokens)
         meteor.expect([self._filler, *tokens.values()])
         if self.method.paragraph:
-            paragraphs = chain(*map(self._segments, self._tokenized))
+            paragraphs = chain(*map(self._segments, self.videos))
             meteor.expect(text for ours, theirs in paragraphs for text in (ours, *theirs))
 
     def captions(self, meteor: Meteor, verbs: frozenset[str]) -> None:
-        videos = self._tokenized
         if isinstance(self.protocol, int):
-            self._dense(videos, self._filler, meteor, verbs)
+            self._dense(meteor, verbs)
         else:
-            self._one_corpus(videos, meteor, verbs)
+            self._one_corpus(meteor, verbs)
         if self.inputs.timed:
-            figures = np.concatenate([soda_figures(batch, meteor) for batch in _batches(videos)])
+            figures = np.vstack([soda_figures(batch, meteor) for batch in _batches(self.videos)])
             self.tallies["SODA_c"] = soda_tallies(figures)[self.method.soda]
             self.details["soda"] = {"form": self.method.soda, **soda_details(figures)}
 
@@ -94,8 +89,8 @@ class Measurement:
                 MAX_PREDICTIONS,
                 name_some(long),
             )
-        found = [precision_recall(v.predicted[:MAX_PREDICTIONS], v.files) for v in self.videos]
-        self._add_by_threshold(("Precision", "Recall"), np.array(found))
+        shares = [precision_recall(v.predicted[:MAX_PREDICTIONS], v.files) for v in self.videos]
+        self._add_by_threshold(("Precision", "Recall"), np.array(shares))
         if any(event.score is not None for video in self.videos for event in video.predicted):
             curve = recall_curve(
                 [video.predicted for video in self.videos],
@@ -107,11 +102,9 @@ class Measurement:
                 "average_recall": (100 * curve.average_recall).tolist(),
             }
 
-    def _dense(
-        self, videos: Sequence[Video], filler: str, meteor: Meteor, verbs: frozenset[str]
-    ) -> None:
-        scores, all_corpora = [], []
-        for batch in _batches(videos):
+    def _dense(self, meteor: Meteor, verbs: frozenset[str]) -> None:
+        scores, all_corpora, filler = [], [], self._filler
+        for batch in _batches(self.videos):
             paired = [
                 pairing.dense_segments(
                     v.predicted[:MAX_PREDICTIONS], [*chain(*v.files)], self.method.protocol, filler
@@ -134,20 +127,21 @@ class Measurement:
             ]
             self._add_by_threshold(("SPICE",), np.array(means)[:, None])
 
-    def _one_corpus(self, videos: Sequence[Video], meteor: Meteor, verbs: frozenset[str]) -> None:
-        segments = [self._segments(video) for video in videos]
+    def _one_corpus(self, meteor: Meteor, verbs: frozenset[str]) -> None:
+        segments = [self._segments(video) for video in self.videos]
         scorer = SentenceScorer(chain(*segments), meteor, verbs)
         self.tallies |= scorer.tallies(segments)
-        for video, own in zip(videos, segments, strict=True):
-            self._explain(video, own, scorer)
+        for video, corpus in zip(self.videos, segments, strict=True):
+            self._explain(video, corpus, scorer)
         if self.method.spice:
             each = spice(chain(*segments))
-            rows = [(sum(each[segment] for segment in own), len(own)) for own in segments]
+            rows = [(sum(each[segment] for segment in corpus), len(corpus)) for corpus in segments]
             self.tallies["SPICE"] = Tally(np.array(rows))
 
     def _segments(self, video: Video) -> list[Segment]:
         if self.method.paragraph:
-            return [pairing.paragraph_segment(video.predicted, video.files)]
+            references = tuple(pairing.paragraph(true) for true in video.files if true)
+            return [Segment(pairing.paragraph(video.predicted), references)]
         if self.method.true_events:
             place = f"{self.inputs.path}, video {video.key}"
             segments, left_over = pairing.true_event_segments(video.predicted, video.files, place)
@@ -156,10 +150,10 @@ class Measurement:
         candidate = video.predicted[0].sentence if video.predicted else ""
         return [Segment(candidate, tuple(event.sentence for event in chain(*video.files)))]
 
-    def _choose_filler(self, videos: Sequence[Video], tokens: Mapping[str, str]) -> str:
+    def _choose_filler(self, tokens: Mapping[str, str]) -> str:
         old = tokens[pairing.OLD_FILLER]
         word = old.split()[0]
-        if keys := [v.key for v in videos if any(word in e.sentence for e in v.predicted)]:
+        if keys := [v.key for v in self.videos if any(word in e.sentence for e in v.predicted)]:
             log.warning(
                 '%s: predictions for %s hold "%s". The 2017 and 2018 protocols score unmatched '
                 'predictions against "%s", so it earns points there. Use the 2019 protocol.',

@@ -2,8 +2,9 @@
 
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from pycocoevalcap.tokenizer.ptbtokenizer import PUNCTUATIONS
@@ -14,6 +15,8 @@ Pair = tuple[str, str]
 """A candidate sentence and a reference sentence."""
 
 STATISTICS = 23
+_MAX_REQUEST_CPU_SECONDS = 600
+"""The slowest real request, which loads the paraphrases, takes some seconds."""
 _PUNCTUATION = frozenset(PUNCTUATIONS)
 # METEOR 1.5's parameters for English. The weights are for exact, stem, synonym and paraphrase.
 _ALPHA, _BETA, _GAMMA, _DELTA = 0.85, 0.2, 0.6, 0.75
@@ -70,36 +73,34 @@ def corpus_meteor(statistics: Sequence[float] | np.ndarray) -> float:
     for side in (0, 1):
         length, function_words = statistics[side], statistics[2 + side]
         content, function = statistics[4 + side : 20 : 4], statistics[6 + side : 20 : 4]
-        found = sum(
+        weighted = sum(
             weight * (_DELTA * c + (1 - _DELTA) * f)
             for weight, c, f in zip(_WEIGHTS, content, function, strict=True)
         )
-        shares.append(found / (_DELTA * (length - function_words) + (1 - _DELTA) * function_words))
+        total = _DELTA * (length - function_words) + (1 - _DELTA) * function_words
+        shares.append(weighted / total)
     precision, recall = shares
     mean = precision * recall / (_ALPHA * precision + (1 - _ALPHA) * recall)
     return float(mean * (1 - _GAMMA * (2 * chunks / matched) ** _BETA))
 
 
-class Meteor:
+class Meteor(AbstractContextManager["Meteor"]):
     """One Java process that scores each distinct pair once.
 
         with Meteor() as meteor:
             rewards = meteor.scores(sampled_sentences, true_sentences)
 
     The first pair takes some seconds, while the paraphrase table loads. The last `cache_size`
-    pairs are remembered. If Java exits, or is silent for `timeout` seconds, the call raises
+    pairs are remembered. If Java exits, or does no work for `timeout` seconds, the call raises
     `CourtsideError`.
     """
 
     def __init__(self, *, timeout: float = 120, cache_size: int = 300_000) -> None:
         jars = ["meteor/meteor-1.5.jar", "tokenizer/stanford-corenlp-3.4.1.jar"]
-        self.java = JavaProcess("METEOR", jars, 2, timeout)
+        self.java = JavaProcess("METEOR", jars, 2, timeout, _MAX_REQUEST_CPU_SECONDS)
         self.pairs_scored = 0
         self._cache_size = cache_size
         self._cache: OrderedDict[Pair, Comparison] = OrderedDict()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

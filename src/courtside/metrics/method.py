@@ -9,9 +9,9 @@ PROTOCOLS = (2017, 2018, 2019)
 SODA_FORMS = ("merged", "best", "mean")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Method:
-    """How to score. The fields are the options of `courtside score`."""
+    """How to score. The fields are the options of `courtside score`, in their order."""
 
     protocol: int = 2019
     true_events: bool = False

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from courtside.corpus.events import Event
+from courtside.basketball.events import Event
 
 THRESHOLDS = (0.3, 0.5, 0.7, 0.9)
 
@@ -36,6 +36,6 @@ def precision_recall(predicted: Sequence[Event], files: Sequence[Sequence[Event]
     for true in files:
         if predicted and true:
             overlaps = protocol_tiou(predicted, true)
-            found = [(overlaps.max(axis)[:, None] > THRESHOLDS).mean(0) for axis in (1, 0)]
-            best = np.maximum(best, found)
+            shares = [(overlaps.max(axis)[:, None] > THRESHOLDS).mean(0) for axis in (1, 0)]
+            best = np.maximum(best, shares)
     return best

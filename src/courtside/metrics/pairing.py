@@ -1,12 +1,11 @@
 """Which predicted sentence is scored against which true ones. Each method differs only here."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from courtside.corpus.events import Event
+from courtside.basketball.events import Event
 from courtside.errors import CourtsideError
 from courtside.metrics.overlap import THRESHOLDS, protocol_tiou, spans, tiou
 
@@ -47,14 +46,10 @@ def dense_segments(
     return corpora
 
 
-def paragraph_segment(predicted: Sequence[Event], files: Sequence[Sequence[Event]]) -> Segment:
-    """All of a video's sentences in time order, against one paragraph per reference file."""
-
-    def join(events: Sequence[Event]) -> str:
-        ordered = sorted(events, key=lambda event: event.start)
-        return " ".join(event.sentence for event in ordered if event.sentence)
-
-    return Segment(join(predicted), tuple(join(true) for true in files if true))
+def paragraph(events: Sequence[Event]) -> str:
+    """All of a video's sentences, in time order."""
+    ordered = sorted(events, key=lambda event: event.start)
+    return " ".join(event.sentence for event in ordered if event.sentence)
 
 
 def true_event_segments(
@@ -85,4 +80,4 @@ def true_event_segments(
                 "the references' times. Score predicted times under a dense protocol."
             )
     paired = (Segment(e.sentence, tuple(s)) for e, s in zip(predicted, partners, strict=True))
-    return list(chain(paired, left_over)), len(left_over)
+    return [*paired, *left_over], len(left_over)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from courtside.corpus.events import Event
+from courtside.basketball.events import Event
 from courtside.metrics.overlap import tiou
 from courtside.metrics.tally import Tally
 
@@ -39,8 +39,8 @@ def recall_curve(
     for row, proposals, events, keep in zip(recalled, predicted, true, kept, strict=True):
         ranked = sorted(proposals, key=lambda event: -(event.score or 0))[:keep]
         best_so_far = np.maximum.accumulate(tiou(ranked, events), axis=0)
-        found = (best_so_far[:, :, None] >= _THRESHOLDS).mean(2).sum(1)
-        row[:] = np.append(0, found)[np.minimum((keep * steps).astype(int), keep)]
+        hits = (best_so_far[:, :, None] >= _THRESHOLDS).mean(2).sum(1)
+        row[:] = np.append(0, hits)[np.minimum((keep * steps).astype(int), keep)]
 
     event_counts = np.array([len(events) for events in true])
     areas = np.trapezoid(recalled, proposals_per_video) / proposals_per_video[-1]

@@ -35,14 +35,7 @@ def score_files(
     """
     _check_resampling(bootstrap, seed, least=0)
     [measured] = measure_files([predictions], references, method or Method(), explain, meteor)
-    result = _summary(measured)
-    if bootstrap:
-        result["bootstrap"] = {"resamples": bootstrap, "seed": seed}
-        result["intervals"] = {
-            name: interval(tally.resampled(bootstrap, seed))
-            for name, tally in measured.tallies.items()
-        }
-    return result | measured.details
+    return summarise(measured, bootstrap, seed)
 
 
 def compare_files(
@@ -60,8 +53,8 @@ def compare_files(
     a, b = measure_files([first, second], references, method or Method(), meteor=meteor)
     shared = {name: (t, b.tallies[name]) for name, t in a.tallies.items() if name in b.tallies}
     return {
-        "A": _summary(a) | a.details,
-        "B": _summary(b) | b.details,
+        "A": summarise(a),
+        "B": summarise(b),
         "difference": {name: y.percent() - x.percent() for name, (x, y) in shared.items()},
         "bootstrap": {"resamples": bootstrap, "seed": seed},
         "intervals": {
@@ -115,9 +108,9 @@ def measure_files(
     return measurements
 
 
-def _summary(measured: Measurement) -> dict[str, Any]:
+def summarise(measured: Measurement, bootstrap: int = 0, seed: int = 0) -> dict[str, Any]:
     method = measured.method
-    return {
+    result: dict[str, Any] = {
         **{name: tally.percent() for name, tally in measured.tallies.items()},
         "protocol": measured.protocol,
         "only_available": method.only_available,
@@ -125,3 +118,10 @@ def _summary(measured: Measurement) -> dict[str, Any]:
         "references": [path.name for path in measured.inputs.references],
         "coverage": measured.coverage,
     }
+    if bootstrap:
+        result["bootstrap"] = {"resamples": bootstrap, "seed": seed}
+        result["intervals"] = {
+            name: interval(tally.resampled(bootstrap, seed))
+            for name, tally in measured.tallies.items()
+        }
+    return result | measured.details

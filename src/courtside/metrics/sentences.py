@@ -104,14 +104,8 @@ def _finish(counts: np.ndarray) -> list[float]:
     sums = counts.tolist()
     length, reference_length, *grams = sums[_BLEU]
     bleu = BleuScorer()
-    bleu.ctest = [
-        {
-            "testlen": length,
-            "reflen": [reference_length],
-            "guess": grams[:4],
-            "correct": grams[4:],
-        }
-    ]
+    lengths = {"testlen": length, "reflen": [reference_length]}
+    bleu.ctest = [lengths | {"guess": grams[:4], "correct": grams[4:]}]
     means = [sums[column] / sums[_COUNT] for column in (_ROUGE, _CIDER, _FCE)]
     return [*bleu.compute_score("closest")[0], corpus_meteor(sums[_METEOR]), *means]
 

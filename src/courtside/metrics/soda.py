@@ -5,7 +5,7 @@ from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
-from courtside.corpus.events import Event
+from courtside.basketball.events import Event
 from courtside.metrics.inputs import Video
 from courtside.metrics.meteor import Meteor
 from courtside.metrics.overlap import protocol_tiou
@@ -34,8 +34,8 @@ def soda_figures(videos: Sequence[Video], meteor: Meteor) -> np.ndarray:
         # The published scorer hands METEOR the reference as its candidate.
         pairs.append([(true[i].sentence, predicted[j].sentence) for i, j in cells])
     compared = meteor.compare(chain(*pairs))
-    for gains, own in zip(overlaps, pairs, strict=True):
-        gains[gains > 0] *= [compared[pair].score for pair in own]
+    for gains, video_pairs in zip(overlaps, pairs, strict=True):
+        gains[gains > 0] *= [compared[pair].score for pair in video_pairs]
     return np.array([_forms(g, video.files) for g, video in zip(overlaps, videos, strict=True)])
 
 
@@ -47,7 +47,8 @@ def _forms(gains: np.ndarray, files: Sequence[Sequence[Event]]) -> list[list[flo
 
     rows = [range(*ends) for ends in pairwise(accumulate(map(len, files), initial=0))]
     # The published figures for the best file follow only if its events stay in the file's order.
-    best = max((_figures(table[own.start : own.stop]) for own in rows), key=lambda f: (f[0], f[3]))
+    in_file_order = (_figures(table[file.start : file.stop]) for file in rows)
+    best = max(in_file_order, key=lambda figures: (figures[0], figures[3]))
     return [in_time_order(range(len(true))), best, *map(in_time_order, rows)]
 
 

@@ -25,17 +25,14 @@ def require_spice() -> None:
 
 def spice(segments: Iterable[Segment]) -> dict[Segment, float]:
     """Each segment's F-score. A corpus's SPICE is their mean."""
-    require_spice()
     distinct = list(dict.fromkeys(segments))
     request = [
         {"image_id": number, "test": candidate, "refs": references}
         for number, (candidate, references) in enumerate(distinct)
     ]
-    # The parser answers only at the end, and takes a fraction of a second for a sentence.
-    timeout = 600 + 5 * len(distinct)
     with (
         tempfile.TemporaryDirectory() as folder,
-        closing(JavaProcess("SPICE", ["spice/spice-1.0.jar"], 8, timeout)) as java,
+        closing(JavaProcess("SPICE", ["spice/spice-1.0.jar"], heap_gb=8)) as java,
     ):
         path = Path(folder, "segments.json")
         write_json(path, request)

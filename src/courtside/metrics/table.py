@@ -35,7 +35,8 @@ def format_comparison(comparison: Mapping[str, Any]) -> str:
     for name in filter(comparison["difference"].__contains__, SCORES):
         low, high = comparison["intervals"][name]
         values = f"{a[name]:.2f}", f"{b[name]:.2f}", f"{comparison['difference'][name]:+.2f}"
-        rows.append([name, *values, f"{low:+.2f} to {high:+.2f}", "*" * (low > 0 or high < 0)])
+        mark = "" if low <= 0 <= high else "*"
+        rows.append([name, *values, f"{low:+.2f} to {high:+.2f}", mark])
     notes = [
         *_method(a),
         *(f"Coverage of {side}: {_coverage(comparison[side])}" for side in "AB"),

@@ -1,6 +1,6 @@
 """Scores kept as counts per video, so that videos can be resampled without scoring again."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,13 +28,9 @@ class Tally:
 
     def resampled(self, resamples: int, seed: int) -> np.ndarray:
         """Bootstrap scores. Tallies over the same videos get the same draws, so they pair up."""
-        return np.array([self.percent(w) for w in _draws(len(self.rows), resamples, seed)])
-
-
-def _draws(videos: int, resamples: int, seed: int) -> Iterator[np.ndarray]:
-    generator = np.random.default_rng(seed)
-    for _ in range(resamples):
-        yield np.bincount(generator.integers(videos, size=videos), minlength=videos)
+        generator, videos = np.random.default_rng(seed), len(self.rows)
+        draws = (generator.integers(videos, size=videos) for _ in range(resamples))
+        return np.array([self.percent(np.bincount(draw, minlength=videos)) for draw in draws])
 
 
 def interval(samples: np.ndarray) -> list[float]:

@@ -1,6 +1,7 @@
 """From settings to loaded backends. A backend's libraries are imported only when it is chosen."""
 
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from courtside.errors import CourtsideError
@@ -8,18 +9,11 @@ from courtside.loaded import kept_loaded
 from courtside.perception.interfaces import Detector, FlowEstimator, PoseEstimator
 from courtside.settings.loading import load_settings
 from courtside.settings.perception import FlowSettings, PoseSettings, SegmentSettings
-from courtside.settings.run import Settings
 from courtside.settings.section import Compute
-from courtside.weights.catalog import (
-    BLAZEPOSE,
-    PRETRAINED,
-    SHIPPED_COURT_HEAD,
-    YOLO11N_SEG,
-    Pretrained,
-)
+from courtside.weights.catalog import PRETRAINED, SHIPPED_COURT_HEAD, Pretrained
 
 if TYPE_CHECKING:
-    from courtside.perception.features import FeatureMaps
+    from courtside.perception.features.maps import FeatureMaps
 
 RESEARCH = ("ultralytics", "mmpose", "ptlflow")
 """The backends that `pip install` leaves out. Each is named after its library."""
@@ -29,54 +23,52 @@ RESEARCH = ("ultralytics", "mmpose", "ptlflow")
 def load_detector(settings: SegmentSettings, compute: Compute) -> Detector:
     require_installed(settings.backend)
     if settings.backend == "ultralytics":
-        weights = settings.weights or YOLO11N_SEG.checked()
-        from courtside.perception.research.yolo import YoloDetector
+        from courtside.perception.detector.yolo import YoloDetector
 
-        return YoloDetector(weights, settings, compute)
+        return YoloDetector(_weights(settings), settings, compute)
 
-    from courtside.perception.court.detector import CourtDetector
+    from courtside.perception.detector.detector import CourtDetector
 
-    head = settings.weights or SHIPPED_COURT_HEAD
-    return CourtDetector(head, settings, compute)
+    return CourtDetector(settings.weights or SHIPPED_COURT_HEAD, settings, compute)
 
 
 @kept_loaded
 def load_pose_estimator(settings: PoseSettings, compute: Compute) -> PoseEstimator:
     require_installed(settings.backend)
     if settings.backend == "mmpose":
-        from courtside.perception.research import mmpose_zoo
+        from courtside.perception.pose.mmpose_zoo import config_file
+        from courtside.perception.pose.top_down import TopDownPose
 
-        config = settings.config or mmpose_zoo.config_file(settings.model)
-        weights = settings.weights or mmpose_zoo.pretrained(settings.model).checked()
-        from courtside.perception.research.top_down import TopDownPose
+        config = settings.config or config_file(settings.model)
+        return TopDownPose(config, _weights(settings), settings.batch_size, compute)
 
-        return TopDownPose(config, weights, settings.batch_size, compute)
+    from courtside.perception.pose.blazepose import BlazePose
 
-    from courtside.perception.blazepose import BlazePose
-
-    return BlazePose(settings.weights or BLAZEPOSE.checked(), settings.margin, compute)
+    return BlazePose(_weights(settings), settings.margin, compute)
 
 
 @kept_loaded
 def load_flow_estimator(settings: FlowSettings, compute: Compute) -> FlowEstimator:
     require_installed(settings.backend)
-    model = settings.model_name
     if settings.backend == "ptlflow":
-        from courtside.perception.research.learned_flow import LearnedFlow, pretrained
+        from courtside.perception.motion.learned_flow import LearnedFlow
 
-        weights = settings.weights or pretrained(model, settings.pretrained).checked()
-        return LearnedFlow(model, weights, settings.batch_size, compute)
+        return LearnedFlow(settings.model_name, _weights(settings), settings.batch_size, compute)
 
-    from courtside.perception.flow import DisFlow
+    from courtside.perception.motion.flow import DisFlow
 
-    return DisFlow(model)
+    return DisFlow(settings.model_name)
 
 
 @kept_loaded
 def load_feature_maps(layer: int, compute: Compute) -> "FeatureMaps":
-    from courtside.perception.features import FeatureMaps
+    from courtside.perception.features.maps import FeatureMaps
 
     return FeatureMaps(layer, compute)
+
+
+def _weights(settings: SegmentSettings | FlowSettings | PoseSettings) -> Path:
+    return settings.weights or find_pretrained(downloads(settings)[-1]).checked()
 
 
 def require_installed(backend: str) -> None:
@@ -89,31 +81,25 @@ def require_installed(backend: str) -> None:
 
 
 def downloads(settings: SegmentSettings | FlowSettings | PoseSettings) -> list[str]:
-    """The names of the pretrained files that a stage needs with these settings."""
-    if settings.backend == "court":
-        return ["resnet18"]
-    if settings.weights:
-        return []
+    """The pretrained files that a stage needs with these settings, its backend's last."""
     match settings:
+        case SegmentSettings(backend="ultralytics", weights=None):
+            return ["resnet18", "yolo11n-seg"]
         case SegmentSettings():
-            return ["yolo11n-seg"]
-        case PoseSettings(backend="mmpose"):
+            return ["resnet18"]
+        case PoseSettings(backend="mmpose", weights=None):
             return [f"mmpose.{settings.model}"]
-        case PoseSettings():
+        case PoseSettings(weights=None):
             return ["blazepose"]
-        case FlowSettings(backend="ptlflow"):
+        case FlowSettings(backend="ptlflow", weights=None):
             return [f"ptlflow.{settings.model_name}.{settings.pretrained}"]
     return []
 
 
-def needed_downloads(settings: Settings) -> list[str]:
-    """Every stack needs ResNet-18, for region and clip features."""
-    names = [*downloads(settings.segment), *downloads(settings.flow), *downloads(settings.pose)]
-    return list(dict.fromkeys(["resnet18", *names]))
-
-
 def stack_downloads(stack: str) -> list[str]:
-    return needed_downloads(load_settings({"stack": stack}))
+    """ResNet-18, which region and clip features need too, is among those of every detector."""
+    settings = load_settings({"stack": stack})
+    return [*downloads(settings.segment), *downloads(settings.flow), *downloads(settings.pose)]
 
 
 def find_pretrained(name: str) -> Pretrained:
@@ -121,11 +107,11 @@ def find_pretrained(name: str) -> Pretrained:
     library, _, model = name.partition(".")
     require_installed(library)
     if library == "mmpose":
-        from courtside.perception.research import mmpose_zoo
+        from courtside.perception.pose import mmpose_zoo
 
         return mmpose_zoo.pretrained(model)
     if library == "ptlflow":
-        from courtside.perception.research.learned_flow import pretrained
+        from courtside.perception.motion.learned_flow import pretrained
 
         model, _, data = model.partition(".")
         return pretrained(model, data)

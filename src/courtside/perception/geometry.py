@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from pycocotools.mask import iou
 
 from courtside.cache.labels import Kind
 from courtside.cache.records import Detections
@@ -32,18 +33,16 @@ def distance(first: np.ndarray, second: np.ndarray, aspect: float) -> np.ndarray
 
 def box_iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """(N, 4) and (M, 4) -> (N, M)."""
-    low = np.maximum(first[:, None, :2], second[None, :, :2])
-    high = np.minimum(first[:, None, 2:], second[None, :, 2:])
-    shared = (high - low).clip(0).prod(-1)
-    return shared / (sizes(first).prod(-1)[:, None] + sizes(second).prod(-1) - shared + 1e-12)
+    # pycocotools reads an array's memory by rows, however it is laid out.
+    xywh = (np.ascontiguousarray(np.hstack([b[:, :2], sizes(b)]), float) for b in (first, second))
+    return np.reshape(iou(*xywh, [False] * len(second)), (len(first), len(second)))
 
 
 @lru_cache(16)
 def cell_centres(rows: int, columns: int) -> np.ndarray:
     """(rows, columns, 2): the x and y of each cell of a grid laid over the picture."""
-    grid = np.dstack(
-        np.meshgrid((np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows)
-    )
+    x, y = ((np.arange(cells) + 0.5) / cells for cells in (columns, rows))
+    grid = np.dstack(np.meshgrid(x, y))
     grid.flags.writeable = False
     return grid
 
@@ -60,10 +59,8 @@ def coverage(boxes_xyxy: np.ndarray, rows: int, columns: int) -> tuple[np.ndarra
 
     def along(low: np.ndarray, high: np.ndarray, cells: int) -> np.ndarray:
         edges = np.arange(cells)
-        inside = np.minimum(high[:, None] * cells, edges + 1) - np.maximum(
-            low[:, None] * cells, edges
-        )
-        return inside.clip(0).astype(np.float32)
+        starts, stops = low[:, None] * cells, high[:, None] * cells
+        return (np.minimum(stops, edges + 1) - np.maximum(starts, edges)).clip(0).astype(np.float32)
 
     x0, y0, x1, y1 = boxes_xyxy.T
     return along(y0, y1, rows), along(x0, x1, columns)

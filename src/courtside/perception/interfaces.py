@@ -34,7 +34,7 @@ class Detector(Protocol):
     batch_size: int
 
     def detect(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
-        """Players, referees, rims and candidates for the ball, the surest of each first."""
+        """Players, referees, rims and candidates for the ball, the most confident of each first."""
 
 
 class PoseEstimator(Protocol):

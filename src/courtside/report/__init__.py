@@ -1,1 +1,1 @@
-"""What people look at: subtitles, overlays and the closing summary."""
+"""What people look at: pages, overlays and the closing summary."""

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import h5py
 from safetensors import SafetensorError, safe_open
 from tabulate import tabulate
 from tqdm import tqdm
 
-from courtside.cache.store import Cache
+from courtside.cache.store import Cache, open_hdf5
 from courtside.errors import CourtsideError
 from courtside.files import read_json, read_text
 from courtside.settings.section import shown
@@ -22,11 +21,9 @@ def describe(path: Path) -> str:
     folder = path if path.is_dir() else path.parent
     if not path.exists():
         raise CourtsideError(f"{path} does not exist.")
-    if (
-        caches := sorted(path.glob("[!.]*.h5"))
-        if path.is_dir()
-        else [path] * (path.suffix == ".h5")
-    ):
+    if path.suffix == ".h5" and path.is_file():
+        return _cache(path)
+    if caches := sorted(path.glob("[!.]*.h5")):
         return "\n\n\n".join(map(_cache, caches))
     if (folder / "weights.safetensors").exists():
         try:
@@ -42,16 +39,17 @@ def describe(path: Path) -> str:
 def _cache(path: Path) -> str:
     cache = Cache(path)
     header = cache.header
-    with h5py.File(path, locking=False) as file:
+    problem = f" ({header.problem})" if header.problem else ""
+    with open_hdf5(path) as file:
         version = file.attrs["format_version"]
         rows = [
-            [name, own.shape, own.dtype, own.attrs["axes"], own.attrs["units"]]
-            for name, own in file.items()
+            [name, data.shape, data.dtype, data.attrs["axes"], data.attrs["units"]]
+            for name, data in file.items()
         ]
     lines = [
         f"{path}: a cache of format {version}, {tqdm.format_sizeof(path.stat().st_size, 'B')}",
         f"Video: {header.width} x {header.height}, {header.duration:.1f} s "
-        f"from {header.start:g} s, {header.status}{f' ({header.problem})' * bool(header.problem)}",
+        f"from {header.start:g} s, {header.status}{problem}",
         f"Rows: {len(cache.time)}, from {header.fps:g} samples a second",
         f"Settings: {', '.join(_pairs(header.settings))}",
         f"Made by: {', '.join(_pairs(header.provenance))}",
@@ -65,16 +63,18 @@ def _model(folder: Path) -> str:
     with safe_open(folder / "weights.safetensors", "numpy") as file:
         size = sum(math.prod(file.get_slice(name).get_shape()) for name in file.keys())  # noqa: SIM118
     training = {k: v for k, v in saved["training"].items() if not k.endswith("fingerprints")}
-    needs = ", ".join(_pairs(saved["layout"]))
     lines = [
         f"{folder}: a `{saved['model']}` model of format {saved['format_version']}, "
         f"from courtside {saved['courtside']}",
         f"Size: {size:,} numbers, and {len(read_json(folder / 'vocabulary.json'))} words",
-        f"Tells events from a confidence of {saved['threshold']:g}",
-        *[f"Needs caches with: {needs}"] * bool(needs),
+        f"Reports events from a confidence of {saved['threshold']:g}",
         f"Network: {', '.join(_pairs(saved['network']))}",
         f"Training: {', '.join(_pairs(training))}",
     ]
+    if needs := ", ".join(_pairs(saved["layout"])):
+        lines.append(f"Needs caches with: {needs}")
+    if versions := saved.get("versions"):
+        lines += ["Trained on caches of:", *(f"  {k}: {v}" for k, v in versions.items())]
     if (curves := folder / "curves.csv").exists():
         *_, last = csv.DictReader(read_text(curves).splitlines())
         losses = {name: value for name, value in last.items() if name.endswith("_loss")}

@@ -1,4 +1,4 @@
-"""Drawing what was seen, and what is said, on a picture."""
+"""Drawing what was seen, and its caption, on a picture."""
 
 import textwrap
 from functools import cache
@@ -18,6 +18,7 @@ BONES = (
     (5, 6), (5, 7), (7, 9), (6, 8), (8, 10), (5, 11), (6, 12), (11, 12),
     (11, 13), (13, 15), (12, 14), (14, 16),
 )  # fmt: skip
+_font = cache(ImageFont.load_default)
 
 
 def draw_overlay(
@@ -39,33 +40,22 @@ def draw_overlay(
             if bone[:, 2].min() >= min_confidence:
                 cv2.line(canvas, pixel(bone[0]), pixel(bone[1]), colour, unit, cv2.LINE_AA)
         if slot == entities.holder:
-            marker = ((left + right) // 2, top - 6 * unit)
-            cv2.drawMarker(
-                canvas, marker, BALL, cv2.MARKER_TRIANGLE_DOWN, 7 * unit, unit, cv2.LINE_AA
-            )
+            above, shape = ((left + right) // 2, top - 6 * unit), cv2.MARKER_TRIANGLE_DOWN
+            cv2.drawMarker(canvas, above, BALL, shape, 7 * unit, unit, cv2.LINE_AA)
     if entities.rim_seen:
-        cv2.ellipse(
-            canvas, pixel(entities.rim), (10 * unit, 4 * unit), 0, 0, 360, RIM, unit, cv2.LINE_AA
-        )
+        radii = 10 * unit, 4 * unit
+        cv2.ellipse(canvas, pixel(entities.rim), radii, 0, 0, 360, RIM, unit, cv2.LINE_AA)
     if entities.ball_seen or entities.ball_filled:
         colour, width = (BALL, unit) if entities.ball_seen else (WHITE, 1)
         cv2.circle(canvas, pixel(entities.ball), 7 * unit, colour, width, cv2.LINE_AA)
     return np.vstack([canvas, _caption_bar(caption, int(size[0]))])
 
 
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)
-
-
 def _caption_bar(caption: str, width: int) -> np.ndarray:
     size = max(width // 42, 14)
     bar = Image.new("RGB", (width, 3 * size))
-    lines = textwrap.wrap(
-        caption, max(int(1.8 * width / size), 10), max_lines=2, placeholder=" ..."
-    )
+    characters = max(int(1.8 * width / size), 10)
+    text = textwrap.fill(caption, characters, max_lines=2, placeholder=" ...")
     middle = (width / 2, 1.5 * size)
-    ImageDraw.Draw(bar).multiline_text(
-        middle, "\n".join(lines), WHITE, _font(size), "mm", align="center"
-    )
+    ImageDraw.Draw(bar).multiline_text(middle, text, WHITE, _font(size), "mm", align="center")
     return np.asarray(bar)

@@ -1,43 +1,29 @@
-"""The plays of a report, as `plays.json` holds them, and choosing some."""
+"""The games of a report, as `plays.json` holds them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from courtside.corpus.actions import Action, Outcome, read_facts
-from courtside.corpus.events import Event, PlayEvent
+from courtside.basketball.game import Game
 from courtside.errors import CourtsideError
 from courtside.files import read_text, write_text
 
 FILE = "plays.json"
+_FORMAT = TypeAdapter(list[Game])
 
 
-@dataclass(frozen=True)
-class Told:
-    """One video. Its plays are on its own clock, on which the report's copy begins at `start`."""
-
-    id: str
-    name: str
-    start: float
-    duration: float
-    plays: Sequence[PlayEvent]
+def write_games(report: Path, games: Iterable[Game]) -> None:
+    write_text(report / FILE, _FORMAT.dump_json(list(games)).decode())
 
 
-_FORMAT = TypeAdapter(list[Told])
-
-
-def as_play(event: Event) -> PlayEvent:
-    """Only the shipped narrator states its facts. Those of others are read from their words."""
-    if isinstance(event, PlayEvent):
-        return event
-    facts = read_facts(event.sentence)
-    return PlayEvent(event.start, event.end, event.sentence, event.score, *facts)
-
-
-def write_plays(report: Path, videos: Iterable[Told]) -> None:
-    write_text(report / FILE, _FORMAT.dump_json(list(videos)).decode())
+def read_games(report: Path) -> list[Game]:
+    try:
+        return _FORMAT.validate_json(read_text(report / FILE))
+    except ValidationError as error:
+        raise CourtsideError(
+            f"{report / FILE} is damaged. Delete it and index.html, and run courtside again."
+        ) from error
 
 
 def find_report(folder: Path) -> Path:
@@ -46,32 +32,3 @@ def find_report(folder: Path) -> Path:
         if (report / FILE).is_file() and (report / "index.html").is_file():
             return report
     raise CourtsideError(f"{folder} holds no report. Name the folder that `courtside run` wrote.")
-
-
-def read_plays(report: Path) -> list[Told]:
-    try:
-        return _FORMAT.validate_json(read_text(report / FILE))
-    except ValidationError as error:
-        raise CourtsideError(f"{report / FILE} is damaged. Make the report again.") from error
-
-
-@dataclass(frozen=True)
-class Selection:
-    """The report's search. `pages/search.js` does the same."""
-
-    search: str = ""
-    action: Action | None = None
-    outcome: Outcome | None = None
-    team: str | None = None
-
-    def of(self, videos: Iterable[Told]) -> list[tuple[Told, PlayEvent]]:
-        words = self.search.lower().split()
-        return [
-            (video, play)
-            for video in videos
-            for play in video.plays
-            if self.action in (None, play.action, play.action and play.action.family)
-            and self.outcome in (None, play.outcome)
-            and self.team in (None, play.team)
-            and all(word in f"{play.sentence} {video.name}".lower() for word in words)
-        ]

@@ -1,6 +1,5 @@
 """The report's pages. They load nothing from a network, and need no server."""
 
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,14 +9,13 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from courtside import __version__
+from courtside.basketball.events import Event
+from courtside.basketball.game import Game
 from courtside.corpus.captions import file_stem
-from courtside.corpus.events import Event
 from courtside.corpus.manifest import VideoRow
-from courtside.files import write_text
-from courtside.report.plays import Told
+from courtside.files import read_text, write_text
 
 PAGES = Path(__file__).with_name("pages")
-MEDIA_FPS = 30
 
 
 def media_file(video: str, kind: str = "mp4") -> str:
@@ -31,10 +29,10 @@ def page_file(video: str) -> str:
 @dataclass(frozen=True)
 class Page:
     row: VideoRow
-    told: Told | None = None
+    game: Game | None = None
     """None for a video that has no captions."""
     warnings: Sequence[str] = ()
-    true: Sequence[Event] = ()
+    annotated: Sequence[Event] = ()
     split: str | None = None
 
 
@@ -50,30 +48,30 @@ def write_site(folder: Path, title: str, pages: Sequence[Page], model: Mapping[s
         return quote(name) if name in media else None
 
     for page in pages:
-        if page.told:
+        if page.game:
             files = {k: link(media_file(page.row.id, k)) for k in ("mp4", "overlay.mp4", "jpg")}
             text = templates.get_template("video.html").render(page=page, files=files)
             write_text(folder / page_file(page.row.id), text)
     listed = [_listed(page, link(media_file(page.row.id, "jpg"))) for page in pages]
     for name in ("style.css", "search.js", "player.js"):
-        shutil.copyfile(PAGES / name, folder / name)
+        write_text(folder / name, read_text(PAGES / name))
     write_text(folder / "model.html", templates.get_template("model.html").render())
     write_text(folder / "index.html", templates.get_template("index.html").render(videos=listed))
 
 
 def _listed(page: Page, poster: str | None) -> dict[str, Any]:
-    row, told = page.row, page.told
+    row, game = page.row, page.game
     plays = [
         [p.start, p.sentence, p.action, p.action and p.action.family, p.outcome, p.team]
-        for p in (told.plays if told else ())
+        for p in (game.plays if game else ())
     ]
     return {
-        "name": told.name if told else row.path,
-        "page": told and quote(page_file(row.id)),
+        "name": game.name if game else row.path,
+        "page": game and quote(page_file(row.id)),
         "poster": poster,
         "duration": row.duration,
         "status": row.status,
-        "notes": [row.problem, *page.warnings] if row.problem else list(page.warnings),
+        "notes": [row.problem, *page.warnings] if row.problem else page.warnings,
         "split": page.split,
         "plays": plays,
     }

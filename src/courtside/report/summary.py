@@ -8,6 +8,9 @@ from courtside.corpus.captions import read_captions
 from courtside.corpus.manifest import VideoRow, read_manifest
 from courtside.files import read_json
 from courtside.metrics.table import format_scores
+from courtside.report.plays import read_games
+from courtside.report.site import media_file
+from courtside.video.sound import has_sound
 
 SHOWN_VIDEOS, SHOWN_EVENTS, SHOWN_NAMES, SHOWN_PROBLEMS = 3, 6, 10, 30
 SCORES = {
@@ -46,16 +49,16 @@ def summarise(results: Path, current: Collection[Path]) -> str:
     test = results / "splits/test.json"
     held_out = set(read_annotations(test)) if test in current else set()
     folder = results / "captions"
-    files = folder.iterdir() if folder in current else current
-    captions = [path for path in files if path.parent == folder and path.suffix == ".json"]
+    captions = [path for path in current if path.parent == folder and path.suffix == ".json"]
     for path in sorted(captions, key=lambda p: (p.stem not in held_out, p.stem))[:SHOWN_VIDEOS]:
-        sections.append(_captions(path, " (test split)" * (path.stem in held_out)))
-    if warned := [
-        f"  {p.stem}: {text}" for p in sorted(captions) for text in read_captions(p).warnings
-    ]:
-        more = [f"  and {len(warned) - SHOWN_PROBLEMS} more, each in its captions' JSON"]
-        shown_lines = warned[:SHOWN_PROBLEMS] + more * (len(warned) > SHOWN_PROBLEMS)
-        sections.append("\n".join(["Warnings:", *shown_lines]))
+        title = f"{path.stem} (test split)" if path.stem in held_out else path.stem
+        events = read_captions(path).events
+        lines = [f"{event.start:5.1f} - {event.end:4.1f} s  {event.sentence}" for event in events]
+        sections.append(_listing(title, lines or ["No events."], SHOWN_EVENTS))
+    if warnings := [f"{p.stem}: {w}" for p in sorted(captions) for w in read_captions(p).warnings]:
+        sections.append(
+            _listing("Warnings:", warnings, SHOWN_PROBLEMS, ", each in its captions' JSON")
+        )
     for name, title in SCORES.items():
         if (scores := results / name) in current:
             sections.append(f"{title}:\n{format_scores(read_json(scores))}")
@@ -69,23 +72,31 @@ def summarise(results: Path, current: Collection[Path]) -> str:
     places = [f"  {name:<18}{what}" for name, what in PLACES.items() if name in made]
     sections.append("\n".join([f"Results are in {results.absolute()}", *places]))
     if (index := results / "report/index.html") in current:
-        sections.append(f"Open {index.absolute()} in a browser.")
+        sections.append(f"Open {index.absolute()} in a browser.\n{_contents(index.parent)}")
     return "\n\n".join(sections)
 
 
 def _videos(rows: list[VideoRow]) -> str:
-    lines = [f"{sum(row.usable for row in rows)} of {len(rows)} videos could be read."]
-    problems = [row for row in rows if row.problem]
-    for row in problems[:SHOWN_PROBLEMS]:
-        lines.append(f"  {'Used in part' if row.usable else 'Skipped'}: {row.path}: {row.problem}.")
-    if len(problems) > SHOWN_PROBLEMS:
-        lines.append(f"  and {len(problems) - SHOWN_PROBLEMS} more, all in videos.tsv")
-    return "\n".join(lines)
+    title = f"{sum(row.usable for row in rows)} of {len(rows)} videos could be read."
+    problems = [
+        f"{'Used in part' if row.usable else 'Skipped'}: {row.path}: {row.problem}."
+        for row in rows
+        if row.problem
+    ]
+    return _listing(title, problems, SHOWN_PROBLEMS, ", all in videos.tsv")
 
 
-def _captions(path: Path, note: str) -> str:
-    events = read_captions(path).events
-    lines = [f"  {e.start:5.1f} - {e.end:4.1f} s  {e.sentence}" for e in events[:SHOWN_EVENTS]]
-    if len(events) > SHOWN_EVENTS:
-        lines.append(f"  and {len(events) - SHOWN_EVENTS} more")
-    return "\n".join([f"{path.stem}{note}", *(lines or ["  No events."])])
+def _contents(report: Path) -> str:
+    """From the files themselves, since it is they that are passed on."""
+    paths = (report / media_file(game.id) for game in read_games(report))
+    if not (copies := [path for path in paths if path.exists()]):
+        return "Its folder holds the plays, and no video."
+    audible = sum(map(has_sound, copies))
+    sound = f"{audible} with sound, and so with whatever was said" if audible else "without sound"
+    return f"Its folder holds the plays and a copy of each video ({len(copies)}), {sound}."
+
+
+def _listing(title: str, lines: list[str], limit: int, rest: str = "") -> str:
+    if len(lines) > limit:
+        lines = [*lines[:limit], f"and {len(lines) - limit} more{rest}"]
+    return "\n  ".join([title, *lines])

@@ -16,6 +16,13 @@ def _one_or_more(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _of_all_splits(value: Any) -> Any:
+    """Features may come by split. The annotations alone say which video is in which."""
+    if not isinstance(value, dict):
+        return value
+    return [pattern for patterns in value.values() for pattern in _one_or_more(patterns)]
+
+
 def _pattern_or_existing(path: Path) -> Path:
     if str(path).startswith("[") and str(path).endswith("]"):
         raise ValueError(
@@ -33,7 +40,7 @@ def _pattern_or_existing(path: Path) -> Path:
 SEVERAL = BeforeValidator(_one_or_more), Field(min_length=1)
 Files = Annotated[tuple[ExistingPath, ...], *SEVERAL]
 Pattern = Annotated[Path, BeforeValidator(as_typed), AfterValidator(_pattern_or_existing)]
-Patterns = Annotated[tuple[Pattern, ...], *SEVERAL]
+Patterns = Annotated[tuple[Pattern, ...], *SEVERAL, BeforeValidator(_of_all_splits)]
 
 
 class SplitFiles(Section):

@@ -6,17 +6,13 @@ from functools import reduce
 from pathlib import Path
 from typing import Any, get_args
 
-from pydantic import (
-    ValidationError,
-)
+from pydantic import ValidationError
 
 from courtside.errors import CourtsideError
 from courtside.files import read_json, sha256
-from courtside.settings.baselines import is_own
 from courtside.settings.clips import encoder_defaults
-from courtside.settings.models import GEOMETRY_FPS
 from courtside.settings.perception import STACKS, THOROUGH
-from courtside.settings.recipes import recipe_defaults
+from courtside.settings.registry import SECTIONS, SPECS, check_trusted, is_custom, recipe_defaults
 from courtside.settings.run import Settings
 from courtside.settings.section import Section, shown
 from courtside.weights.catalog import SHIPPED_NARRATOR
@@ -26,37 +22,41 @@ def load_settings(config: Mapping[str, Any]) -> Settings:
     """Lay `config` over its stack and recipe and validate it, reporting every mistake at once."""
     # A section with all its lines commented out is null.
     values = {k: v for k, v in config.items() if v is not None or k not in Settings.model_fields}
-    # Which defaults hold is itself a matter of settings. Two sections are only whole with theirs.
-    choices = _validated({k: v for k, v in values.items() if k not in ("dense", "geometry")})
-    if _has_nothing_to_learn_from(choices):
-        values["checkpoint"] = "shipped"
-        choices = choices.model_copy(update={"checkpoint": SHIPPED_NARRATOR})
-    trained = read_json(choices.checkpoint / "settings.json") if choices.checkpoint else {}
-    values["model"] = model = trained.get("model", choices.model)
-    if is_own(model) and model != choices.model:
-        raise CourtsideError(
-            f"{choices.checkpoint} needs the code of {model}. If you trust it, set model={model}."
-        )
+    # Which defaults hold is itself a matter of settings. Models' sections are whole only with them.
+    choices = _validated({k: v for k, v in values.items() if k not in SECTIONS})
+    checkpoint = choices.checkpoint or _shipped_if_unlabelled(choices)
+    trained = read_json(checkpoint / "settings.json") if checkpoint else {}
+    if checkpoint:
+        values |= {"checkpoint": checkpoint, "model": _model_of(checkpoint, trained, choices)}
+        choices = choices.model_copy(update={"model": values["model"]})
     for name, section in _defaults(choices).items():
-        if isinstance(own := values.get(name, {}), Mapping):
-            values[name] = {**section, **own}
+        if isinstance(stated := values.get(name, {}), Mapping):
+            values[name] = {**section, **stated}
     settings = _validated(values)
-    if settings.features and not settings.reads_only_clips:
-        raise CourtsideError(
-            "The narrator cannot use imported features: it reads the skeletons and regions of "
-            "players, which only videos give. Set model=dense, or give videos in place of features."
-        )
-    if settings.model == "geometry" and settings.fps < GEOMETRY_FPS:
-        raise CourtsideError(f"Settings: the geometry narrator needs fps = {GEOMETRY_FPS} or more.")
-    if trained and settings.model != "geometry":
-        _check_layout(settings, trained.get("layout", {}))
+    _check_inputs(settings, trained)
     return settings
 
 
-def _has_nothing_to_learn_from(stated: Settings) -> bool:
-    """At a rate too low for the shipped narrator, such videos still get their caches."""
-    unlabelled = stated.videos and not (stated.annotations or stated.checkpoint)
-    return bool(unlabelled) and not stated.reads_only_clips and stated.fps >= GEOMETRY_FPS
+def _shipped_if_unlabelled(stated: Settings) -> Path | None:
+    """With another model, or at a rate too low for this one, such videos still get their caches."""
+    if not stated.videos or stated.annotations:
+        return None
+    shipped = read_json(SHIPPED_NARRATOR / "settings.json")["model"]
+    wanted = stated.model == shipped or "model" not in stated.model_fields_set
+    return SHIPPED_NARRATOR if wanted and stated.fps >= SPECS[shipped].min_fps else None
+
+
+def _model_of(checkpoint: Path, trained: Any, stated: Settings) -> str:
+    model = trained.get("model") if isinstance(trained, dict) else None
+    if not (isinstance(model, str) and (model in SPECS or is_custom(model))):
+        raise CourtsideError(f"{checkpoint} holds a model that this courtside lacks: {model}.")
+    check_trusted(checkpoint, model, stated.model)
+    if model != stated.model and "model" in stated.model_fields_set:
+        raise CourtsideError(
+            f"Settings: model is {stated.model}, but {checkpoint} is a {model} model. Leave "
+            "`model` out to use the checkpoint, or `checkpoint` to train."
+        )
+    return model
 
 
 def _validated(values: Mapping[str, Any]) -> Settings:
@@ -70,7 +70,7 @@ def _validated(values: Mapping[str, Any]) -> Settings:
 def _defaults(stated: Settings) -> dict[str, dict[str, Any]]:
     defaults = {
         **STACKS[stated.stack],
-        **recipe_defaults(stated.recipe, stated.family),
+        **recipe_defaults(stated.recipe, stated.model),
         "clips": encoder_defaults(stated.clips.encoder, stated.fps),
     }
     for (name, backend), values in THOROUGH.items() if stated.preset == "thorough" else ():
@@ -81,16 +81,24 @@ def _defaults(stated: Settings) -> dict[str, dict[str, Any]]:
     return defaults
 
 
-def _check_layout(settings: Settings, layout: Mapping[str, Any]) -> None:
+def _check_inputs(settings: Settings, trained: Mapping[str, Any]) -> None:
     """A checkpoint's layout names the settings of the caches that it was trained on."""
-    if bool(layout) == bool(settings.features):
+    spec, layout = settings.spec, trained.get("layout", {})
+    if settings.features and not spec.reads_only_clips:
+        raise CourtsideError(
+            f"model={settings.model} cannot use imported features: it reads the players, which "
+            "only videos give. Set model=dense, or give videos in place of features."
+        )
+    if settings.fps < spec.min_fps:
+        raise CourtsideError(f"model={settings.model} needs fps = {spec.min_fps:g} or more.")
+    if trained and spec.reads_only_clips and bool(layout) == bool(settings.features):
         kind = "videos" if layout else "features"
         raise CourtsideError(f"{settings.checkpoint} was trained on {kind}. Set {kind}=PATH.")
-    for name, trained in layout.items():
+    for name, needed in layout.items():
         used = reduce(getattr, name.split("."), settings)
-        if (sha256(used) if isinstance(used, Path) else used) != trained:
+        if (sha256(used) if isinstance(used, Path) else used) != needed:
             raise CourtsideError(
-                f"Settings: the checkpoint needs {name} = {shown(trained)}, as in its training."
+                f"Settings: the checkpoint needs {name} = {shown(needed)}, as in its training."
             )
 
 

@@ -2,17 +2,12 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import (
-    Field,
-    NonNegativeFloat,
-    NonNegativeInt,
-    PositiveInt,
-    model_validator,
-)
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
 from courtside.settings.section import ExistingPath, Section, Side
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.+-]+$")]
+Share = Annotated[float, Field(gt=0, lt=1)]
 Role = Literal["player", "referee", "ball", "rim"]
 DIS_PRESETS = ("lean", "ultrafast", "fast", "medium")
 
@@ -87,9 +82,20 @@ class FlowSettings(BackendSection):
         return self
 
 
+class RimSettings(Section):
+    weights: ExistingPath | None = None
+    size: Side = 960
+    interval: Annotated[float, Field(ge=0, le=1)] = 0.5
+
+
+class HoopSettings(Section):
+    weights: ExistingPath | None = None
+
+
 class TrackSettings(Section):
     player_gap: NonNegativeFloat = 0.6
     ball_gap: NonNegativeFloat = 1.2
+    rim: Annotated[tuple[Share, ...], Field(min_length=2, max_length=3)] | None = None
 
 
 class PoseSettings(BackendSection):
@@ -105,7 +111,7 @@ class PoseSettings(BackendSection):
     batch_size: PositiveInt = 8
 
     @model_validator(mode="after")
-    def _own_config_has_weights(self) -> Self:
+    def _custom_config_has_weights(self) -> Self:
         if self.config and not self.weights:
             raise ValueError("a `config` of your own needs `weights` too")
         return self

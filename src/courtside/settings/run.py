@@ -1,7 +1,7 @@
 """All settings of one run, and what must hold between them."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -10,10 +10,10 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    create_model,
     model_validator,
 )
 
-from courtside.settings.baselines import MAIN_MODELS, BaselineSettings, ModelName
 from courtside.settings.clips import ClipSettings
 from courtside.settings.data import (
     INSTANT,
@@ -23,25 +23,22 @@ from courtside.settings.data import (
     SplitFiles,
     SplitSettings,
 )
-from courtside.settings.dense import DenseSettings, PhaseSettings, RankingSettings
 from courtside.settings.experiments import ExperimentSettings
-from courtside.settings.models import (
-    CaptionSettings,
-    GeometrySettings,
-    NarratorSettings,
-    TrainingSettings,
-)
+from courtside.settings.models import CaptionSettings, RankingSettings, TrainingSettings
 from courtside.settings.perception import (
     DecodeSettings,
     DescriptorSettings,
     FlowSettings,
+    HoopSettings,
     PoseSettings,
     Preset,
     RegionSettings,
+    RimSettings,
     SegmentSettings,
     Stack,
     TrackSettings,
 )
+from courtside.settings.registry import SECTIONS, ModelName, spec_of
 from courtside.settings.section import (
     Compute,
     Device,
@@ -51,6 +48,7 @@ from courtside.settings.section import (
     Section,
     Side,
 )
+from courtside.settings.spec import ModelSpec
 from courtside.weights.catalog import SHIPPED_NARRATOR
 
 
@@ -80,7 +78,7 @@ class OverlaySettings(Section):
 class ReportSettings(Section):
     title: Annotated[str, Field(coerce_numbers_to_str=True)] = "Play-by-play"
     size: Side = 960
-    sound: bool = True
+    sound: bool = False
 
 
 class SimulationSettings(Section):
@@ -88,7 +86,14 @@ class SimulationSettings(Section):
     seed: NonNegativeInt = 0
 
 
-class Settings(Section):
+if TYPE_CHECKING:
+    ModelSections = Section
+else:
+    _fields = {name: (kind, kind()) for name, kind in SECTIONS.items()}
+    ModelSections = create_model("ModelSections", __base__=Section, **_fields)
+
+
+class Settings(ModelSections):
     videos: ExistingPath | None = None
     features: Patterns | None = None
     annotations: ExistingPath | SplitFiles | None = None
@@ -111,19 +116,16 @@ class Settings(Section):
     decode: DecodeSettings = DecodeSettings()
     segment: SegmentSettings = SegmentSettings()
     flow: FlowSettings = FlowSettings()
+    rims: RimSettings = RimSettings()
     track: TrackSettings = TrackSettings()
+    hoop: HoopSettings = HoopSettings()
     pose: PoseSettings = PoseSettings()
     descriptors: DescriptorSettings = DescriptorSettings()
     regions: RegionSettings = RegionSettings()
     clips: ClipSettings = ClipSettings()
     imported: ImportSettings = ImportSettings()
     splits: SplitSettings = SplitSettings()
-    narrator: NarratorSettings = NarratorSettings()
-    geometry: GeometrySettings = GeometrySettings()
-    dense: DenseSettings = DenseSettings()
-    baseline: BaselineSettings = BaselineSettings()
     training: TrainingSettings = TrainingSettings()
-    phases: PhaseSettings = PhaseSettings()
     captions: CaptionSettings = CaptionSettings()
     ranking: RankingSettings = RankingSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
@@ -179,34 +181,24 @@ class Settings(Section):
         return self.checkpoint == SHIPPED_NARRATOR
 
     @property
-    def family(self) -> str:
-        """The section that shapes the model."""
-        return self.model if self.model in MAIN_MODELS else "baseline"
+    def spec(self) -> ModelSpec:
+        return spec_of(self.model)
 
     @property
     def reads_only_clips(self) -> bool:
-        return self.family in ("dense", "baseline")
+        return self.spec.reads_only_clips
 
     @property
     def training_arguments(self) -> dict[str, Any]:
-        """All that decides a trained model besides its data, as its stage takes it."""
-        own: dict[str, dict[str, Any]] = {
-            "geometry": {"start": self.starting_weights},
-            "dense": {"phases": self.phases, "categories": self.categories},
-            "baseline": {"method": self.model},
-        }
-        shared = {"network": getattr(self, self.family), "training": self.training}
-        return shared | {"seed": self.seed} | own.get(self.family, {})
+        """All that decides a trained model besides its name and its data."""
+        network = getattr(self, next(iter(self.spec.sections)))
+        shared = {"network": network, "training": self.training, "seed": self.seed}
+        return shared | self.spec.options(self)
 
     @property
     def starting_weights(self) -> Path | None:
         """The model that training goes on from."""
-        return SHIPPED_NARRATOR if self.model == "geometry" and self.geometry.pretrained else None
-
-    @property
-    def flow_joins_segment(self) -> bool:
-        """Other backends may lack a map or need other software, and decoding costs them little."""
-        return (self.segment.backend, self.flow.backend) == ("court", "dis")
+        return self.spec.options(self).get("start")
 
     @property
     def compute(self) -> Compute:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from courtside.basketball.actions import SHOTS, Action, Outcome
 from courtside.cache.labels import NONE
-from courtside.corpus.actions import SHOTS, Action, Outcome
 from courtside.simulation.court import (
     BALL_RADIUS,
     GRAVITY,
@@ -135,7 +135,7 @@ def _dribble(movement: Movement, part: Part, time: np.ndarray) -> np.ndarray:
     return points
 
 
-def _throw(start: float, origin: np.ndarray, velocity: np.ndarray, gravity: float) -> Leg:
+def _throw(start: float, origin: np.ndarray, velocity: np.ndarray, gravity: float = GRAVITY) -> Leg:
     def curve(time: np.ndarray) -> np.ndarray:
         flown = time[:, None] - start
         return origin + velocity * flown - np.array([0, 0, gravity / 2]) * flown**2
@@ -153,8 +153,11 @@ def _fly(
 
 def _loose(start: float, origin: np.ndarray, velocity: np.ndarray) -> list[Leg]:
     """A fall to the floor and one bounce, which outlasts any play."""
-    fall = _throw(start, origin, velocity, GRAVITY)
-    impact = np.sqrt(velocity[2] ** 2 + 2 * GRAVITY * (origin[2] - BALL_RADIUS))
-    landing = start + (velocity[2] + impact) / GRAVITY
-    bounce = np.array([*velocity[:2], impact]) * _RESTITUTION
-    return [fall, _throw(landing, _point(fall, landing), bounce, GRAVITY)]
+    fall, (seconds, bounce) = _throw(start, origin, velocity), fall_to_floor(origin, velocity)
+    return [fall, _throw(start + seconds, _point(fall, start + seconds), _RESTITUTION * bounce)]
+
+
+def fall_to_floor(origin: np.ndarray, velocity: np.ndarray) -> tuple[float, np.ndarray]:
+    """The seconds until a free ball lands, and its velocity after a bounce that loses nothing."""
+    impact = np.sqrt(velocity[2] ** 2 + 2 * GRAVITY * max(origin[2] - BALL_RADIUS, 0))
+    return (velocity[2] + impact) / GRAVITY, np.append(velocity[:2], impact)

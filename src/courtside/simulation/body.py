@@ -27,7 +27,7 @@ _SIDES = np.array([1.0, -1.0])[:, None, None]
 def pose(movement: Movement, gestures: Gestures, ball: np.ndarray, time: np.ndarray) -> np.ndarray:
     """(times, people, points, 3) in court metres, in the order of `POINTS`.
 
-    Bodies are built in their own frame: x ahead, y to the left, z up from the soles.
+    Bodies are built in their local frame: x ahead, y to the left, z up from the soles.
     """
     stance, jump, height = movement.at(time), movement.jumps(time), movement.heights
     velocity = stance.velocity / stance.facing
@@ -83,9 +83,10 @@ def pose(movement: Movement, gestures: Gestures, ball: np.ndarray, time: np.ndar
     }
     for name, pair in paired.items():
         single[f"left_{name}"], single[f"right_{name}"] = pair
-    own = np.stack([single[name] for name in POINTS], 2) * height[:, None, None]
-    place = stance.place[..., None] + stance.facing[..., None] * (own[..., 0] + 1j * own[..., 1])
-    return lift(place, own[..., 2] + jump[..., None])
+    local = np.stack([single[name] for name in POINTS], 2) * height[:, None, None]
+    ahead, left, up = np.moveaxis(local, -1, 0)
+    place = stance.place[..., None] + stance.facing[..., None] * (ahead + 1j * left)
+    return lift(place, up + jump[..., None])
 
 
 def body_boxes(

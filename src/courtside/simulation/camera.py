@@ -13,8 +13,7 @@ ASPECT = 16 / 9
 _VIEW_METRES = (14.2, 15.6)
 """The range of the picture's width, at the point that the camera aims at."""
 _AIM_HEIGHT = 0.9
-_STEADINESS = 0.55
-"""Seconds over which the operator smooths the ball's path."""
+_SMOOTHING_SECONDS = 0.55
 
 
 @dataclass(frozen=True)
@@ -81,11 +80,15 @@ def film(
 
     # Smoothing on ticks, and not on frames, gives the same camera at any frame rate.
     ticks = np.arange(0, script.duration + TICK / 2, TICK)
-    path = gaussian_filter1d(ball.at(ticks)[0], _STEADINESS / TICK, axis=0, mode="nearest")
+    path = gaussian_filter1d(ball.at(ticks)[0], _SMOOTHING_SECONDS / TICK, axis=0, mode="nearest")
     x, y, z = (np.interp(time, ticks, axis) for axis in path.T)
     aim = lift(0.55 * x + 0.45 * half_court + 0.2j * y, _AIM_HEIGHT + 0.25 * (z - _AIM_HEIGHT))
     focals = focal * (1 + 0.012 * script.side * (x - half_court))
     return aimed(position, aim, focals, ASPECT)
+
+
+def in_picture(points: np.ndarray) -> np.ndarray:
+    return (np.abs(points - 0.5) < 0.5).all(-1)
 
 
 def aimed(position: np.ndarray, aim: np.ndarray, focal: np.ndarray, aspect: float) -> Camera:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from courtside.corpus.actions import SHOTS, Action
+from courtside.basketball.actions import SHOTS, Action
 from courtside.simulation.movement import LEFT, PEOPLE, TEAM, Movement, opponent
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.interpolate import CubicSpline
 
+from courtside.basketball.actions import SHOTS, Action
 from courtside.cache.labels import NONE, PLAYERS, Kind
-from courtside.corpus.actions import SHOTS, Action
 from courtside.simulation import court
 from courtside.simulation.runners import JOG, RUN, SPRINT, Runners, unit
 from courtside.simulation.script import TICK, Beat, Script
@@ -18,7 +18,7 @@ ROLE = np.where(TEAM == NONE, Kind.REFEREE, Kind.PLAYER)
 PEOPLE = len(TEAM)
 LEFT, RIGHT = 0, 1
 
-_SHORTEST_PASS, _USUAL_PASS = 3.0, 5.5
+_MIN_PASS_METRES, _USUAL_PASS_METRES = 3.0, 5.5
 
 
 class Part(NamedTuple):
@@ -67,10 +67,10 @@ class Movement:
         self, holders: int | np.ndarray, time: np.ndarray, offsets: np.ndarray
     ) -> np.ndarray:
         """(times, 3) offsets from the feet, in body heights: ahead, left and up -> points."""
-        stance, own = self.at(time), (np.arange(len(time)), holders)
+        stance, index = self.at(time), (np.arange(len(time)), holders)
         ahead, left, up = offsets.T * self.heights[holders]
-        place = stance.place[own] + stance.facing[own] * (ahead + 1j * left)
-        return court.lift(place, up + self.jumps(time)[own])
+        place = stance.place[index] + stance.facing[index] * (ahead + 1j * left)
+        return court.lift(place, up + self.jumps(time)[index])
 
     def dribbling_hand(self, part: Part) -> int:
         """The hand nearer the camera, so that the dribbler does not hide the ball."""
@@ -103,9 +103,8 @@ class _Floor(Runners):
         self.attackers = np.flatnonzero(rng.integers(2) == TEAM)
         self.defenders = (self.attackers + TEAM_SIZE) % PLAYERS
         self.basket = complex(side * court.RIM_X)
-        self.slack = rng.uniform(1.5, 2.4, TEAM_SIZE) * np.exp(
-            1j * rng.uniform(-0.4, 0.4, TEAM_SIZE)
-        )
+        gaps, angles = rng.uniform(1.5, 2.4, TEAM_SIZE), rng.uniform(-0.4, 0.4, TEAM_SIZE)
+        self.slack = gaps * np.exp(1j * angles)
 
         degrees = np.array([-72, -36, 0, 36, 72]) + rng.uniform(-9, 9, TEAM_SIZE)
         distances = rng.uniform(6.2, 7.9, TEAM_SIZE) - 0.8 * (np.abs(degrees) > 55)
@@ -195,9 +194,8 @@ class _Floor(Runners):
 
     def _watching(self, holder: int) -> np.ndarray:
         look = self.place[holder] - self.place
-        look[self.defenders] = unit(look[self.defenders]) + 1.5 * unit(
-            self.place[self.attackers] - self.place[self.defenders]
-        )
+        to_opponent = unit(self.place[self.attackers] - self.place[self.defenders])
+        look[self.defenders] = unit(look[self.defenders]) + 1.5 * to_opponent
         look[holder] = self.basket - self.place[holder]
         return look
 
@@ -223,8 +221,8 @@ class _Floor(Runners):
         mates = self.attackers[self.attackers != passer]
         from_basket = np.abs(self.place[mates] - self.basket)
         length = np.abs([self.place[mates], self.target[mates]] - self.place[passer]).min(0)
-        cost = np.abs(length - _USUAL_PASS) + self.rng.uniform(0, 2.5, len(mates))
-        cost += 20 * (length < _SHORTEST_PASS)
+        cost = np.abs(length - _USUAL_PASS_METRES) + self.rng.uniform(0, 2.5, len(mates))
+        cost += 20 * (length < _MIN_PASS_METRES)
         if upcoming is Action.LAYUP:
             cost += 3 * from_basket
         elif upcoming is Action.JUMP_SHOT or keep_out:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from courtside.basketball import events as records
+from courtside.basketball.actions import Action, Outcome
 from courtside.cache.labels import JOINTS
-from courtside.corpus.actions import Action, Outcome
-from courtside.corpus.events import Event
 from courtside.perception.geometry import centres
 from courtside.simulation import court
 from courtside.simulation.ball import trace_ball
 from courtside.simulation.body import body_boxes, pose
-from courtside.simulation.camera import ASPECT, Camera, SteadyCamera, film
+from courtside.simulation.camera import ASPECT, Camera, SteadyCamera, film, in_picture
 from courtside.simulation.gestures import gesture
 from courtside.simulation.looks import Looks, dress
 from courtside.simulation.movement import ROLE, TEAM, move
@@ -62,7 +62,7 @@ class Play:
     """(T, 2)"""
     holder: np.ndarray
     """(T,): who holds or dribbles the ball, or NONE while it flies."""
-    events: tuple[Event, ...]
+    events: tuple[records.Play, ...]
     actions: tuple[Action, ...]
     outcomes: tuple[Outcome | None, ...]
     actors: tuple[int, ...]
@@ -115,13 +115,13 @@ def simulate_play(
         joints=points[:, :, : len(JOINTS)],
         role=ROLE.copy(),
         team=TEAM.copy(),
-        in_view=(np.abs(centres(boxes) - 0.5) < 0.5).all(-1),
+        in_view=in_picture(centres(boxes)),
         ball=ball_position,
         ball_diameter=2 * court.BALL_RADIUS * ball_scale,
         rim=view.project(rim[None])[0],
         holder=holder,
         events=tuple(
-            Event(beat.start, beat.end, sentence)
+            records.Play(beat.start, beat.end, sentence, action=beat.action, outcome=beat.outcome)
             for beat, sentence in zip(script.beats, sentences, strict=True)
         ),
         actions=tuple(beat.action for beat in script.beats),

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from courtside.perception.geometry import centres, sizes
-from courtside.perception.probes import COUNT, HEIGHT, PROBES, WIDTH
+from courtside.perception.inference.probes import COUNT, HEIGHT, PROBES, WIDTH
 from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
 

@@ -14,9 +14,10 @@ from courtside.simulation.drawing.equipment import Ball, Basket
 from courtside.simulation.drawing.figures import Figures
 from courtside.simulation.plays import Play
 
+Draw = Callable[[np.ndarray, int], None]
+
 SCOREBOARD_CORNER = (0.33, 0.03)
-_SOFTNESS = 0.7
-"""The blur of the lens, in pixels."""
+_LENS_BLUR_PIXELS = 0.7
 
 
 def render(
@@ -45,7 +46,7 @@ def render(
         if decoys:
             for place in decoy_places(play, frame):
                 ball.draw_copy(picture, frame, place * size)
-        layers: list[tuple[float, Callable[[np.ndarray, int], None]]] = [
+        layers: list[tuple[float, Draw]] = [
             (basket.nearness - 2 * RIM_RADIUS, basket.draw_back),
             (basket.nearness + RIM_RADIUS, basket.draw_front),
             (ball.nearness[frame], ball.draw),
@@ -55,7 +56,7 @@ def render(
             layers.append((figures.nearness[frame, person], partial(figures.draw, person=person)))
         for _, draw in sorted(layers, key=itemgetter(0)):
             draw(picture, frame)
-        picture = cv2.GaussianBlur(picture, (3, 3), _SOFTNESS)
+        picture = cv2.GaussianBlur(picture, (3, 3), _LENS_BLUR_PIXELS)
         picture[top : top + graphic.shape[0], left : left + graphic.shape[1]] = graphic
         yield picture
 
@@ -70,14 +71,11 @@ def render_classes(play: Play, frame: int, width: int = 960, height: int = 540) 
     """(height, width): the `MapClass` of each pixel. Referees are background."""
     size = np.array([width, height])
     figures, ball = Figures(play, size), Ball(play, size)
-    layers: list[tuple[float, Callable[[np.ndarray, int], None], int]] = [
-        (ball.nearness[frame], ball.draw, MapClass.BALL)
-    ]
+    layers: list[tuple[float, Draw, int]] = [(ball.nearness[frame], ball.draw, MapClass.BALL)]
     for person, team in enumerate(play.team):
         label = MapClass.BACKGROUND if team == NONE else MapClass.TEAM_0 + team
-        layers.append(
-            (figures.nearness[frame, person], partial(figures.draw, person=person), label)
-        )
+        figure = partial(figures.draw, person=person)
+        layers.append((figures.nearness[frame, person], figure, label))
     classes = np.zeros((height, width), np.uint8)
     for _, draw, label in sorted(layers, key=itemgetter(0)):
         alone = np.zeros((height, width, 3), np.uint8)

@@ -6,15 +6,14 @@ from scipy.interpolate import CubicSpline
 from courtside.simulation import court
 from courtside.simulation.script import TICK
 
-JOG, RUN, SPRINT = 1.8, 3.6, 5.8
-_EAGERNESS = 2.6
+WALK, JOG, RUN, SPRINT = 1.0, 1.8, 3.6, 5.8
+"""Metres per second."""
+_STEERING_GAIN = 2.6
 """Speed wanted per metre left to go, in 1/s."""
-_REACTION = 0.22
-"""Seconds in which a player's velocity follows the one that they want."""
-_TURN_RATE = 8.0
-_ELBOW_ROOM = 1.0
-_STRIDE_RATE = (1.0, 0.17)
-"""Strides per second at rest, and more per m/s."""
+_REACTION_SECONDS = 0.22
+_MAX_TURN_RADIANS = 8.0 * TICK
+_STRIDES_PER_SECOND = (1.0, 0.17)
+"""At rest, and more per m/s."""
 
 
 def unit(vector: np.ndarray) -> np.ndarray:
@@ -30,22 +29,22 @@ class Runners:
         self.velocity = np.zeros(len(place), complex)
         self.history = [np.array([place, angle, stride])]
 
-    def steer(self, target: np.ndarray, steady: int, elbow_room: float = _ELBOW_ROOM) -> None:
+    def steer(self, target: np.ndarray, steady: int, spacing_metres: float = 1.0) -> None:
         """Others make way for `steady`, or a drive would never reach the basket."""
         inside = court.HALF_WIDTH - 0.4
         target.imag = np.clip(target.imag, -inside, inside)
         way = target - self.place
-        wanted = unit(way) * np.minimum(_EAGERNESS * np.abs(way), self.top_speed)
+        wanted = unit(way) * np.minimum(_STEERING_GAIN * np.abs(way), self.top_speed)
         apart = self.place[:, None] - self.place
-        push = (unit(apart) * np.maximum(1 - np.abs(apart) / elbow_room, 0)).sum(1)
+        push = (unit(apart) * np.maximum(1 - np.abs(apart) / spacing_metres, 0)).sum(1)
         push[steady] = 0
-        self.velocity += (wanted + 2 * RUN * push - self.velocity) * TICK / _REACTION
+        self.velocity += (wanted + 2 * RUN * push - self.velocity) * TICK / _REACTION_SECONDS
         self.place += self.velocity * TICK
 
     def turn(self, look: np.ndarray) -> None:
         turn = np.angle(look * np.exp(-1j * self.angle))
-        self.angle += np.clip(0.6 * turn, -_TURN_RATE * TICK, _TURN_RATE * TICK)
-        rate = _STRIDE_RATE[0] + _STRIDE_RATE[1] * np.abs(self.velocity)
+        self.angle += np.clip(0.6 * turn, -_MAX_TURN_RADIANS, _MAX_TURN_RADIANS)
+        rate = _STRIDES_PER_SECOND[0] + _STRIDES_PER_SECOND[1] * np.abs(self.velocity)
         self.stride += 2 * np.pi * rate * TICK
         self.history.append(np.array([self.place, self.angle, self.stride]))
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from courtside.corpus.actions import Action, Outcome
+from courtside.basketball.actions import Action, Outcome
 from courtside.simulation import court
 from courtside.simulation.movement import Movement, Part
 
 _DRIVE_METRES = 2.5
 """A dribble that ends this much nearer the basket is a drive."""
-_NEAR_BASKET = 3.5
+_NEAR_BASKET_METRES = 3.5
 _ENDINGS = {Outcome.MADE: ("and scores", "and makes it"), Outcome.MISSED: ("but misses",)}
 
 
@@ -16,7 +16,7 @@ def describe(movement: Movement, rng: np.random.Generator) -> list[str]:
     """One sentence for each part."""
     sentences = []
     for previous, part in zip((None, *movement.parts[:-1]), movement.parts, strict=True):
-        slots = [_subjects(part, previous), _deeds(part, movement)]
+        slots = [_subjects(part, previous), _predicates(part, movement)]
         if part.beat.outcome:
             slots.append(_ENDINGS[part.beat.outcome])
         sentences.append(" ".join(slot[rng.integers(len(slot))] for slot in slots) + ".")
@@ -31,7 +31,7 @@ def _subjects(part: Part, previous: Part | None) -> tuple[str, ...]:
     return ("The teammate",) if previous.beat.action is Action.PASS else ("The player",)
 
 
-def _deeds(part: Part, movement: Movement) -> tuple[str, ...]:
+def _predicates(part: Part, movement: Movement) -> tuple[str, ...]:
     beat, side = part.beat, movement.script.side
     before, after = movement.at(np.array([beat.start, beat.end])).place
     distance, _ = court.bearing(side, before[part.actor])
@@ -63,7 +63,7 @@ def _deeds(part: Part, movement: Movement) -> tuple[str, ...]:
 
 def _name(side: int, place: complex) -> str:
     distance, degrees = court.bearing(side, place)
-    if distance < _NEAR_BASKET:
+    if distance < _NEAR_BASKET_METRES:
         return "the basket"
     if abs(degrees) < 20:
         return "the top of the key"

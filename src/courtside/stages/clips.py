@@ -8,9 +8,9 @@ import numpy as np
 from courtside.cache.parts import Parts
 from courtside.cache.records import Clips
 from courtside.loaded import kept_loaded
-from courtside.perception.clips import clip_spans
-from courtside.perception.encoders.kinds import ImageEncoder, VideoEncoder
-from courtside.perception.features import FeatureMaps
+from courtside.perception.features.clips import clip_spans
+from courtside.perception.features.encoders.kinds import ImageEncoder, VideoEncoder
+from courtside.perception.features.maps import FeatureMaps
 from courtside.settings.clips import DEFAULT_ENCODER, ClipSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
@@ -43,7 +43,7 @@ def clips(
     header = derive(source.header, "clips", settings=settings)
     return Work(
         source,
-        Parts(output, header, time, [frames, receipt] if receipt else [frames]),
+        Parts(output, header, time, [frames, receipt or "", compute.precision]),
         longest,
         rows,
         {"backend": encoder.name},
@@ -60,10 +60,10 @@ def _encoder(
         maps = FeatureMaps(4, compute)
 
         def embed(pictures: list[np.ndarray]) -> list[np.ndarray]:
-            return [own.mean((0, 1)) for own in maps.each(pictures)]
+            return [feature_map.mean((0, 1)) for feature_map in maps.each(pictures)]
 
         return ImageEncoder(str(maps), embed, maps.batch_size, compute.threads)
     # This imports torch, which the default does without.
-    from courtside.perception.encoders.loading import load_encoder
+    from courtside.perception.features.encoders.loading import load_encoder
 
     return load_encoder(settings, compute, receipt)

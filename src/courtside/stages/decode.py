@@ -27,14 +27,17 @@ def decode(
     compute: Compute = Compute(),
     start: float = 0.0,
     end: float | None = None,
+    expected_fingerprint: str | None = None,
 ) -> None:
     """The stretch from `start` to `end` becomes a clip of its own, with times from 0.
 
     A broken video gets an empty index that holds the cause, so that other videos can go on.
     """
-    content, index = fingerprint(video), list[Record]()
+    content, index = expected_fingerprint or fingerprint(video), list[Record]()
     try:
         scan = scan_video(video, settings.cut_threshold, compute.threads, start, end)
+        if fingerprint(video) != content:
+            raise BrokenVideo(video, "it is still being written. Run again once it is whole")
     except BrokenVideo as error:
         header = Header(content, 0, 0, 0.0, fps, "broken", error.cause)
         time = np.zeros(0)
@@ -43,8 +46,8 @@ def decode(
         status = "partial" if scan.problem else "ok"
         header = Header(content, scan.width, scan.height, scan.duration, fps, status, scan.problem)
         time, chosen = sample_frames(scan.frame_times, scan.duration, fps)
-        shots = scan.shots[chosen] - scan.shots[chosen[0]]
-        index.append(Frames(scan.first_frame + chosen, scan.frame_times[chosen], shots))
+        camera_shots = scan.camera_shots[chosen] - scan.camera_shots[chosen[0]]
+        index.append(Frames(scan.first_frame + chosen, scan.frame_times[chosen], camera_shots))
         if scan.stamps is not None:
             index.append(Stamps(scan.stamps[chosen]))
     if header.problem:
@@ -55,3 +58,4 @@ def decode(
     ) as cache:
         for record in index:
             cache.extend(record)
+        cache.note(clock="player")

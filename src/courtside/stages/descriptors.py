@@ -7,7 +7,7 @@ import numpy as np
 from courtside.cache.records import ClassMap, Entities, FlowField, Frames, Poses
 from courtside.cache.store import Cache, write_cache
 from courtside.cache.timeline import runs
-from courtside.perception.descriptors import describe, first_in_possession
+from courtside.perception.pose.descriptors import describe, first_in_possession
 from courtside.settings.perception import DescriptorSettings
 from courtside.stages.identity import derive
 
@@ -23,8 +23,8 @@ def descriptors(
 ) -> None:
     index, people = Cache(frames), Cache(entities).read(Entities)
     first_team = np.zeros(len(people), int)
-    for shot in runs(index.read(Frames).shot):
-        first_team[shot] = first_in_possession(people.attacking[shot])
+    for camera_shot in runs(index.read(Frames).shot):
+        first_team[camera_shot] = first_in_possession(people.attacking[camera_shot])
 
     samples = zip(
         Cache(poses).samples(Poses),

@@ -5,16 +5,14 @@ from pathlib import Path
 
 from courtside.experiments.layout import Layout
 from courtside.experiments.plots import write_plots
-from courtside.experiments.results import Results
+from courtside.experiments.results import Results, read_seed
 from courtside.experiments.tables import write_tables
 
 
-def experiment_report(
-    layout: Layout, runs: Path, seeds: Sequence[int], folder: Path, plots: Path
-) -> None:
+def experiment_report(layout: Layout, folder: Path, seeds: Sequence[int], folds: int) -> None:
     results = {
-        name: Results([runs / run / f"seed{seed}/scored/scores.json" for seed in seeds])
+        name: Results([read_seed(folder / "runs" / run, seed, folds) for seed in seeds])
         for name, run in layout.rows.items()
     }
     write_tables(folder, layout, results)
-    write_plots(plots, layout, results)
+    write_plots(folder / "plots", layout, results)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from courtside.cache.records import Entities, Frames
 from courtside.cache.store import Cache
+from courtside.exports.mot import mot_lines
 from courtside.files import atomic
-from courtside.report.mot import mot_lines
 
 
 def export_tracks(frames: Path, entities: Path, output: Path) -> None:

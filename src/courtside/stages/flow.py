@@ -13,12 +13,12 @@ from courtside.cache.labels import MapClass
 from courtside.cache.parts import Parts
 from courtside.cache.records import CameraMotion, ClassMap, Detections, FlowField
 from courtside.cache.store import Cache, Header, Row
-from courtside.perception import camera
 from courtside.perception.backends import load_flow_estimator
-from courtside.perception.class_map import LONGEST_SIDE
-from courtside.perception.flow import velocities
+from courtside.perception.ball.motion_blobs import Neighbour, find_motion_blobs, soften
+from courtside.perception.detector.class_map import LONGEST_SIDE
 from courtside.perception.geometry import body_heights, cell_centres
-from courtside.perception.specks import Neighbour, find_specks, soften
+from courtside.perception.motion import camera
+from courtside.perception.motion.flow import velocities
 from courtside.settings.perception import FlowSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
@@ -30,15 +30,15 @@ from courtside.video.reader import SampledVideo
 FIELD_STEP = 1 / 1024
 """The field is rounded to this many picture sizes a second: below its noise, and it packs well."""
 
-SPECK_SECONDS = 0.1
-"""Specks are sought against the frames this much earlier and later, when the ball is elsewhere."""
+BLOB_SECONDS = 0.1
+"""Motion blobs are sought against frames this much earlier and later, with the ball elsewhere."""
 
 
 class _Sample(NamedTuple):
     softened: np.ndarray
     people: np.ndarray
     body: float
-    shot: int
+    camera_shot: int
     time: float
     motion: CameraMotion
     field: FlowField
@@ -53,16 +53,16 @@ def flow(
     settings: FlowSettings = FlowSettings(),
     compute: Compute = Compute(),
 ) -> Work:
-    found = Cache(detections)
+    cache = Cache(detections)
 
-    def seen(first: int) -> Iterator[Any]:
-        return zip(found.samples(Detections, first), found.samples(ClassMap, first), strict=True)
+    def detected(first: int) -> Iterator[Any]:
+        return zip(cache.samples(Detections, first), cache.samples(ClassMap, first), strict=True)
 
-    return _plan(SampledVideo(video, frames), found.header, seen, output, settings, compute)
+    return _plan(SampledVideo(video, frames), cache.header, detected, output, settings, compute)
 
 
 def flow_during(
-    segmenting: InstanceOf[Work], output: Path, settings: FlowSettings, compute: Compute
+    segmenting: InstanceOf[Work], output: Path, settings: FlowSettings, compute: Compute, **_: Any
 ) -> tuple[Work, Work]:
     """The work of both stages, for one pass. Flow reads the detections as they are made.
 
@@ -74,18 +74,21 @@ def flow_during(
     return leader if work.parts.done < len(work.parts.time) else segmenting, work
 
 
+flow.during = flow_during
+
+
 def _plan(
     source: SampledVideo,
-    detected: Header,
-    seen: Callable[[int], Iterator[Any]],
+    detections: Header,
+    detected: Callable[[int], Iterator[Any]],
     output: Path,
     settings: FlowSettings,
     compute: Compute,
 ) -> Work:
-    """`seen` gives each sample's detections and map, from a sample on."""
+    """`detected` gives each sample's detections and map, from a sample on."""
     estimator, index = load_flow_estimator(settings, compute), source.index
     cells = fit(source.header.width, source.header.height, LONGEST_SIDE)
-    step = max(round(SPECK_SECONDS * source.header.fps), 1)
+    step = max(round(BLOB_SECONDS * source.header.fps), 1)
 
     def first_sample(row: int) -> int:
         """A row rests on the sample `step` earlier, and that one on the frame before its own."""
@@ -107,14 +110,19 @@ def _plan(
     def rows(pictures: Iterator[np.ndarray], row: int) -> Iterator[Row]:
         first = first_sample(row)
         moving = velocities(pictures, index[first:], estimator, cells, compute.threads)
-        given = zip(moving, seen(first), range(first, len(index)), strict=True)
+        given = zip(moving, detected(first), range(first, len(index)), strict=True)
         around = _with_neighbours(in_threads(prepare, given, compute.threads), step)
-        return in_threads(_with_specks, islice(around, row - first, None), compute.threads)
+        return in_threads(_with_blobs, islice(around, row - first, None), compute.threads)
 
     header = derive(source.header, "flow", settings=settings)
     return Work(
         source,
-        Parts(output, header, source.time, [source.header.settings, detected.settings]),
+        Parts(
+            output,
+            header,
+            source.time,
+            [source.header.settings, detections.settings, compute.precision],
+        ),
         settings.size,
         rows,
         {"backend": str(estimator)},
@@ -133,14 +141,14 @@ def _with_neighbours(
             yield window[0], now, window[-1]
 
 
-def _with_specks(around: tuple[_Sample | None, _Sample, _Sample | None]) -> Row:
+def _with_blobs(around: tuple[_Sample | None, _Sample, _Sample | None]) -> Row:
     (before, now, after), neighbours = around, []
-    if before and after and before.shot == after.shot:
+    if before and after and before.camera_shot == after.camera_shot:
         neighbours = [
             Neighbour(before.softened, before.motion.camera_affine * (before.time - now.time)),
             Neighbour(after.softened, now.motion.camera_affine * (after.time - now.time)),
         ]
-    return now.motion, now.field, find_specks(now.softened, neighbours, now.body, now.people)
+    return now.motion, now.field, find_motion_blobs(now.softened, neighbours, now.body, now.people)
 
 
 def _separate(

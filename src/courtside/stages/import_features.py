@@ -62,12 +62,12 @@ def _annotated(
     keys: list[str], annotations: Path | SplitFiles | None
 ) -> dict[str, tuple[str, float | None]]:
     """For each of the features' keys that is annotated: the annotation's key, and the duration."""
-    found: dict[str, tuple[str, float | None]] = {}
+    annotated: dict[str, tuple[str, float | None]] = {}
     for *_, path in annotation_files(annotations):
-        entries = read_annotations(path)
+        entries = read_annotations(path, videos=keys)
         for video, key in match_keys(entries, keys).items():
-            found.setdefault(key, (video, entries[video].duration))
-    return found
+            annotated.setdefault(key, (video, entries[video].duration))
+    return annotated
 
 
 def _timed(video: str, place: str, annotated: float | None, streams: list[Stream]) -> VideoRow:

@@ -3,20 +3,20 @@
 from pathlib import Path
 
 from courtside.cache.store import Cache
+from courtside.corpus.inventory import Inventory
 from courtside.corpus.manifest import VideoRow, write_manifest
-from courtside.corpus.videos import find_videos, relative_names
 from courtside.errors import CourtsideError
 
 
-def manifest(videos: Path, features: Path, output: Path, only: list[str] | None = None) -> None:
-    """`features` holds a folder of caches for each video. `only` narrows the ids that count."""
-    names = relative_names(find_videos(videos, skip=output.parent), videos)
+def manifest(features: Path, output: Path) -> None:
+    """`features` holds a folder of caches for each video of the inventory beside `output`."""
     rows = []
-    for video in only or names:
-        header = Cache(features / video / "frames.h5").header
-        rows.append(
-            VideoRow(video, names[video], round(header.duration, 3), header.status, header.problem)
-        )
+    for video, name in Inventory.read(output.parent).names.items():
+        # A second run, which the lock then refused, may have listed a new video.
+        if (frames := features / video / "frames.h5").exists():
+            header = Cache(frames).header
+            duration = round(header.duration, 3)
+            rows.append(VideoRow(video, name, duration, header.status, header.problem))
     if not any(row.usable for row in rows):
         causes = "".join(f"\n  {row.path}: {row.problem}." for row in rows)
         raise CourtsideError(f"No video can be read.{causes}")

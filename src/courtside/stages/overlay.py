@@ -25,14 +25,14 @@ def overlay(
     output: Path,
     captions: Path | None = None,
     settings: OverlaySettings = OverlaySettings(),
-    min_confidence: float = DescriptorSettings().min_confidence,
+    descriptors: DescriptorSettings = DescriptorSettings(),
     compute: Compute = Compute(),
 ) -> None:
     """It holds the sampled frames only: exactly what the models saw."""
     source = SampledVideo(video, frames)
     events = read_captions(captions).events if captions else []
 
-    def said_at(time: float) -> str:
+    def caption_at(time: float) -> str:
         return next(
             (event.sentence for event in reversed(events) if event.start <= time < event.end), ""
         )
@@ -49,6 +49,8 @@ def overlay(
     def pictures() -> Iterator[np.ndarray]:
         for done, (time, picture, people, skeletons) in enumerate(samples):
             progress.reach(done)
-            yield draw_overlay(picture, people, skeletons.joints, said_at(time), min_confidence)
+            yield draw_overlay(
+                picture, people, skeletons.joints, caption_at(time), descriptors.min_confidence
+            )
 
-    write_video(output, pictures(), source.header.fps, compute.threads)
+    write_video(output, pictures(), source.header.fps, compute.threads, tagged=True)

@@ -42,37 +42,39 @@ class PictureStage(Generic[Arguments]):
 
     def __init__(self, plan: Callable[Arguments, Work]) -> None:
         self.plan = plan
+        self.during: Callable[..., tuple[Work, Work]] | None = None
+        """For a stage that reads another's rows as they are made: that work -> both works."""
         update_wrapper(self, plan)
 
     def __call__(self, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> None:
         make_pass(self.plan(*arguments, **keywords))
 
 
-def make_pass(work: Work, companions: Sequence[Work] = ()) -> None:
-    """`companions` are done from the same decoded frames, and left as parts for their own jobs."""
-    name, done = f"{work.parts.output.stem} of {work.source.path.name}", work.parts.done
-    if done < len(work.parts.time):
+def make_pass(leader: Work, followers: Sequence[Work] = ()) -> None:
+    """`followers` are done from the same decoded frames, and left as parts for their own jobs."""
+    parts = leader.parts
+    name, done = f"{parts.output.stem} of {leader.source.path.name}", parts.done
+    if done < len(parts.time):
         if done:
-            log.info("%s: resuming at %.0f s.", name, work.parts.time[done])
-        works = [work, *(own for own in companions if own.parts.done < len(own.parts.time))]
-        views = [View(own.longest, own.first_sample(own.parts.done)) for own in works]
-        streams = work.source.share(views, work.threads)
-        main, *others = map(_times, works, streams)
-        progress = Progress(name, work.source.time[-1], work.parts.time[done])
+            log.info("%s: resuming at %.0f s.", name, parts.time[done])
+        works = [work for work in (leader, *followers) if work.parts.done < len(work.parts.time)]
+        views = [View(work.longest, work.first_sample(work.parts.done)) for work in works]
+        main, *others = map(_times, works, leader.source.share(views, leader.threads))
+        progress = Progress(name, leader.source.time[-1], parts.time[done])
         # Whichever is furthest behind goes next, so few pictures wait for any of them.
-        for time in heapq.merge(main, *map(_spared, others)):
+        for time in heapq.merge(main, *map(_until_failure, others)):
             progress.reach(time)
-    work.finish(work.parts)
+    leader.finish(parts)
 
 
 def tapped(work: Work) -> tuple[Work, Callable[[int], Iterator[Row]]]:
-    """The same work, and a way for one of its companions to read its rows, from a row on."""
+    """The same work, and a way for one of its followers to read its rows, from a row on."""
     copies: list[Iterator[Row]] = []
 
     def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[Row]:
-        own, copy = tee(work.rows(pictures, first))
+        original, copy = tee(work.rows(pictures, first))
         copies.append(copy)
-        return own
+        return original
 
     done = work.parts.done
 
@@ -93,7 +95,7 @@ def _times(work: Work, pictures: Pictures) -> Iterator[float]:
         pictures.close()
 
 
-def _spared(times: Iterator[float]) -> Iterator[float]:
+def _until_failure(times: Iterator[float]) -> Iterator[float]:
     try:
         yield from times
     except Exception as error:

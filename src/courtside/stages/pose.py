@@ -12,7 +12,7 @@ from courtside.cache.records import Entities
 from courtside.cache.store import Cache, Row, stack
 from courtside.perception.backends import load_pose_estimator
 from courtside.perception.interfaces import batches
-from courtside.perception.pose_schedule import Measured, choose_players, fill_poses
+from courtside.perception.pose.schedule import Measured, choose_players, fill_poses
 from courtside.settings.perception import PoseSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
@@ -46,9 +46,9 @@ def pose(
 
     def measure(batch: list[tuple[np.ndarray, tuple[Entities, np.ndarray]]]) -> list[Measured]:
         pictures, plans = zip(*batch, strict=True)
-        found = estimator.estimate(pictures, [people.boxes[chosen] for people, chosen in plans])
+        estimates = estimator.estimate(pictures, [people.boxes[chosen] for people, chosen in plans])
         measured = [Measured(p, np.zeros((len(c), len(JOINTS), 3)), c) for p, c in plans]
-        for sample, joints in zip(measured, found, strict=True):
+        for sample, joints in zip(measured, estimates, strict=True):
             sample.joints[sample.chosen] = joints
         return measured
 
@@ -61,7 +61,7 @@ def pose(
     header = derive(source.header, "pose", settings=settings)
     return Work(
         source,
-        Parts(output, header, source.time, [frames, entities]),
+        Parts(output, header, source.time, [frames, entities, compute.precision]),
         min(max(source.header.width, source.header.height), LARGEST_PICTURE),
         rows,
         {"backend": str(estimator)},

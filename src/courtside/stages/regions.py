@@ -10,8 +10,8 @@ from courtside.cache.parts import Parts
 from courtside.cache.records import ClassMap, Entities, Regions
 from courtside.cache.store import Cache
 from courtside.perception.backends import load_feature_maps
+from courtside.perception.features.regions import pool_regions
 from courtside.perception.interfaces import batches
-from courtside.perception.regions import pool_regions
 from courtside.settings.perception import RegionSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
@@ -35,7 +35,7 @@ def regions(
 
     def pool(batch: list[tuple[np.ndarray, Entities, ClassMap]]) -> list[Regions]:
         pictures, people, classes = zip(*batch, strict=True)
-        maps = (own.class_map for own in classes)
+        maps = (sample.class_map for sample in classes)
         return list(map(pool_regions, features.each(pictures), people, maps))
 
     def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[Regions]:
@@ -45,5 +45,5 @@ def regions(
         return chain.from_iterable(pooled)
 
     header = derive(source.header, "regions", settings=settings)
-    parts = Parts(output, header, source.time, [frames, detections, entities])
+    parts = Parts(output, header, source.time, [frames, detections, entities, compute.precision])
     return Work(source, parts, settings.size, rows, {"backend": str(features)}, compute.threads)

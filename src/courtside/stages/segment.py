@@ -10,16 +10,16 @@ from courtside.cache.parts import Parts, provenance_of
 from courtside.cache.records import ClassMap, Detections
 from courtside.cache.store import Row, write_cache
 from courtside.perception.backends import load_detector
-from courtside.perception.class_map import (
+from courtside.perception.detector.class_map import (
     LONGEST_SIDE,
     align_teams,
     as_bytes,
     paint_class_map,
     shrink_map,
 )
-from courtside.perception.detections import record_detections
+from courtside.perception.detector.detections import record_detections
 from courtside.perception.interfaces import batches
-from courtside.perception.kits import Teams, sure_kits
+from courtside.perception.tracking.kits import Teams, confident_kits
 from courtside.settings.perception import SegmentSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
@@ -42,18 +42,18 @@ def segment(
 
     def detect(batch: list[np.ndarray]) -> list[Row]:
         return [
-            (record_detections(picture, found), ClassMap(shrink_map(found.class_map, *grid)))
-            for picture, found in zip(batch, detector.detect(batch), strict=True)
+            (record_detections(picture, boxes), ClassMap(shrink_map(boxes.class_map, *grid)))
+            for picture, boxes in zip(batch, detector.detect(batch), strict=True)
         ]
 
     def rows(pictures: Iterator[np.ndarray], _first: int) -> Iterator[Row]:
-        found = in_threads(detect, batches(pictures, detector.batch_size), compute.threads)
-        return chain.from_iterable(found)
+        detected = in_threads(detect, batches(pictures, detector.batch_size), compute.threads)
+        return chain.from_iterable(detected)
 
     header = derive(source.header, "segment", settings=settings)
     return Work(
         source,
-        Parts(output, header, source.time, [frames], packed=False),
+        Parts(output, header, source.time, [frames, compute.precision], packed=False),
         settings.size,
         rows,
         {"backend": str(detector)},
@@ -65,14 +65,16 @@ def segment(
 def _order_teams(parts: Parts) -> None:
     """Which team is which is known only once all the kits have been seen."""
     caches, origins = parts.caches(), set()
-    teams = Teams.of_kits(np.vstack([sure_kits(part.read(Detections)) for part in caches]))
+    teams = Teams.of_kits(np.vstack([confident_kits(part.read(Detections)) for part in caches]))
 
-    def ordered(found: Detections, classes: ClassMap) -> Row:
-        own = classes.class_map
-        origins.add("segmented" if own.any() else "painted")
-        if own.any():
-            return found, ClassMap(align_teams(own, found, teams))
-        return found, ClassMap(as_bytes(paint_class_map(found, teams, *own.shape[:2])))
+    def ordered(detections: Detections, classes: ClassMap) -> Row:
+        class_map = classes.class_map
+        origins.add("segmented" if class_map.any() else "painted")
+        if class_map.any():
+            return detections, ClassMap(align_teams(class_map, detections, teams))
+        return detections, ClassMap(
+            as_bytes(paint_class_map(detections, teams, *class_map.shape[:2]))
+        )
 
     with write_cache(parts.output, parts.header, parts.time) as cache:
         for part in caches:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from courtside.cache.records import CameraMotion, Detections, Frames, Specks
+from courtside.cache.records import CameraMotion, Detections, Frames, MotionBlobs, RimCandidates
 from courtside.cache.store import Cache, write_cache
 from courtside.cache.timeline import runs
-from courtside.perception.entities import follow_shot
-from courtside.perception.kits import Teams
+from courtside.perception.tracking.entities import follow_camera_shot
+from courtside.perception.tracking.kits import Teams
 from courtside.settings.perception import TrackSettings
 from courtside.stages.identity import derive
 
@@ -17,23 +17,28 @@ def track(
     flow: Path,
     output: Path,
     settings: TrackSettings = TrackSettings(),
+    rims: Path | None = None,
 ) -> None:
+    """Without `rims`, the rim is only what the detector saw."""
+    candidates = Cache(rims).read(RimCandidates) if rims else None
     index = Cache(frames)
-    found, motion = Cache(detections).read(Detections), Cache(flow).read(CameraMotion)
-    samples, specks = index.read(Frames), Cache(flow).read(Specks)
-    teams, next_track = Teams.fit(found), 0
+    boxes, motion = Cache(detections).read(Detections), Cache(flow).read(CameraMotion)
+    samples, motion_blobs = index.read(Frames), Cache(flow).read(MotionBlobs)
+    teams, next_track = Teams.fit(boxes), 0
     with write_cache(output, derive(index.header, "track", settings=settings), index.time) as cache:
-        for shot in runs(samples.shot):
-            entities = follow_shot(
-                found[shot],
-                motion.camera_affine[shot],
+        for camera_shot in runs(samples.shot):
+            entities, hoops = follow_camera_shot(
+                boxes[camera_shot],
+                motion.camera_affine[camera_shot],
                 teams,
                 next_track,
                 fps=index.header.fps,
                 aspect=index.header.aspect,
                 settings=settings,
-                specks=specks[shot],
-                shown=samples.source_time[shot],
+                motion_blobs=motion_blobs[camera_shot],
+                shown=samples.source_time[camera_shot],
+                rims=None if candidates is None else candidates[camera_shot],
             )
             cache.extend(entities)
+            cache.extend(hoops)
             next_track = max(next_track, entities.track.max() + 1)

@@ -1,1 +1,1 @@
-"""Fitting models: the shared loop, checkpoints and each model's task."""
+"""The one training loop. It knows no model."""

@@ -1,10 +1,11 @@
-"""The one training loop: batches, validation, the best weights, resuming and mixed precision."""
+"""The one training loop, by epochs or by steps, with resuming and mixed precision."""
 
 import hashlib
+import io
 import logging
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import Any
 import torch
 from torch import nn
 from torch.utils.data import DataLoader, Dataset
-from tqdm import tqdm, trange
+from tqdm import tqdm
 
 from courtside.devices import half_precision, torch_device
 from courtside.errors import CourtsideError
@@ -22,6 +23,9 @@ from courtside.settings.models import TrainingSettings
 from courtside.settings.section import Compute
 
 log = logging.getLogger(__name__)
+
+WARM_UP_STEPS = 100
+SAVE_EVERY = {"epoch": 1, "step": 250}
 
 
 @dataclass(frozen=True)
@@ -52,9 +56,9 @@ class Trainer:
         model: nn.Module,
         settings: TrainingSettings,
         compute: Compute,
-        haste: Mapping[str, float] | None = None,
+        lr_multipliers: Mapping[str, float] | None = None,
     ) -> None:
-        """`haste` multiplies the learning rate of the model's parts with these names."""
+        """`lr_multipliers` scale the learning rate of the model's parts with these names."""
         self.device = torch_device(compute.device)
         self.model, self.settings = model.to(self.device), settings
         mixed = self.device.type == "cuda" and compute.precision != "fp32"
@@ -63,9 +67,10 @@ class Trainer:
         self.scaler = torch.GradScaler(self.device.type, enabled=self.half is not None)
         groups: dict[float, list[nn.Parameter]] = defaultdict(list)
         for name, parameter in model.named_parameters():
-            groups[(haste or {}).get(name.split(".")[0], 1.0)].append(parameter)
+            groups[(lr_multipliers or {}).get(name.split(".")[0], 1.0)].append(parameter)
+        self.lr_multipliers = list(groups)
         self.optimizer = torch.optim.AdamW(
-            [{"params": own, "haste": factor} for factor, own in groups.items()],
+            [{"params": parameters} for parameters in groups.values()],
             settings.learning_rate,
             weight_decay=settings.weight_decay,
             fused=True,
@@ -78,36 +83,67 @@ class Trainer:
 
         Without validation videos, the last epoch counts as the best.
         """
-        self._restore(resume)
-        done, epochs = len(self.curves), self.settings.epochs
-        progress = trange(
-            done, epochs, desc=name, initial=done, total=epochs, unit="epoch", mininterval=2
-        )
-        for epoch in progress:
+
+        def run_epoch(epoch: int) -> dict[str, float]:
             # Order, augmentation and dropout follow from this alone, so a resumed run is exact.
             torch.manual_seed(seed * 1_000_003 + epoch)
-            row = {"epoch": epoch + 1, "learning_rate": self._set_learning_rate(epoch)}
-            row |= self._run("train", self._batches(data.train, data, shuffle=True))
+            row = self._run("train", self._batches(data.train, data, shuffle=True))
             if data.validation:
                 row |= self._run("validation", self._batches(data.validation, data, shuffle=False))
             loss = row.get("validation_loss", row["train_loss"])
-            if not math.isfinite(loss):
-                raise CourtsideError(
-                    f"The loss became {loss} in epoch {epoch + 1}. Lower training.learning_rate."
-                )
             if loss < self.best["loss"] or not data.validation:
-                self.best = {"loss": loss, "epoch": epoch + 1}
-                state = self.model.state_dict()
-                self.best["weights"] = {k: v.to("cpu", copy=True) for k, v in state.items()}
+                weights = {k: v.to("cpu", copy=True) for k, v in self.model.state_dict().items()}
+                self.best = {"loss": loss, "epoch": epoch + 1, "weights": weights}
+            return row
+
+        self._restore(resume)
+        self._loop(run_epoch, self.settings.epochs, "epoch", resume, name)
+        self.model.load_state_dict(self.best.pop("weights"))
+        return self.best["epoch"]
+
+    def fit_steps(
+        self, losses: Callable[[int], Iterator[torch.Tensor]], steps: int, resume: Resume, name: str
+    ) -> None:
+        """After a warm-up. `losses(start)` yields the loss of each step from `start` on."""
+
+        def run_step(_step: int) -> dict[str, float]:
+            self._step(loss := next(remaining))
+            return {"train_loss": loss.item()}
+
+        self._restore(resume)
+        self.model.train()
+        remaining = losses(len(self.curves))
+        self._loop(run_step, steps, "step", resume, name)
+
+    def _loop(
+        self, run: Callable[[int], dict], total: int, unit: str, resume: Resume, name: str | None
+    ) -> None:
+        done = len(self.curves)
+        progress = tqdm(range(done, total), name, total, initial=done, unit=unit, mininterval=2)
+        for index in progress:
+            rate = self.settings.learning_rate
+            if self.settings.schedule == "cosine":
+                rate *= (1 + math.cos(math.pi * index / total)) / 2
+            if unit == "step":
+                rate *= min(1, (index + 1) / WARM_UP_STEPS)
+            for group, factor in zip(self.optimizer.param_groups, self.lr_multipliers, strict=True):
+                group["lr"] = rate * factor
+            row = {unit: index + 1, "learning_rate": rate} | run(index)
+            loss = row.get("validation_loss", row["train_loss"])
+            # A gradient that is no number ruins the weights before any loss shows it.
+            if not math.isfinite(loss + nn.utils.get_total_norm(self.model.parameters()).item()):
+                raise CourtsideError(
+                    f"Training {name or 'the model'} diverged in {unit} {index + 1}. Try another "
+                    "seed or device, or lower training.learning_rate where it applies."
+                )
             self.curves.append(row)
-            self._save(resume)
+            if (index + 1) % SAVE_EVERY[unit] == 0 or index + 1 == total:
+                self._save(resume)
             losses = {k: f"{v:.3f}" for k, v in row.items() if k.endswith("_loss")}
             progress.set_postfix(losses, refresh=False)
-        # Together these are three times the model, and saving it needs room too.
+        # This is twice the model, and saving that needs room too.
         self.optimizer.state.clear()
-        self.model.load_state_dict(self.best.pop("weights"))
         self.model.eval()
-        return self.best["epoch"]
 
     def _batches(self, examples: Dataset, data: Data, *, shuffle: bool) -> Iterable[Any]:
         batches = DataLoader(examples, self.settings.batch_size, shuffle, collate_fn=data.collate)
@@ -116,14 +152,6 @@ class Trainer:
         return tqdm(
             islice(batches, steps), total=steps, unit="step", leave=False, delay=20, mininterval=10
         )
-
-    def _set_learning_rate(self, epoch: int) -> float:
-        rate = self.settings.learning_rate
-        if self.settings.schedule == "cosine":
-            rate *= (1 + math.cos(math.pi * epoch / self.settings.epochs)) / 2
-        for group in self.optimizer.param_groups:
-            group["lr"] = rate * group["haste"]
-        return rate
 
     def _run(self, split: str, batches: Iterable[Any]) -> dict[str, float]:
         """One pass. Returns the mean of each loss over the batches."""
@@ -157,16 +185,17 @@ class Trainer:
 
     def _save(self, resume: Resume) -> None:
         state = {name: part.state_dict() for name, part in self._parts().items()}
+        # Given a file, torch turns a failed write into a RuntimeError that hides the cause.
+        content = io.BytesIO()
+        torch.save({"key": resume.key, "curves": self.curves, "best": self.best, **state}, content)
         with atomic(resume.path) as partial:
-            torch.save(
-                {"key": resume.key, "curves": self.curves, "best": self.best, **state}, partial
-            )
+            partial.write_bytes(content.getbuffer())
 
     def _restore(self, resume: Resume) -> None:
         if not resume.path.exists():
             return
         state = torch.load(resume.path, "cpu", weights_only=True)
-        if state["key"] != resume.key:
+        if state.get("key") != resume.key:
             log.info("%s is from a run with other data or settings. Starting afresh.", resume.path)
             return
         for name, part in self._parts().items():
@@ -174,4 +203,4 @@ class Trainer:
             if state[name]:
                 part.load_state_dict(state[name])
         self.curves, self.best = state["curves"], state["best"]
-        log.info("Resuming after epoch %d.", len(self.curves))
+        log.info("Resuming from %s.", resume.path)

@@ -2,15 +2,16 @@
 
 from collections import deque
 
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-THUMBNAIL = 48, 28
+THUMBNAIL_SIZE = 48, 28
 FLASH_FRAMES = 2
 """A change that is undone within this many frames is a photographer's flash."""
 
-NEIGHBOURS = 6
-OVER_CALMER, OVER_BUSIER = 2.5, 1.4
+WINDOW_FRAMES = 6
+MIN_RATIO_TO_CALMER, MIN_RATIO_TO_BUSIER = 2.5, 1.4
 """How far a cut must stand above the changes on each side of it, which a fast pan makes large."""
 
 
@@ -23,20 +24,20 @@ class CutFinder:
         self._lasting: list[float] = []
 
     def add(self, thumbnail: np.ndarray) -> None:
-        picture = thumbnail.astype(np.float32) / 255
-        changes = [float(np.abs(picture - earlier).mean()) for earlier in self._recent]
+        full_scale = 255 * thumbnail.size
+        changes = [cv2.norm(thumbnail, before, cv2.NORM_L1) / full_scale for before in self._recent]
         self._step.append(changes[-1] if changes else 0.0)
         self._lasting.append(self._step[-1])
         # A likeness between any frame before a boundary and any frame after it clears it.
         for back, change in enumerate(reversed(changes), 1):
             self._lasting[-back:] = [min(value, change) for value in self._lasting[-back:]]
-        self._recent.append(picture)
+        self._recent.append(thumbnail)
 
-    def shots(self, threshold: float) -> np.ndarray:
+    def camera_shots(self, threshold: float) -> np.ndarray:
         """For each frame, the number of cuts up to it."""
-        windows = sliding_window_view(np.pad(self._step, NEIGHBOURS), 2 * NEIGHBOURS + 1)
-        sides = np.percentile([windows[:, :NEIGHBOURS], windows[:, -NEIGHBOURS:]], 70, axis=2)
-        usual = np.maximum(OVER_CALMER * sides.min(0), OVER_BUSIER * sides.max(0))
+        windows = sliding_window_view(np.pad(self._step, WINDOW_FRAMES), 2 * WINDOW_FRAMES + 1)
+        sides = np.percentile([windows[:, :WINDOW_FRAMES], windows[:, -WINDOW_FRAMES:]], 70, axis=2)
+        usual = np.maximum(MIN_RATIO_TO_CALMER * sides.min(0), MIN_RATIO_TO_BUSIER * sides.max(0))
         is_cut = np.array(self._lasting) > np.maximum(threshold, usual)
         # At either end, a flash cannot be told from a cut.
         is_cut[: FLASH_FRAMES + 1] = is_cut[-FLASH_FRAMES:] = False

@@ -1,19 +1,21 @@
 """Decoding a file frame by frame, the same way on every pass."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 import av
+from av.format import Flags
 from av.stream import Disposition
 
 from courtside import limits
 from courtside.errors import CourtsideError
 
-THINNED = ("h264",)
-"""The codecs whose frames can be left out one by one. HEVC's may be needed by a higher layer."""
+SKIPPABLE_CODECS = ("h264",)
+"""Their frames can be left out one by one. HEVC's may be needed by a higher layer."""
 
 
 class BrokenVideo(CourtsideError):
@@ -23,14 +25,17 @@ class BrokenVideo(CourtsideError):
 
 
 class Decoder:
-    """The frames of a file's main video stream. Damage is skipped and counted."""
+    """The frames of the stream that a player chooses. Damage is skipped and counted.
+
+    PyAV does not give a frame's pixel aspect ratio, so each frame carries it as `opaque`.
+    """
 
     def __init__(self, path: Path, threads: int = 1) -> None:
-        self.damaged_packets = 0
+        self.path, self.damaged_packets, self.sound_seconds_read = path, 0, 0.0
         self.stamps_before: list[int] = []
         """The stamps that `since` read on its way, of which it decoded only the last few."""
         self.read_until = 0.0
-        """The end of the latest packet of any stream, on the file's own clock."""
+        """The end of the latest packet of any stream, on the file's clock."""
         try:
             if (size := path.stat().st_size) == 0:
                 raise BrokenVideo(path, "the file is empty")
@@ -43,86 +48,126 @@ class Decoder:
         except av.FFmpegError as error:
             cause = "it is not a video, or it was cut off before its index was written"
             raise BrokenVideo(path, cause) from error
-
-        streams = self.container.streams
-        moving = [s for s in streams.video if not s.disposition & Disposition.attached_pic]
-        if not moving or moving[0].codec_context is None:
-            cause = "it has sound but no video" if streams.audio else "it has no video"
-            self.container.close()
-            raise BrokenVideo(path, "its codec is not supported" if moving else cause)
-        self.stream = moving[0]
-        if max(self.stream.width, self.stream.height) > limits.LONGEST_SIDE:
-            cause = f"its pictures are {self.stream.width} x {self.stream.height}, and the limit is"
-            self.container.close()
-            raise BrokenVideo(path, f"{cause} {limits.LONGEST_SIDE} pixels a side")
+        self.stream = self._video_stream()
         self.stream.codec_context.thread_count = threads
         self.stream.codec_context.thread_type = "AUTO"
+        self._first_coded_aspect = self.stream.codec_context.sample_aspect_ratio
         self.time_base = self.stream.time_base or Fraction(0)
-        self.pixel_aspect = self.stream.sample_aspect_ratio or Fraction(1)
         self.frame_length = float(1 / (self.stream.guessed_rate or self.stream.average_rate or 25))
+        # Phones add tracks in codecs that FFmpeg lacks.
+        sounds = self.container.streams.best("audio", self.stream), *self.container.streams.audio
+        self.sound = cast(
+            av.AudioStream | None, next((s for s in sounds if s and s.codec_context), None)
+        )
+        self.is_streamed = bool(
+            Flags(self.container.format.flags) & (Flags.ts_discont | Flags.no_timestamps)
+        )
+        """Broadcasts, discs and raw streams have no header, and their clock may restart."""
+
+    def _video_stream(self) -> av.VideoStream:
+        streams = self.container.streams
+        ranked = cast(av.VideoStream | None, streams.best("video")), *streams.video
+        stream = next(
+            (s for s in ranked if s and Disposition.attached_pic not in s.disposition), None
+        )
+        if stream is None:
+            cause = "it has sound but no video" if streams.audio else "it has no video"
+        elif stream.codec_context is None:
+            cause = "its codec is not supported"
+        elif max(stream.width, stream.height) > limits.LONGEST_SIDE:
+            size = f"{stream.width} x {stream.height}"
+            cause = f"its pictures are {size}, and the limit is {limits.LONGEST_SIDE} pixels a side"
+        else:
+            return stream
+        self.container.close()
+        raise BrokenVideo(self.path, cause)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         self.container.close()
+        if isinstance(error, av.FFmpegError):
+            raise BrokenVideo(self.path, f"FFmpeg cannot read it ({error.strerror})") from error
 
     def __iter__(self) -> Iterator[av.VideoFrame]:
-        return self._decode(self._packets())
+        return self.decode(self.packets())
 
     def since(self, stamp: int) -> Iterator[av.VideoFrame]:
         """The frames from a little before this time stamp. Only for files with rising stamps."""
-        return self._decode(self._packets_since(stamp))
+        return self.decode(self._packets_since(stamp))
 
     def only(self, stamps: Sequence[int]) -> Iterator[av.VideoFrame]:
         """The frames with these rising stamps, and those that they are predicted from."""
         wanted, codec = set(stamps), self.stream.codec_context
 
-        def marked(packet: av.Packet | None) -> av.Packet | None:
-            needed = packet is None or packet.pts is None or packet.pts in wanted
-            codec.skip_frame = "DEFAULT" if needed else "NONREF"
+        def marked(packet: av.Packet) -> av.Packet:
+            codec.skip_frame = "DEFAULT" if packet.pts is None or packet.pts in wanted else "NONREF"
             return packet
 
         packets = self._packets_since(stamps[0])
-        return self._decode(map(marked, packets) if codec.name in THINNED else packets)
+        return self.decode(map(marked, packets) if codec.name in SKIPPABLE_CODECS else packets)
 
-    def _packets_since(self, stamp: int) -> Iterator[av.Packet | None]:
+    def _packets_since(self, stamp: int) -> Iterator[av.Packet]:
         # Seeking is inexact in many containers, and reading without decoding is quick. A key frame
         # of an open group of pictures needs the group before it, so that is kept too.
-        packets, earlier, latest = self._packets(), list[av.Packet](), list[av.Packet]()
+        packets, earlier, latest = self.packets(), list[av.Packet](), list[av.Packet]()
         for packet in packets:
-            if packet is None or packet.pts is None or packet.pts >= stamp:
+            if packet.pts is None or packet.pts >= stamp:
                 return chain(earlier, latest, [packet], packets)
             if packet.is_keyframe:
                 earlier, latest = latest, []
             latest.append(packet)
-            self.stamps_before += [packet.pts] * (not packet.is_discard)
-        return packets
+            if not packet.is_discard:
+                self.stamps_before.append(packet.pts)
+        return chain(earlier, latest)
 
-    def _decode(self, packets: Iterable[av.Packet | None]) -> Iterator[av.VideoFrame]:
-        for packet in packets:
+    def decode(self, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
+        pixel_aspect = self.stream.sample_aspect_ratio
+        for packet in chain(packets, [None]):
             try:
                 frames = self.stream.decode(packet)
             except av.FFmpegError:
                 self.damaged_packets += 1
-            else:
-                self.damaged_packets += any(frame.is_corrupt for frame in frames)
-                yield from frames
+                continue
+            self.damaged_packets += any(frame.is_corrupt for frame in frames)
+            for frame in frames:
+                if frame.key_frame:
+                    pixel_aspect = self._pixel_aspect()
+                frame.opaque, frame.time_base = pixel_aspect, self.time_base
+                yield frame
 
-    def _packets(self) -> Iterator[av.Packet | None]:
+    def _pixel_aspect(self) -> Fraction | None:
+        """The header's ratio overrules the codec's, unless that has changed since."""
+        first, coded = self._first_coded_aspect, self.stream.codec_context.sample_aspect_ratio
+        has_changed = self.is_streamed or (first and coded and coded != first)
+        return coded if has_changed else self.stream.sample_aspect_ratio
+
+    def packets(self) -> Iterator[av.Packet]:
         try:
-            for packet in self.container.demux():
-                if packet.pts is not None and packet.time_base:
-                    end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
-                    self.read_until = max(self.read_until, end)
-                if packet.size and packet.stream.index == self.stream.index:
-                    yield packet
+            # At the end of a file in which a stream began late, PyAV may look that stream up.
+            with suppress(IndexError):
+                for packet in self.container.demux():
+                    tick = float(packet.time_base or 0)
+                    seconds = (packet.duration or 0) * tick
+                    if packet.pts is not None:
+                        self.read_until = max(self.read_until, packet.pts * tick + seconds)
+                    if packet.stream is self.sound:
+                        self.sound_seconds_read += seconds
+                    elif packet.size and packet.stream is self.stream:
+                        yield packet
         except av.FFmpegError:
             self.damaged_packets += 1
-        yield None
 
-    def count_packets(self) -> int:
-        return sum(packet is not None for packet in self._packets())
+    @property
+    def start_time(self) -> float:
+        """Where a player begins, on the file's clock."""
+        if not self.is_streamed:
+            return (self.container.start_time or 0) / av.time_base
+        # A broadcast's other programmes have other clocks.
+        streams = filter(None, (self.stream, self.sound))
+        starts = (s.start_time * (s.time_base or 0) for s in streams if s.start_time is not None)
+        return float(min(starts, default=0))
 
     @property
     def stated_seconds(self) -> float:
@@ -130,8 +175,11 @@ class Decoder:
         if self.container.format.name == "avi":
             # FFmpeg shortens an AVI's duration to fit its size, but keeps the count of frames.
             return self.stream.frames * float(self.time_base)
+        if self.container.format.name == "asf":
+            # Each stream claims the whole file's length, to which FFmpeg adds the latest start.
+            return float((self.stream.duration or 0) * self.time_base)
         return (self.container.duration or 0) / av.time_base
 
     def seconds_missing(self) -> float:
-        """How much longer the file says it is than what was found in it. Call after decoding."""
-        return max(self.stated_seconds - self.read_until, 0)
+        """How much longer the header says the file is than what was read. Call after decoding."""
+        return 0 if self.is_streamed else max(self.stated_seconds - self.read_until, 0)

@@ -1,4 +1,4 @@
-"""How much video a file holds, by its own word and without decoding it."""
+"""How much video a file holds, by its header and without decoding it."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -18,14 +18,15 @@ class Length(NamedTuple):
 def stated_length(path: Path, start: float = 0, end: float | None = None) -> Length:
     """Of the stretch from `start` to `end`. Raises `BrokenVideo`, past a limit too."""
     with Decoder(path) as decoder:
-        codec = decoder.stream.codec_context
-        # Browsers' recordings and raw streams state no length.
-        whole = decoder.stated_seconds or decoder.count_packets() * decoder.frame_length
-        if min(whole, end or whole) - start > limits.HOURS * 3600:
-            # A clock that wraps round makes a short recording claim a day.
-            whole = (decoder.stream.frames or decoder.count_packets()) * decoder.frame_length
-        density = codec.width * codec.height / decoder.frame_length / HD_PIXELS_A_SECOND
-    if (seconds := max(min(whole, end or whole) - start, 0)) > limits.HOURS * 3600:
+        stream, whole, limit = decoder.stream, decoder.stated_seconds, limits.HOURS * 3600
+        # Browsers' recordings state no length, and a clock that restarts can claim a day.
+        by_frames = stream.frames * decoder.frame_length
+        if not whole or min(whole, end or whole) - start > limit > by_frames:
+            whole = sum(decoder.frame_length for _ in decoder.packets())
+            if decoder.read_until and not decoder.is_streamed:
+                whole = decoder.read_until - decoder.start_time
+        density = stream.width * stream.height / decoder.frame_length / HD_PIXELS_A_SECOND
+    if (seconds := max(min(whole, end or whole) - start, 0)) > limit:
         cause = f"it lasts {seconds / 3600:.1f} hours, and the limit is {limits.HOURS}"
         raise BrokenVideo(path, f"{cause}. Take a part of it with `start` and `end`")
     return Length(seconds, density)

@@ -1,24 +1,39 @@
 """From a decoded frame to the upright RGB picture that a player shows."""
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import cast
 
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
+from PIL import Image, ImageOps
 
 PQ, HLG = 16, 18
-"""The HDR transfer curves, as numbered in ITU-T H.273."""
+BT2020_CONSTANT_LUMINANCE = 10
+KNOWN_MATRICES = frozenset(range(18)) - {2, 3}
+"""HDR's transfer curves and the colour matrices, as numbered in ITU-T H.273."""
+MAX_STRETCH = 0.01
 
 BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
 )
 
 
-def upright_size(frame: av.VideoFrame, pixel_aspect: Fraction) -> tuple[int, int]:
-    width, height = round(frame.width * pixel_aspect), frame.height
-    return (height, width) if _quarter_turns(frame) % 2 else (width, height)
+def orientation(frame: av.VideoFrame) -> tuple[bool, bool, bool]:
+    """Whether a player transposes the frame, then flips it left to right, and top to bottom."""
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return False, False, False
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    return (True, c < 0, b < 0) if abs(b) > abs(a) else (False, a < 0, d < 0)
+
+
+def upright_size(frame: av.VideoFrame) -> tuple[int, int]:
+    """Of a frame from a `Decoder`."""
+    width, height = round(frame.width * (cast(Fraction, frame.opaque) or 1)), frame.height
+    return (height, width) if orientation(frame)[0] else (width, height)
 
 
 def fit(width: int, height: int, longest: int) -> tuple[int, int]:
@@ -39,22 +54,29 @@ def stretched(picture: np.ndarray, size: Sequence[int]) -> np.ndarray:
     return cv2.resize(picture, size, interpolation=how)
 
 
+def letterboxed(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    if size == picture.shape[1::-1]:
+        return picture
+    return np.array(ImageOps.pad(Image.fromarray(picture), size))
+
+
 class PictureMaker:
     def __init__(self, width: int, height: int) -> None:
         self.size = width, height
         self._scaler = VideoReformatter()
 
     def __call__(self, frame: av.VideoFrame) -> np.ndarray:
-        """(height, width, 3) RGB bytes."""
-        turns = _quarter_turns(frame)
-        width, height = self.size[::-1] if turns % 2 else self.size
+        """(height, width, 3) RGB bytes, stretched to that size."""
+        transposed, flip_x, flip_y = orientation(frame)
+        width, height = self.size[::-1] if transposed else self.size
         is_hdr = frame.color_trc in (PQ, HLG)
         # FFmpeg is slow at mild scaling, and quick at changing colours alone.
-        own_size = frame.interlaced_frame or (2 * width >= frame.width and not is_hdr)
+        full_size = frame.interlaced_frame or (2 * width >= frame.width and not is_hdr)
         pixels: np.ndarray = self._scaler.reformat(
             frame,
-            *((frame.width, frame.height) if own_size else (width, height)),
+            *((frame.width, frame.height) if full_size else (width, height)),
             format="rgb48le" if is_hdr else "rgb24",
+            src_colorspace=_colour_matrix(frame),
             src_color_range=frame.color_range,
             interpolation="AREA" if width < frame.width else "BILINEAR",
             threads=1,
@@ -63,12 +85,23 @@ class PictureMaker:
         pixels = stretched(pixels[::2] if frame.interlaced_frame else pixels, (width, height))
         if is_hdr:
             pixels = _tone_map(pixels.astype(np.float32) / 65535, frame.color_trc)
-        return np.ascontiguousarray(np.rot90(pixels, turns))
+        pixels = pixels.swapaxes(0, 1) if transposed else pixels
+        return np.ascontiguousarray(pixels[:: -1 if flip_y else 1, :: -1 if flip_x else 1])
+
+    def undistorted(self, frame: av.VideoFrame) -> np.ndarray:
+        """The same, with black bars where the frame has another shape."""
+        width, height = upright_size(frame)
+        if math.dist(fit(width, height, max(self.size)), self.size) < MAX_STRETCH * max(self.size):
+            return self(frame)
+        return letterboxed(PictureMaker(width, height)(frame), self.size)
 
 
-def _quarter_turns(frame: av.VideoFrame) -> int:
-    """Anticlockwise."""
-    return round(frame.rotation / 90) % 4
+def _colour_matrix(frame: av.VideoFrame) -> Colorspace | None:
+    """None keeps the frame's tag. As in players, untagged video is BT.709 if it is HD."""
+    if frame.colorspace in KNOWN_MATRICES:
+        return Colorspace.BT2020 if frame.colorspace == BT2020_CONSTANT_LUMINANCE else None
+    short, long = sorted((frame.width, frame.height))
+    return Colorspace.ITU709 if long >= 1280 or short > 576 else Colorspace.ITU601
 
 
 def _tone_map(signal: np.ndarray, curve: int) -> np.ndarray:

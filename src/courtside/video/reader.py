@@ -11,7 +11,7 @@ import numpy as np
 
 from courtside.cache.records import Frames, Stamps
 from courtside.cache.store import Cache
-from courtside.errors import CourtsideError
+from courtside.cache.timeline import EARLY
 from courtside.video.decoder import BrokenVideo, Decoder
 from courtside.video.fingerprint import fingerprint
 from courtside.video.picture import PictureMaker, fit
@@ -35,10 +35,8 @@ class SampledVideo:
         if self.header.status == "broken":
             raise BrokenVideo(video, self.header.problem)
         if fingerprint(video) != self.header.fingerprint:
-            raise CourtsideError(
-                f"{video} is missing, or is not the video that {frames} was made from. "
-                "Run the workflow again to index it."
-            )
+            cause = f"it is missing, or is not the video that {frames} was made from"
+            raise BrokenVideo(video, f"{cause}. Run the workflow again to index it")
         self.index = cache.read(Frames)
         self._stamps = cache.read(Stamps).source_stamp if cache.holds(Stamps) else None
 
@@ -59,39 +57,60 @@ class SampledVideo:
         size = self.header.width, self.header.height
 
         def fetch(wanted: int) -> None:
-            if (found := next(frames, None)) is None:
-                raise CourtsideError(
-                    f"{self.path} gave {wanted} of the {len(self.time)} frames in its index. "
-                    "Delete its frames.h5 and run the workflow again."
-                )
+            sample, frame = next(frames, (wanted, None))
+            if frame is None:
+                cause = f"it gave {sample} of the {len(self.time)} frames in its index"
+                raise BrokenVideo(self.path, f"{cause}. Delete its frames.h5 and run again")
             for number, queue in waiting.items():
-                if found[0] >= views[number].first:
-                    queue.append(found[1])
+                if sample >= views[number].first:
+                    queue.append(frame)
 
         def stream(view: View, queue: deque[av.VideoFrame]) -> Pictures:
-            make_picture = PictureMaker(*(fit(*size, view.longest) if view.longest else size))
+            maker = PictureMaker(*(fit(*size, view.longest) if view.longest else size))
             shown = None
             for sample in range(view.first, len(self.time)):
                 while not queue:
                     fetch(sample)
                 if (frame := queue.popleft()) is not shown:
-                    shown, picture = frame, make_picture(frame)
+                    shown, picture = frame, maker.undistorted(frame)
                 yield picture
 
         return list(map(stream, views, queues))
+
+    def frames_at(self, times: np.ndarray, threads: int = 1) -> Iterator[av.VideoFrame]:
+        """The frame that shows at each of these rising times, also between the samples."""
+        if not len(times):
+            return
+        keys = self.index.source_frame if self._stamps is None else self._stamps
+        shown, first = np.unique(self.index.source_time, return_index=True)
+        wanted = deque(np.interp(times + EARLY, shown, keys[first]).tolist())
+        start = keys[np.searchsorted(keys, wanted[0], side="right") - 1]
+        with Decoder(self.path, 1 if self._stamps is None else threads) as decoder:
+            latest = None
+            for number, frame in enumerate(
+                decoder if self._stamps is None else decoder.since(start)
+            ):
+                key = number if self._stamps is None else frame.pts or 0
+                while wanted and wanted[0] < key:
+                    wanted.popleft()
+                    yield latest or frame
+                if not wanted:
+                    return
+                latest = frame
+        if latest is None or key < wanted[-1]:
+            cause = "it ends before its index does. Delete its frames.h5 and run again"
+            raise BrokenVideo(self.path, cause)
+        yield from [latest] * len(wanted)
 
     def _frames(self, first: int, threads: int) -> Iterator[tuple[int, av.VideoFrame]]:
         """Each sample from `first` on, with its frame."""
         keys = self.index.source_frame if self._stamps is None else self._stamps
         sample = first
-        found: Iterator[tuple[int | None, av.VideoFrame]]
         # Most threads are for the pictures. Damage decodes the same way only on one.
         with Decoder(self.path, 1 if self._stamps is None else -(-threads // 2)) as decoder:
-            if self._stamps is None:
-                found = enumerate(decoder)
-            else:
-                found = ((frame.pts, frame) for frame in decoder.only(keys[first:].tolist()))
-            for key, frame in found:
+            frames = decoder if self._stamps is None else decoder.only(keys[first:].tolist())
+            for number, frame in enumerate(frames):
+                key = number if self._stamps is None else frame.pts
                 while sample < len(keys) and keys[sample] == key:
                     yield sample, frame
                     sample += 1

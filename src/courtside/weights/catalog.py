@@ -2,128 +2,138 @@
 
 import os
 import re
-import shutil
-import subprocess
-import sys
 import tempfile
-import urllib.request
-import zipfile
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 import platformdirs
 
 from courtside.errors import CourtsideError
 from courtside.files import atomic, sha256
 
-SHIPPED_COURT_HEAD = Path(__file__).with_name("court.safetensors")
-SHIPPED_NARRATOR = Path(__file__).with_name("narrator")
+SHIPPED = Path(__file__).parent
+SHIPPED_COURT_HEAD = SHIPPED / "court.safetensors"
+SHIPPED_RIM_FINDER = SHIPPED / "rims.safetensors"
+SHIPPED_HOOP_JUDGE = SHIPPED / "hoop.safetensors"
+SHIPPED_CALIBRATION = SHIPPED / "calibration.json"
+SHIPPED_NARRATOR = SHIPPED / "narrator"
+FETCH_REMEDY = "Run `courtside fetch {}` on a machine with a network connection."
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("COURTSIDE_CACHE") or platformdirs.user_cache_dir("courtside"))
 
 
+def cache_lock(path: Path) -> AbstractContextManager:
+    """Whoever makes a file of the cache holds this, so that no other process makes it again."""
+    from filelock import FileLock
+
+    return FileLock(cache_folder() / "locks" / f"{path.name}.lock")
+
+
 @dataclass(frozen=True)
 class Pretrained:
-    """A file that is downloaded once per user and checked by its hash."""
+    """A file that is checked by its hash. It is downloaded once per user, or else is shipped."""
 
     file_name: str
     sha256: str
     """All its digits, or the first eight where the publisher states no more."""
     origin: str
-    download: Callable[[Path], None]
-    fetch_command: str = "courtside fetch"
+    remedy: str
+    download: Callable[[Path], None] | None = None
 
     @property
     def path(self) -> Path:
-        return cache_folder() / self.file_name
+        return (cache_folder() if self.download else SHIPPED) / self.file_name
 
     def checked(self) -> Path:
         """The file's path. Never touches the network, so it is safe on compute nodes."""
-        remedy = f"Run `{self.fetch_command}` on a machine with a network connection."
-        if not self.path.exists():
-            raise CourtsideError(f"{self.path} is missing. It is {self.origin}. {remedy}")
-        if not sha256(self.path).startswith(self.sha256):
-            raise CourtsideError(f"{self.path} is damaged, or is not {self.origin}. {remedy}")
+        if not self._matches(self.path):
+            state = "is damaged, or is not" if self.path.exists() else "is missing. It is"
+            raise CourtsideError(f"{self.path} {state} {self.origin}. {self.remedy}")
         return self.path
 
     def fetch(self) -> Path:
-        if self.path.exists() and sha256(self.path).startswith(self.sha256):
-            return self.path
+        if self.download and not self._matches(self.path):
+            with cache_lock(self.path):
+                if not self._matches(self.path):
+                    self._replace(self.download)
+        return self.checked()
+
+    def _matches(self, path: Path) -> bool:
+        return path.exists() and sha256(path).startswith(self.sha256)
+
+    def _replace(self, download: Callable[[Path], None]) -> None:
         with atomic(self.path) as unchecked:
             try:
-                self.download(unchecked)
+                download(unchecked)
+                if not self._matches(unchecked):
+                    raise ValueError(f"its SHA-256 is {sha256(unchecked)}, not {self.sha256}")
             except Exception as error:
                 raise CourtsideError(
                     f"Could not download {self.origin}: {error}\n"
-                    f"Check the network, or copy the file to {self.path}."
+                    f"Check the network and try again, or copy the file to {self.path}."
                 ) from error
-            if not (found := sha256(unchecked)).startswith(self.sha256):
-                raise CourtsideError(
-                    f"The download of {self.origin} has SHA-256 {found}, not {self.sha256}. "
-                    f"Try again, or copy the right file to {self.path}."
-                )
-        return self.path
 
 
 def published(name: str, url: str, digest: str | None = None) -> Pretrained:
-    """The file at `url`, which `courtside fetch` knows as `name`.
-
-    OpenMMLab and ptlflow put the start of a checkpoint's SHA-256 in its file name.
-    """
-    file_name = url.rpartition("/")[2]
+    """The file at `url`, which `courtside fetch` knows as `name`."""
+    file = PurePosixPath(url)
     if not digest:
-        if not (stated := re.search(r"-([0-9a-f]{8})(?:_\d{8})?\.\w+$", file_name)):
+        # OpenMMLab and ptlflow end a name with the start of its SHA-256, a date, or both.
+        undated = re.sub(r"[-_]20[12]\d[01]\d[0-3]\d$", "", file.stem)
+        if not (stated := re.search(r"[-_]([0-9a-f]{8})$", undated)):
             raise CourtsideError(
                 f"{url} has no hash in its name, so a download could not be checked. "
                 "Download it yourself, and name the file in the stage's `weights`."
             )
         digest = stated[1]
-    return Pretrained(file_name, digest, url, partial(_download, url), f"courtside fetch {name}")
+    return Pretrained(file.name, digest, url, FETCH_REMEDY.format(name), partial(_from_url, url))
 
 
-def _download(url: str, target: Path) -> None:
-    with urllib.request.urlopen(url, timeout=60) as response, target.open("wb") as file:
-        shutil.copyfileobj(response, file)
+def _from_url(url: str, target: Path) -> None:
+    # pooch.retrieve would insist on all the digits of the hash.
+    from pooch import HTTPDownloader
+
+    HTTPDownloader(timeout=60, chunk_size=2**20)(url, target, None)
 
 
-def _download_resnet(target: Path) -> None:
+def from_hub(repository: str, file: str, revision: str, target: Path) -> None:
+    # The hub's own cache would keep a second copy, and hand a damaged one out again.
+    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+        options = {"revision": revision, "local_dir": folder, "force_download": True}
+        Path(hub().hf_hub_download(repository, file, **options)).replace(target)
+
+
+def hub() -> Any:
+    """huggingface_hub, without telemetry."""
+    import huggingface_hub.constants
+    import huggingface_hub.errors
+
+    # The variable is read on import, and timm may have imported the hub already.
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download
-
-    revision = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
-    source = hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors", revision=revision)
-    shutil.copyfile(source, target)
+    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
+    return huggingface_hub
 
 
-def _download_blazepose(target: Path) -> None:
-    # This wheel cannot be installed beside NumPy 2, and later ones lack the model. Naming a
-    # platform gets the same wheel on every machine.
-    command = [sys.executable, "-m", "pip", "download", "mediapipe==0.10.21", "--no-deps"]
-    command += ["--only-binary=:all:", "--platform=manylinux_2_28_x86_64", "--python-version=3.11"]
-    with tempfile.TemporaryDirectory() as folder:
-        pip = subprocess.run([*command, "--dest", folder], capture_output=True, text=True)
-        if pip.returncode:
-            raise OSError(pip.stderr.strip().splitlines()[-1])
-        with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
-            member = "mediapipe/modules/pose_landmark/pose_landmark_full.tflite"
-            target.write_bytes(wheel.read(member))
-
-
+RESNET18_REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
 RESNET18 = Pretrained(
     "resnet18.a1_in1k.safetensors",
     "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612",
     "model.safetensors of timm/resnet18.a1_in1k on huggingface.co",
-    _download_resnet,
+    FETCH_REMEDY.format("resnet18"),
+    partial(from_hub, "timm/resnet18.a1_in1k", "model.safetensors", RESNET18_REVISION),
 )
+# The wheel that holds it cannot be installed beside NumPy 2, and later ones lack it.
 BLAZEPOSE = Pretrained(
-    "pose_landmark_full.tflite",
+    "blazepose/pose_landmark_full.tflite",
     "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
-    "pose_landmark_full.tflite from Google's mediapipe 0.10.21 wheel",
-    _download_blazepose,
+    "the BlazePose model of Google's mediapipe 0.10.21",
+    "Install courtside again.",
 )
 YOLO11N_SEG = published(
     "yolo11n-seg",

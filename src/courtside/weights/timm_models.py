@@ -4,24 +4,30 @@ Nothing here imports torch into the calling process, so the Snakefile can check 
 """
 
 import difflib
-import os
-import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from courtside.errors import CourtsideError
-from courtside.files import read_json, sha256, write_json
-from courtside.weights.catalog import Pretrained, cache_folder
+from courtside.files import read_json, write_json, write_text
+from courtside.weights.catalog import Pretrained, cache_folder, from_hub, hub
+
+LIST_MODELS = """
+import json, timm
+models = {}
+for name in {*timm.list_models(), *timm.list_models(include_tags=True)}:
+    config = timm.get_pretrained_cfg(name) or timm.models.PretrainedCfg()
+    tagged = f"{config.architecture}.{config.tag}" if config.tag else name
+    models[name] = dict(name=tagged, repository=config.hf_hub_id, file=config.hf_hub_filename)
+print(json.dumps(models))
+"""
 
 
-@dataclass(frozen=True)
-class TimmModel:
+class TimmModel(NamedTuple):
     name: str
     """With its tag, as in `resnet50.a1_in1k`, wherever it has one."""
     repository: str | None
@@ -29,8 +35,7 @@ class TimmModel:
     """None for the hub's usual names."""
 
 
-@dataclass(frozen=True)
-class HubFile:
+class HubFile(NamedTuple):
     """The weights that a name stood for when it was first fetched."""
 
     model: str
@@ -39,30 +44,24 @@ class HubFile:
     revision: str
     sha256: str
 
-    @property
-    def path(self) -> Path:
-        return cache_folder() / "timm" / f"{self.model}-{self.sha256[:16]}{Path(self.file).suffix}"
-
-    @property
-    def origin(self) -> str:
-        return f"{self.file} of {self.repository} on huggingface.co"
+    def pretrained(self, remedy: str = "") -> Pretrained:
+        name = f"timm/{self.model}-{self.sha256[:16]}{Path(self.file).suffix}"
+        download = partial(from_hub, self.repository, self.file, self.revision)
+        origin = f"{self.file} of {self.repository} on huggingface.co"
+        return Pretrained(name, self.sha256, origin, remedy, download)
 
     def save(self, receipt: Path) -> None:
-        write_json(receipt, asdict(self))
-
-    def download(self, target: Path) -> None:
-        # The hub's own cache would keep a second copy, and hand a damaged one out again.
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            source = _hub().hf_hub_download(
-                self.repository, self.file, revision=self.revision, local_dir=folder
-            )
-            shutil.move(source, target)
+        write_json(receipt, self._asdict())
 
 
 def find_model(name: str, others: Collection[str] = ()) -> TimmModel:
     """`others` are names from outside timm to offer for a misspelt one."""
-    models = _known_models()
-    if name not in models:
+    if not (listing := cache_folder() / f"timm-{version('timm')}-models.json").exists():
+        run = subprocess.run([sys.executable, "-c", LIST_MODELS], capture_output=True, text=True)
+        if run.returncode:
+            raise CourtsideError(f"Could not list timm's models in {listing}:\n{run.stderr}")
+        write_text(listing, run.stdout.splitlines()[-1])
+    if name not in (models := read_json(listing)):
         nearest = difflib.get_close_matches(name.lower(), [*others, *models], n=3, cutoff=0)
         raise CourtsideError(
             f"Setting `clips.encoder` is {name!r}: timm {version('timm')} has no such model. "
@@ -82,29 +81,20 @@ def hub_repository(model: TimmModel) -> str:
 
 def fetch_model(name: str) -> HubFile:
     """The first fetch fixes the revision and the hash, and later ones mend the file to match."""
-    pin = _pin(name)
-    weights = _read_receipt(pin) if pin.exists() else _latest(find_model(name))
-    in_cache = str(weights.path.relative_to(cache_folder()))
-    Pretrained(in_cache, weights.sha256, weights.origin, weights.download).fetch()
-    weights.save(pin)
+    weights = _read_receipt(_pin(name)) if _pin(name).exists() else _latest(find_model(name))
+    weights.pretrained().fetch()
+    weights.save(_pin(name))
     return weights
 
 
-def fetched_model(name: str, receipt: Path | None = None) -> HubFile:
+def fetched_model(name: str, receipt: Path | None = None) -> tuple[HubFile, Path]:
     """The weights in the user's cache, if they are the ones on the receipt. Needs no network."""
-    receipt = receipt or _pin(name)
-    if receipt == _pin(name):
-        remedy = f"Run the fetch_encoder stage for {name} with a network connection."
-    else:
-        remedy = f"Delete {receipt} and run the workflow again with a network connection."
-    if not receipt.exists():
+    step = f"Delete {receipt} and run" if receipt else "Run"
+    remedy = f"{step} the workflow for {name} with a network connection."
+    if not (receipt := receipt or _pin(name)).exists():
         raise CourtsideError(f"The weights of {name} have not been fetched. {remedy}")
     weights = _read_receipt(receipt)
-    if not weights.path.exists():
-        raise CourtsideError(f"{weights.path} is missing. It is {weights.origin}. {remedy}")
-    if sha256(weights.path) != weights.sha256:
-        raise CourtsideError(f"{weights.path} is damaged, or is not {weights.origin}. {remedy}")
-    return weights
+    return weights, weights.pretrained(remedy).checked()
 
 
 def _pin(name: str) -> Path:
@@ -115,64 +105,20 @@ def _read_receipt(path: Path) -> HubFile:
     try:
         return HubFile(**read_json(path))
     except (CourtsideError, TypeError) as error:
-        raise CourtsideError(
-            f"{path} is not a record of fetched weights. Delete it and run the workflow again."
-        ) from error
+        raise CourtsideError(f"{path} is no record of weights. Delete it and run again.") from error
 
 
 def _latest(model: TimmModel) -> HubFile:
-    hub, repository = _hub(), hub_repository(model)
+    repository = hub_repository(model)
     for file in [model.file] if model.file else ["model.safetensors", "pytorch_model.bin"]:
         try:
-            found = hub.get_hf_file_metadata(hub.hf_hub_url(repository, file))
-        except Exception as error:
-            problem = error
-            if not isinstance(error, hub.errors.EntryNotFoundError):
-                break
-        else:
+            metadata = hub().get_hf_file_metadata(hub().hf_hub_url(repository, file))
             # The hub's ETag of a large file is its SHA-256.
-            return HubFile(model.name, repository, file, found.commit_hash, found.etag)
+            return HubFile(model.name, repository, file, metadata.commit_hash, metadata.etag)
+        except Exception as error:
+            if not isinstance(problem := error, hub().errors.EntryNotFoundError):
+                break
     raise CourtsideError(
         f"Could not download {repository} from huggingface.co: {problem}\n"
         "Check the network, or set clips.weights to a copy of its weights."
     ) from problem
-
-
-def _hub() -> Any:
-    import huggingface_hub.constants
-    import huggingface_hub.errors
-
-    # The variable is read on import, and timm may have imported the hub already.
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
-    return huggingface_hub
-
-
-def _known_models() -> dict[str, dict[str, Any]]:
-    """Asking timm imports torch, so another process does that, once for each version of timm."""
-    listing = cache_folder() / f"timm-{version('timm')}-models.json"
-    if not listing.exists():
-        script = (
-            f"import sys; sys.path.append({str(Path(__file__).parents[2])!r}); "
-            f"from {__name__} import list_models; list_models(sys.argv[1])"
-        )
-        run = subprocess.run(
-            [sys.executable, "-c", script, listing], capture_output=True, text=True
-        )
-        if run.returncode:
-            cause = run.stderr.strip().rpartition("\n")[2]
-            raise CourtsideError(f"Could not list timm's models in {listing}: {cause}")
-    return read_json(listing)
-
-
-def list_models(listing: str | Path) -> None:
-    """Write down every name that timm takes, with or without a tag."""
-    import timm
-
-    models = {}
-    for name in {*timm.list_models(), *timm.list_models(include_tags=True)}:
-        config = timm.get_pretrained_cfg(name)
-        tagged = f"{config.architecture}.{config.tag}" if config and config.tag else name
-        source = (config.hf_hub_id, config.hf_hub_filename) if config else (None, None)
-        models[name] = asdict(TimmModel(tagged, *source))
-    write_json(Path(listing), dict(sorted(models.items())))

@@ -11,14 +11,19 @@ latency-wait: 60
 default-resources:
   mem_mb: 4000 * attempt
   runtime: 60 * attempt
+  turn: 1
 set-resources:
   train_model: &training
     mem_mb: 6000 * attempt
     runtime: 480 * attempt
   experiment_train: *training
 
-# Videos under a minute: so many go into one cluster job, which works through them on two cores.
-cores: 2
+# Videos under a minute: so many go into one cluster job, which works through them in turn.
+# Side by side, their threads and GPUs would add up.
+resources:
+  turn: 1
+set-resource-scopes:
+  turn: local
 group-components:
   indexing: 50
   extraction: 10

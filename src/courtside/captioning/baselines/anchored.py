@@ -5,8 +5,8 @@ from torch import Tensor
 from torch.nn.functional import softplus
 
 from courtside.captioning.baselines.interfaces import Proposer
+from courtside.captioning.clips.events import Events
 from courtside.captioning.dense.losses import mean
-from courtside.captioning.events import Events
 from courtside.captioning.segments import temporal_iou
 
 
@@ -37,7 +37,9 @@ class AnchoredProposer(Proposer):
         iou = iou.scatter(1, iou.argmax(1, keepdim=True), 1)
         best = torch.zeros_like(logits).scatter_reduce_(0, rows, iou, "amax")
         event, anchor = ((iou > self.positive_iou) & (iou == best[events.video])).nonzero().T
-        found = outputs[events.video[event], anchor]
+        positives = outputs[events.video[event], anchor]
         shifts = (events.segments[event] - self.anchors[anchor]) / self.units[anchor]
-        classes = mean(softplus(-found[:, 0])) + mean(softplus(logits[best <= self.negative_iou]))
-        return classes / 2 + self.shift_weight * mean((found[:, 1:] - shifts).abs().sum(-1))
+        classes = mean(softplus(-positives[:, 0])) + mean(
+            softplus(logits[best <= self.negative_iou])
+        )
+        return classes / 2 + self.shift_weight * mean((positives[:, 1:] - shifts).abs().sum(-1))

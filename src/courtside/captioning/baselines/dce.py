@@ -4,10 +4,10 @@ import torch
 from torch import Tensor, nn
 
 from courtside.captioning.baselines.interfaces import Captioner, embedding
+from courtside.captioning.baselines.settings import BaselineSettings
+from courtside.captioning.clips.events import Events
 from courtside.captioning.decoder import SentenceDecoder
-from courtside.captioning.events import Events
 from courtside.captioning.search import State
-from courtside.settings.baselines import BaselineSettings
 
 
 class EventContext(Captioner):
@@ -21,20 +21,20 @@ class EventContext(Captioner):
         )
 
     def begin(self, events: Events) -> State:
-        own = self.encoder(self.embed(events.parts(self.settings.frames)))[0][:, -1]
-        past, future = self.context(own, events)
-        return self.decoder.blank(torch.cat([past, own, future], -1))
+        encoded = self.encoder(self.embed(events.parts(self.settings.frames)))[0][:, -1]
+        past, future = self.context(encoded, events)
+        return self.decoder.blank(torch.cat([past, encoded, future], -1))
 
-    def context(self, own: Tensor, events: Events) -> tuple[Tensor, Tensor]:
+    def context(self, encoded: Tensor, events: Events) -> tuple[Tensor, Tensor]:
         """(events, size) -> the mean of those that end earlier, and of the others of the video.
 
         Event j counts for event i with the weight (W h_i + b) . h_j.
         """
-        weights, ends = self.attention(own) @ own.T, events.segments[:, 1]
+        weights, ends = self.attention(encoded) @ encoded.T, events.segments[:, 1]
         others = (events.video[:, None] == events.video).fill_diagonal_(False)
         earlier = ends < ends[:, None]
         past, future = (
-            (weights * side) @ own / side.sum(1, keepdim=True).clamp(min=1)
+            (weights * side) @ encoded / side.sum(1, keepdim=True).clamp(min=1)
             for side in (others & earlier, others & ~earlier)
         )
         return past, future

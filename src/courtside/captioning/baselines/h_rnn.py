@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from courtside.captioning.baselines.settings import BaselineSettings
 from courtside.captioning.baselines.temporal_attention import TemporalAttention
-from courtside.captioning.events import Events
+from courtside.captioning.clips.events import Events
 from courtside.captioning.search import Beam, State
 from courtside.corpus.vocabulary import END, PAD
-from courtside.settings.baselines import BaselineSettings
 
-Speak = Callable[[Tensor, State], tuple[Tensor, Tensor]]
+Decode = Callable[[Tensor, State], tuple[Tensor, Tensor]]
 """Some events' numbers and first states -> their (events, words) and last hidden states."""
 
 
@@ -24,34 +24,34 @@ class HierarchicalRnn(TemporalAttention):
         self.paragraph = nn.GRUCell(size, size)
 
     def loss(self, events: Events, words: Tensor) -> Tensor:
-        states, said = [], []
+        states, targets = [], []
 
-        def speak(turn: Tensor, state: State) -> tuple[Tensor, Tensor]:
+        def decode(turn: Tensor, state: State) -> tuple[Tensor, Tensor]:
             states.append(self.decoder.read(words[turn], state))
-            said.append(words[turn])
+            targets.append(words[turn])
             return words[turn], states[-1][words[turn] == END]
 
-        self._in_turns(events, speak)
-        return self.decoder.word_loss(torch.cat(states), torch.cat(said))
+        self._in_turns(events, decode)
+        return self.decoder.word_loss(torch.cat(states), torch.cat(targets))
 
     def describe(self, events: Events, beam: Beam) -> list[list[int]]:
-        said: dict[int, list[int]] = {}
+        sentences: dict[int, list[int]] = {}
 
-        def speak(turn: Tensor, state: State) -> tuple[Tensor, Tensor]:
-            found = beam(self.decoder.step, state)
-            said.update(zip(turn.tolist(), (own.words for own in found), strict=True))
-            words = pad_sequence([turn.new_tensor([*own.words, END]) for own in found], True)
-            return words, torch.cat([own.state[0] for own in found])
+        def decode(turn: Tensor, state: State) -> tuple[Tensor, Tensor]:
+            best = beam(self.decoder.step, state)
+            sentences.update(zip(turn.tolist(), (each.words for each in best), strict=True))
+            words = pad_sequence([turn.new_tensor([*each.words, END]) for each in best], True)
+            return words, torch.cat([each.state[0] for each in best])
 
-        self._in_turns(events, speak)
-        return [said[number] for number in range(len(said))]
+        self._in_turns(events, decode)
+        return [sentences[number] for number in range(len(sentences))]
 
-    def _in_turns(self, events: Events, speak: Speak) -> None:
+    def _in_turns(self, events: Events, decode: Decode) -> None:
         _, *rest = self.begin(events)
         paragraph = events.clips.new_zeros(len(events.clips), self.paragraph.hidden_size)
         for turn in turns(events):
             before = paragraph[video := events.video[turn]]
-            words, last = speak(turn, (before, *(part[turn] for part in rest)))
+            words, last = decode(turn, (before, *(part[turn] for part in rest)))
             real = (words != PAD)[..., None]
             average = (self.decoder.embed(words) * real).sum(1) / real.sum(1)
             after = self.paragraph(self.embed_sentence(torch.cat([average, last], -1)), before)

@@ -2,10 +2,10 @@
 
 from torch import Tensor, nn
 
+from courtside.captioning.baselines.settings import BaselineSettings
+from courtside.captioning.clips.events import Events
 from courtside.captioning.decoder import SentenceDecoder
-from courtside.captioning.events import Events
 from courtside.captioning.search import Beam, State
-from courtside.settings.baselines import BaselineSettings
 
 
 class Captioner(nn.Module):

@@ -1,10 +1,10 @@
 """LSTM-YT (Venugopalan et al., NAACL 2015): the mean of the features, given at every word."""
 
 from courtside.captioning.baselines.interfaces import Captioner, embedding
+from courtside.captioning.baselines.settings import BaselineSettings
+from courtside.captioning.clips.events import Events
 from courtside.captioning.decoder import SentenceDecoder
-from courtside.captioning.events import Events
 from courtside.captioning.search import State
-from courtside.settings.baselines import BaselineSettings
 
 
 class LstmYt(Captioner):

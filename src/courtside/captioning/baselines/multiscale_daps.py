@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from courtside.captioning.baselines.anchored import AnchoredProposer
-from courtside.settings.baselines import BaselineSettings
+from courtside.captioning.baselines.settings import BaselineSettings
 
 STRIDES = (1, 2, 4, 8)
 LENGTHS = (3, 4, 5, 6, 8, 10, 13, 16)

@@ -4,11 +4,11 @@ import torch
 from torch import Tensor, nn
 
 from courtside.captioning.baselines.interfaces import Captioner, embedding
+from courtside.captioning.baselines.settings import BaselineSettings
 from courtside.captioning.baselines.stepping import SteppingDecoder
+from courtside.captioning.clips.events import Events
 from courtside.captioning.decoder import SentenceDecoder
-from courtside.captioning.events import Events
 from courtside.captioning.search import State
-from courtside.settings.baselines import BaselineSettings
 
 
 class StackedDecoder(SteppingDecoder):

@@ -7,13 +7,13 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.nn.utils.rnn import pad_sequence
 
 from courtside.captioning.baselines.interfaces import Proposer
-from courtside.captioning.events import Events
+from courtside.captioning.baselines.settings import BaselineSettings
+from courtside.captioning.clips.events import Events
 from courtside.captioning.segments import suppress
-from courtside.settings.baselines import BaselineSettings
 
 LEVELS = np.linspace(0.05, 0.95, 19)
 """Both the water levels and the least shares of a group that its basins must fill."""
-MOST_OVERLAP = 0.95
+MAX_OVERLAP = 0.95
 
 
 class Tag(Proposer):
@@ -35,14 +35,14 @@ class Tag(Proposer):
         return binary_cross_entropy_with_logits(logits, covered.clamp(max=1))
 
     def propose(self, clips: Tensor) -> tuple[Tensor, Tensor]:
-        found = []
+        groups = []
         for curve in self.actionness(clips).float().sigmoid().cpu().numpy():
             spans, sums = group(curve), np.append(0, curve.cumsum())
             segments = torch.from_numpy(spans / len(curve)).float()
             scores = torch.from_numpy(np.diff(sums[spans]) / np.diff(spans))[:, 0].float()
-            kept = suppress(segments, scores, MOST_OVERLAP)
-            found.append((segments[kept], scores[kept]))
-        segments, scores = (pad_sequence(list(own), True) for own in zip(*found, strict=True))
+            kept = suppress(segments, scores, MAX_OVERLAP)
+            groups.append((segments[kept], scores[kept]))
+        segments, scores = (pad_sequence(list(part), True) for part in zip(*groups, strict=True))
         return segments, scores
 
 

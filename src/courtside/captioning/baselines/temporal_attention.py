@@ -3,10 +3,10 @@
 from torch import Tensor, nn
 
 from courtside.captioning.baselines.interfaces import Captioner, embedding
+from courtside.captioning.baselines.settings import BaselineSettings
 from courtside.captioning.baselines.stepping import SteppingDecoder
-from courtside.captioning.events import Events
+from courtside.captioning.clips.events import Events
 from courtside.captioning.search import State
-from courtside.settings.baselines import BaselineSettings
 
 
 class AttendingDecoder(SteppingDecoder):

@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool1d
 
 from courtside.captioning.baselines.anchored import AnchoredProposer
+from courtside.captioning.baselines.settings import BaselineSettings
 from courtside.captioning.segments import overlap
-from courtside.settings.baselines import BaselineSettings
 
 UNITS, CONTEXT = 32, 4
 SCALES = (1, 2, 4, 8, 16, 32)

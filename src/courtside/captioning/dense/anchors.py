@@ -10,7 +10,7 @@ from courtside.captioning.segments import temporal_iou
 ALPHA = 0.1
 """Both alphas of Eq. 3."""
 POSITIVE_IOU = 0.7
-LARGEST_LOG_SCALE = 4.0
+MAX_LOG_SCALE = 4.0
 
 
 def layer_anchors(cells: int, ratios: Sequence[float], shifts: int) -> Tensor:
@@ -22,7 +22,7 @@ def layer_anchors(cells: int, ratios: Sequence[float], shifts: int) -> Tensor:
 def decode(anchors: Tensor, offsets: Tensor) -> Tensor:
     """Eq. 3: (..., 2) anchors and offsets -> centres and widths."""
     (centre, width), (shift, scale) = anchors.unbind(-1), offsets.unbind(-1)
-    factor = (ALPHA * scale).clamp(-LARGEST_LOG_SCALE, LARGEST_LOG_SCALE).exp()
+    factor = (ALPHA * scale).clamp(-MAX_LOG_SCALE, MAX_LOG_SCALE).exp()
     return torch.stack([centre + ALPHA * width * shift, width * factor], -1)
 
 

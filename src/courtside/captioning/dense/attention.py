@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-LEAST_WEIGHT = 1e-4
+MIN_WEIGHT = 1e-4
 """A smaller weight would be lost in the rounding of a running sum."""
 
 
@@ -26,7 +26,7 @@ def clip_descriptiveness(segments: Tensor, descriptiveness: Tensor, length: int)
 def attend(clips: Tensor, weights: Tensor, video: Tensor, segments: Tensor) -> Tensor:
     """(batch, length, channels) clips, (batch, length) weights, and each (events, 2) segment's
     video -> (events, channels): the weighted mean of the clips inside it."""
-    weights = weights.clamp(min=LEAST_WEIGHT)[..., None]
+    weights = weights.clamp(min=MIN_WEIGHT)[..., None]
     sums = pad(torch.cat([weights * clips, weights], -1), (0, 0, 1, 0)).cumsum(1)
     first, after = clips_inside(segments, clips.shape[1])
     inside = sums[video, after] - sums[video, first]

@@ -22,10 +22,10 @@ def coordinate_loss(
 ) -> Tensor:
     """Eq. 5, on decoded centres and widths. `relative` counts in tenths of the event's width."""
     event, anchor = positive.nonzero().T
-    found, true = proposals.spans[video[event], anchor], centres_and_widths(segments[event])
+    spans, true = proposals.spans[video[event], anchor], centres_and_widths(segments[event])
     # An event far shorter than any anchor would otherwise outweigh all the others.
-    unit = true[:, 1:].maximum(found[:, 1:].detach()) / 10 if relative else 1
-    return mean(smooth_l1_loss(found / unit, true / unit, reduction="none").sum(-1))
+    unit = true[:, 1:].maximum(spans[:, 1:].detach()) / 10 if relative else 1
+    return mean(smooth_l1_loss(spans / unit, true / unit, reduction="none").sum(-1))
 
 
 def descriptiveness_loss(

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from courtside.captioning.dense.anchors import decode, layer_anchors, starts_and_ends
-from courtside.settings.dense import DenseSettings
+from courtside.captioning.dense.settings import DenseSettings
 
 DESCRIPTIVENESS_SHARE = 0.2
 """Lambda 0."""
-FIRST_DESCRIPTIVENESS = 0.02
+INITIAL_DESCRIPTIVENESS = 0.02
 CHANGE_WINDOWS = (1, 4, 16)
 EVENT, BACKGROUND = 0, 1
 
@@ -62,7 +62,7 @@ class AnchorPyramid(nn.Module):
         self.events = _prediction_layers(settings.layers, size, 2 * per_cell)
         self.offsets = _prediction_layers(settings.layers, size, 2 * per_cell)
         # Until it is trained, every clip is as descriptive as the next: attention is the mean.
-        prior = math.log(FIRST_DESCRIPTIVENESS / (1 - FIRST_DESCRIPTIVENESS))
+        prior = math.log(INITIAL_DESCRIPTIVENESS / (1 - INITIAL_DESCRIPTIVENESS))
         self.descriptiveness = _prediction_layers(settings.layers, size, per_cell, prior)
         anchors = [
             layer_anchors(settings.length // 2 ** (depth + 2), settings.ratios, settings.shifts)

@@ -4,9 +4,9 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from courtside.captioning.decoder import SentenceDecoder
-from courtside.captioning.search import NEVER_SAID, State
+from courtside.captioning.dense.settings import DenseSettings
+from courtside.captioning.search import FORBIDDEN_WORDS, State
 from courtside.corpus.vocabulary import END, PAD
-from courtside.settings.dense import DenseSettings
 
 
 class AttributeClassifier(nn.Module):
@@ -55,6 +55,6 @@ class EventDecoder(SentenceDecoder):
     def log_probabilities(self, words: Tensor, state: State) -> Tensor:
         """(sentences,): of drawing each of the (sentences, words), as `search.draw` does."""
         states, real = self.read(words, state), words[:, 1:] != PAD
-        first = self.surprise(states[:, 0], words[:, 0], [*NEVER_SAID, END])
-        rest = self.surprise(states[:, 1:][real], words[:, 1:][real], NEVER_SAID)
+        first = self.surprise(states[:, 0], words[:, 0], [*FORBIDDEN_WORDS, END])
+        rest = self.surprise(states[:, 1:][real], words[:, 1:][real], FORBIDDEN_WORDS)
         return -first.index_add(0, real.nonzero()[:, 0], rest)

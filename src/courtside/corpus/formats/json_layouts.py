@@ -1,4 +1,4 @@
-"""The JSON of ActivityNet Captions, YouCook2 and MSR-VTT."""
+"""The JSON of ActivityNet Captions, YouCook2 and MSR-VTT, COCO's captions, and paragraphs."""
 
 from pathlib import Path
 from typing import Any
@@ -20,14 +20,20 @@ def read_layout(path: Path) -> Content:
                 f"{path}: these are one video's captions. To learn from them, correct their .srt "
                 "or .vtt, and give that or its folder."
             )
-        case dict() if is_coco(content):
-            return {key: {"sentences": own} for key, own in parse_captions(content, path).items()}
+        case _ if content and is_coco(content):
+            return {key: {"sentences": text} for key, text in parse_captions(content, path).items()}
+        case dict() if all(map(_is_text, content.values())):
+            return {k: {"sentences": [v] if isinstance(v, str) else v} for k, v in content.items()}
         case dict():
             return content
     raise CourtsideError(
         f"{path}: no annotations found. Expected ActivityNet's layout: "
         '{"video": {"timestamps": [[start, end]], "sentences": ["..."]}}.'
     )
+
+
+def _is_text(entry: Any) -> bool:
+    return isinstance(entry, str | list) and all(isinstance(part, str) for part in entry)
 
 
 def _from_database(entry: Any) -> Any:
@@ -44,10 +50,10 @@ def _from_database(entry: Any) -> Any:
 def _from_msr_vtt(content: dict[str, Any], path: Path) -> Content:
     """Its "start time" and "end time" say where a clip was cut from, and are no events."""
     videos = content.get("videos", [])
-    if not (isinstance(videos, list) and all(isinstance(own, dict) for own in videos)):
+    if not (isinstance(videos, list) and all(isinstance(video, dict) for video in videos)):
         raise CourtsideError(f'{path}: "videos" must list objects, each with a "video_id".')
-    about = {str(own.get("video_id")): own for own in videos}
+    about = {str(video.get("video_id")): video for video in videos}
     return {
-        key: {"sentences": said} | {n: about.get(key, {}).get(n) for n in ("split", "game")}
-        for key, said in parse_captions(content["sentences"], path).items()
+        key: {"sentences": texts} | {n: about.get(key, {}).get(n) for n in ("split", "game")}
+        for key, texts in parse_captions(content["sentences"], path).items()
     }

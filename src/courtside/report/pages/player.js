@@ -26,7 +26,7 @@ function seekFromAddress() {
 if (video) {
   // Browsers refuse a <track> file to a page that is opened from disk.
   const track = video.addTextTrack("subtitles", "Play-by-play", "en");
-  for (const event of page.querySelectorAll("#told button")) {
+  for (const event of page.querySelectorAll("#plays button")) {
     const escaped = event.querySelector(".sentence").innerHTML;
     track.addCue(new VTTCue(event.dataset.start, event.dataset.end, escaped));
   }

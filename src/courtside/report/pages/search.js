@@ -1,4 +1,4 @@
-// The index: all videos, and a search over all plays. `Selection` in plays.py does the same.
+// The index: all videos, and a search over all plays. `Search` in selection.py does the same.
 "use strict";
 
 const AT_ONCE = 60;
@@ -38,8 +38,8 @@ function playRow({ video, start, sentence, outcome }) {
 }
 
 function videoCard(video) {
-  const told = video.page ? counted(video.plays.length, "play") : "not captioned";
-  const facts = video.status === "broken" ? [] : [clock(Math.round(video.duration)), told, video.split];
+  const count = video.page ? counted(video.plays.length, "play") : "not captioned";
+  const facts = video.status === "broken" ? [] : [clock(Math.round(video.duration)), count, video.split];
   const status = { broken: "skipped", partial: "used in part" }[video.status];
   const card = element(
     video.page ? "a" : "div",
@@ -55,7 +55,7 @@ function videoCard(video) {
 
 // Only the first rows are drawn, so that a season is as quick as a game.
 function show(id, heading, items, row) {
-  const [title, list, more] = ["h2", "ul", ".more"].map((own) => document.querySelector(`#${id} ${own}`));
+  const [title, list, more] = ["h2", "ul", ".more"].map((part) => document.querySelector(`#${id} ${part}`));
   title.textContent = heading;
   list.replaceChildren();
   more.onclick = () => {
@@ -69,19 +69,19 @@ function update() {
   const stated = [...new FormData(form)].filter(([, value]) => value.trim());
   const { search = "", action, outcome, team } = Object.fromEntries(stated);
   const words = search.toLowerCase().split(/\s+/);
-  const found = plays.filter(
+  const matches = plays.filter(
     (play) =>
       (!action || action === play.action || action === play.family) &&
       (!outcome || outcome === play.outcome) &&
       (!team || team === play.team) &&
       words.every((word) => play.text.includes(word)),
   );
-  const withPlays = new Set(found.map((play) => play.video));
+  const withPlays = new Set(matches.map((play) => play.video));
   const named = (video) => !(action || outcome || team) && words.every((w) => video.name.toLowerCase().includes(w));
   const shown = videos.filter((video) => withPlays.has(video) || named(video));
   shown.sort((a, b) => (a.status === "ok") - (b.status === "ok"));
   const skipped = shown.filter((video) => video.status === "broken").length;
-  show("plays", counted(found.length, "play"), found, playRow);
+  show("plays", counted(matches.length, "play"), matches, playRow);
   show("videos", counted(shown.length, "video") + (skipped ? `, ${skipped} skipped` : ""), shown, videoCard);
   const options = stated.map(([name, value]) => ` --${name}=${quoted(value)}`).join("");
   document.getElementById("command").textContent = `courtside export . -o plays.csv${options}`;

@@ -1,6 +1,7 @@
 """People, drawn far limb first as shaded, tapering capsules around their skeletons."""
 
-from itertools import groupby
+from functools import cache
+from itertools import groupby, product
 from typing import NamedTuple
 
 import cv2
@@ -93,14 +94,12 @@ _EYES, _ELBOWS, _KNEES, _ANKLES, _HIPS = (
 )
 
 
+@cache
 def _shadow() -> np.ndarray:
     y, x = np.mgrid[-1:1:16j, -1:1:32j]
     sprite = np.zeros((*x.shape, 4), np.float32)
     sprite[..., 3] = 0.35 * np.maximum(1 - x**2 - y**2, 0) ** 2
     return sprite
-
-
-_SHADOW = _shadow()
 
 
 class Figures:
@@ -118,7 +117,7 @@ class Figures:
 
     def draw_shadow(self, picture: np.ndarray, frame: int, person: int) -> None:
         size = self._tall[frame, person] * np.array([0.7, 0.2])
-        pen.paste(picture, _SHADOW, self._soles[frame, person], size)
+        pen.paste(picture, _shadow(), self._soles[frame, person], size)
 
     def draw(self, picture: np.ndarray, frame: int, person: int) -> None:
         points, tall = self._points[frame, person], self._tall[frame, person]
@@ -134,11 +133,11 @@ class Figures:
             members = _MEMBERS[group].tolist()
             if group == _HEAD and facing_us < -0.45:
                 members = [members[0], members[2], members[1]]
-            for run in _runs(members, colours):
-                for shade in range(len(_SHADES)):
-                    for capsule in run:
-                        outline, colour = outlines[shade, capsule], colours[capsule][shade]
-                        cv2.fillConvexPoly(picture, outline, colour, cv2.LINE_8, pen.SHIFT)
+            # Neighbours of one colour are shaded together, so that no seam shows between them.
+            for _, run in groupby(members, colours.__getitem__):
+                for shade, capsule in product(range(len(_SHADES)), run):
+                    outline, colour = outlines[shade, capsule], colours[capsule][shade]
+                    cv2.fillConvexPoly(picture, outline, colour, cv2.LINE_8, pen.SHIFT)
             if group == _TRUNK and abs(facing_us) > 0.4 and self._play.role[person] == Kind.PLAYER:
                 chest = 0.62 * points[_NECK] + 0.38 * points[_HIPS].mean(0)
                 ink = self._play.kits[1 - self._play.team[person]].tolist()
@@ -160,15 +159,8 @@ class Figures:
             "hair": _HAIR,
             "trousers": _TROUSERS,
         }
-        worn = np.array(
-            [wardrobe[c.referee_wears if referee else c.player_wears] for c in _CAPSULES]
-        )
-        return (worn[:, None] * np.array(_SHADES)[:, 1:]).tolist()
-
-
-def _runs(members: list[int], colours: list[list[list[float]]]) -> list[list[int]]:
-    """Neighbours of one colour are shaded together, so that no seam shows between them."""
-    return [list(run) for _, run in groupby(members, colours.__getitem__)]
+        worn = [wardrobe[c.referee_wears if referee else c.player_wears] for c in _CAPSULES]
+        return (np.array(worn)[:, None] * np.array(_SHADES)[:, 1:]).tolist()
 
 
 def _outlines(points: np.ndarray, tall: float) -> np.ndarray:

@@ -1,6 +1,4 @@
-"""The cameras that film a game: a broadcaster's, and a phone beside the court."""
-
-from typing import NamedTuple
+"""A broadcaster's camera and a phone that film a game, each with its picture's aspect."""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -10,12 +8,7 @@ from courtside.simulation.court import HALF_LENGTH, HALF_WIDTH, RIM_X, lift
 from courtside.simulation.game.director import FPS, Game
 
 
-class View(NamedTuple):
-    camera: Camera
-    aspect: float
-
-
-def broadcast(game: Game, rng: np.random.Generator) -> View:
+def broadcast(game: Game, rng: np.random.Generator) -> tuple[Camera, float]:
     """High beside the court, and now and then behind a basket."""
     position = np.array([rng.normal(0, 2.5), -rng.uniform(15, 34), 0.0])
     position[2] = -position[1] * rng.uniform(0.2, 0.55)
@@ -23,12 +16,10 @@ def broadcast(game: Game, rng: np.random.Generator) -> View:
         position = np.array([rng.choice([-1, 1]) * rng.uniform(20, 30), rng.normal(0, 5), 8.0])
     aim = _following(game, rng, pull=rng.uniform(0.35, 0.85), height=rng.uniform(0.5, 1.9))
     width = np.exp(rng.uniform(np.log(11), np.log(21)) + 0.1 * _drift(len(aim), 2.0, rng))
-    return View(
-        aimed(position, aim, np.linalg.norm(aim - position, axis=1) / width, ASPECT), ASPECT
-    )
+    return aimed(position, aim, np.linalg.norm(aim - position, axis=1) / width, ASPECT), ASPECT
 
 
-def phone(game: Game, rng: np.random.Generator) -> View:
+def phone(game: Game, rng: np.random.Generator) -> tuple[Camera, float]:
     """Low and near. It stands still or is held by hand, upright or on its side."""
     side = game.side or np.sign(game.ball[:, 0].mean())
     x = rng.uniform(-2, HALF_LENGTH)
@@ -41,7 +32,7 @@ def phone(game: Game, rng: np.random.Generator) -> View:
         aim = aim + 0.08 * np.column_stack([_drift(len(aim), 0.3, rng) for _ in range(3)])
     aspect = 1 / ASPECT if rng.random() < 0.35 else ASPECT
     focal = np.full(len(aim), rng.uniform(0.6, 1.2) * max(1 / aspect, 1))
-    return View(aimed(position, aim, focal, aspect), aspect)
+    return aimed(position, aim, focal, aspect), aspect
 
 
 def _following(game: Game, rng: np.random.Generator, pull: float, height: float) -> np.ndarray:

@@ -6,44 +6,45 @@ from typing import NamedTuple
 
 import numpy as np
 
+from courtside.basketball.actions import SHOTS, Action
+from courtside.basketball.commentary import comment
+from courtside.basketball.events import Play
 from courtside.cache.labels import JOINTS, NONE, PLAYERS, Kind
 from courtside.cache.records import Entities
-from courtside.captioning.geometry.scene import Scene
-from courtside.corpus.actions import SHOTS, Action
-from courtside.corpus.events import Event
-from courtside.perception.descriptors import first_in_possession
 from courtside.perception.geometry import USUAL_BODY, centres, distance, sizes
-from courtside.perception.possession import attacking_team, find_holders
+from courtside.perception.pose.descriptors import first_in_possession
+from courtside.perception.scene import Scene
+from courtside.perception.tracking.possession import attacking_team, find_holders
 from courtside.simulation.body import body_boxes
-from courtside.simulation.camera import Camera
+from courtside.simulation.camera import Camera, in_picture
 from courtside.simulation.court import RIM_HEIGHT, RIM_X, lift
 from courtside.simulation.game import cameras
-from courtside.simulation.game.commentary import comment
+from courtside.simulation.game.ball_noise import noisy_ball, noisy_rim
 from courtside.simulation.game.director import FPS, Game, simulate_game
-from courtside.simulation.game.spoiled_ball import in_picture, spoil_ball, spoil_rim
-from courtside.simulation.game.spoiled_people import People, covered, spoil_people
+from courtside.simulation.game.people_noise import People, covered, noisy_people
 
 CLIPS_OF_A_GAME, SAMPLES = 6, 100
 _GAME_SECONDS = 45
-_TEAMS = {(5, 5): 0.86, (3, 3): 0.05, (2, 2): 0.02, (1, 1): 0.02, (2, 0): 0.02, (1, 0): 0.03}
-_SHORTEST_DRIBBLE = 0.9
-_VAGUE = 0.12
-"""So often a sentence leaves out the kind of shot, and as often its outcome."""
+_TEAM_SIZES = {(5, 5): 0.86, (3, 3): 0.05, (2, 2): 0.02, (1, 1): 0.02, (2, 0): 0.02, (1, 0): 0.03}
+_MIN_DRIBBLE_SECONDS = 0.9
+_VAGUE_PROBABILITY = 0.12
+"""That a sentence leaves out the kind of shot, and again that it leaves out the outcome."""
 
 
 class Clip(NamedTuple):
     scene: Scene
-    events: list[Event]
+    events: list[Play]
+    """Their action and outcome are as vague as their sentence."""
     holder: np.ndarray
     """(T,): the slot of whoever truly has the ball."""
 
 
 def simulate_clips(seed: Sequence[int]) -> Iterator[Clip]:
-    """Camera shots from one game, each with a camera and mistakes of its own."""
+    """Camera shots from one game, each with a camera and mistakes of its nearest."""
     rng = np.random.default_rng(seed)
-    teams = list(_TEAMS)[rng.choice(len(_TEAMS), p=list(_TEAMS.values()))]
+    teams = list(_TEAM_SIZES)[rng.choice(len(_TEAM_SIZES), p=list(_TEAM_SIZES.values()))]
     game = simulate_game(_GAME_SECONDS, rng, teams)
-    shots = [deed.end for deed in game.deeds if deed.action in SHOTS]
+    shots = [shot.end for shot in game.actions if shot.action in SHOTS]
     for _ in range(CLIPS_OF_A_GAME):
         count = SAMPLES if rng.random() < 0.75 else int(rng.integers(25, SAMPLES))
         start: float = int(rng.integers(len(game.time) - count))
@@ -62,25 +63,21 @@ def _film(game: Game, span: slice, rng: np.random.Generator) -> Clip:
     camera, aspect = (cameras.phone if by_phone else cameras.broadcast)(game, rng)
     camera = Camera(camera.position, camera.lens[span], camera.focal[span])
     points, scale = camera.project(game.bodies[span])
-    depth, boxes = (
-        camera.focal[:, None] / scale[..., 0],
-        body_boxes(points, scale, game.heights, aspect),
-    )
+    depth = camera.focal[:, None] / scale[..., 0]
+    boxes = body_boxes(points, scale, game.heights, aspect)
     in_view = game.present & (scale > 0).all(-1) & in_picture(centres(boxes))
     boxes *= in_view[..., None]
     height = np.median(sizes(boxes)[in_view][:, 1]) if in_view.any() else USUAL_BODY
     body, joints = np.array([height / aspect, height]), points[:, :, : len(JOINTS)]
-    people = spoil_people(boxes, joints, depth, aspect, rng)
+    people = noisy_people(boxes, joints, depth, aspect, rng)
 
     baskets = lift(RIM_X * np.array([game.side] if game.side else [-1, 1]), RIM_HEIGHT)
-    (ball, ball_scale), (rims, rim_scale) = (
-        camera.project(game.ball[span]),
-        camera.project(baskets[None]),
-    )
+    ball, ball_scale = camera.project(game.ball[span])
+    rims, rim_scale = camera.project(baskets[None])
     ball[ball_scale <= 0], rims[rim_scale <= 0] = -1, -1
     hidden = covered(boxes, depth, ball[:, None], (camera.focal / ball_scale)[:, None])[:, 0]
-    path = spoil_ball(ball, game.holder[span], hidden, people, body, rng)
-    rim, rim_seen = spoil_rim(rims, body, rng)
+    path = noisy_ball(ball, game.holder[span], hidden, people, body, rng)
+    rim, rim_seen = noisy_rim(rims, body, rng)
     players = np.where(people.role == Kind.PLAYER, people.track, NONE)
     holder = find_holders(people.boxes, players, path, FPS, aspect)
     entities = Entities(
@@ -108,41 +105,37 @@ def _film(game: Game, span: slice, rng: np.random.Generator) -> Clip:
 
 
 def _descriptors(
-    people: People, flow: np.ndarray, found: Entities, aspect: float
+    people: People, flow: np.ndarray, entities: Entities, aspect: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """What `perception.descriptors` makes from a map and a flow field, made here from the truth."""
     detected = people.joints[..., 2:] > 0
     centre = (people.joints[..., :2] * detected).sum(2) / detected.sum(2).clip(1)
     posed = detected.sum((2, 3)) > 0
-    away = np.where(posed, distance(centre, found.ball[:, None], aspect), np.inf)
-    own = np.arange(len(found))[:, None], np.argsort(away, 1)[:, :PLAYERS]
-    flag = np.where(people.team == first_in_possession(found.attacking), 1, -1)
-    joints, values = (
-        people.joints[own],
-        np.empty((len(found), PLAYERS, len(JOINTS), 10), np.float32),
-    )
-    values[..., 0:2], values[..., 2:4] = joints[..., :2], centre[own][:, :, None]
-    values[..., 4:6], values[..., 6:8] = flow[own], found.ball[:, None, None]
-    values[..., 8], values[..., 9] = joints[..., 2], flag[own][..., None]
-    return values * detected[own], np.where(posed[own], own[1], NONE)
+    away = np.where(posed, distance(centre, entities.ball[:, None], aspect), np.inf)
+    nearest = np.arange(len(entities))[:, None], np.argsort(away, 1)[:, :PLAYERS]
+    flag = np.where(people.team == first_in_possession(entities.attacking), 1, -1)
+    joints = people.joints[nearest]
+    values = np.empty((len(entities), PLAYERS, len(JOINTS), 10), np.float32)
+    values[..., 0:2], values[..., 2:4] = joints[..., :2], centre[nearest][:, :, None]
+    values[..., 4:6], values[..., 6:8] = flow[nearest], entities.ball[:, None, None]
+    values[..., 8], values[..., 9] = joints[..., 2], flag[nearest][..., None]
+    return values * detected[nearest], np.where(posed[nearest], nearest[1], NONE)
 
 
-def _events(game: Game, span: slice, in_view: np.ndarray, rng: np.random.Generator) -> list[Event]:
-    """A deed counts if enough of it is in the clip, and its player is in the picture."""
+def _events(game: Game, span: slice, in_view: np.ndarray, rng: np.random.Generator) -> list[Play]:
+    """An action counts if enough of it is in the clip, and its player is in the picture."""
     origin, seconds, events = game.time[span.start], len(in_view) / FPS, []
-    for deed in game.deeds:
-        start, end = max(deed.start - origin, 0), min(deed.end - origin, seconds)
-        least = (
-            _SHORTEST_DRIBBLE if deed.action is Action.DRIBBLE else 0.6 * (deed.end - deed.start)
-        )
-        if end - start < least or not in_view[int(start * FPS) : int(end * FPS), deed.actor].any():
+    for action, begins, ends, actor, outcome, detail in game.actions:
+        start, end = max(begins - origin, 0), min(ends - origin, seconds)
+        least = _MIN_DRIBBLE_SECONDS if action is Action.DRIBBLE else 0.6 * (ends - begins)
+        if end - start < least or not in_view[int(start * FPS) : int(end * FPS), actor].any():
             continue
-        action, outcome = deed.action, deed.outcome
-        if action in SHOTS and rng.random() < _VAGUE:
+        if action in SHOTS and rng.random() < _VAGUE_PROBABILITY:
             action = Action.SHOT
-        if rng.random() < _VAGUE:
+        if rng.random() < _VAGUE_PROBABILITY:
             outcome = None
-        events.append(Event(start, end, comment(action, outcome, rng, deed.detail)))
+        sentence = comment(action, outcome, rng, detail)
+        events.append(Play(start, end, sentence, action=action, outcome=outcome))
     return sorted(events, key=lambda event: event.start)
 
 
@@ -152,37 +145,31 @@ def _without_play(clip: Clip, rng: np.random.Generator) -> Clip:
     It begins with the clip, or at a cut that was missed.
     """
     scene, count = clip.scene, len(clip.scene)
-    cut = int(rng.integers(count)) * (rng.random() < 0.5)
-    later, found = np.arange(count) >= cut, scene.entities
+    cut = int(rng.integers(count))
+    cut = cut if rng.random() < 0.5 else 0
+    later, entities = np.arange(count) >= cut, scene.entities
     if rng.random() < 0.3:
         source = np.where(later, rng.integers(count), np.arange(count))
         skeletons = scene.skeletons[source]
         skeletons[later, ..., 4:6] = 0
-        scene = Scene(
-            found[source],
-            skeletons,
-            scene.slot[source],
-            scene.camera * ~later[:, None],
-            scene.aspect,
-            FPS,
-        )
+        pan = scene.camera * ~later[:, None]
+        scene = Scene(entities[source], skeletons, scene.slot[source], pan, scene.aspect, FPS)
     else:
-        kept = ~later[:, None] | (rng.random(found.role.shape[1]) < rng.uniform(0, 0.3))
+        kept = ~later[:, None] | (rng.random(entities.role.shape[1]) < rng.uniform(0, 0.3))
         zoom = np.where(later, rng.uniform(1, 4), 1)[:, None, None]
-        middle = np.tile(centres(found.boxes), 2)
-        boxes = (middle + zoom * (found.boxes - middle)).clip(0, 1) * kept[..., None]
-        nobody = People(
-            boxes, found.role * kept, found.track, found.team, np.zeros((*kept.shape, 17, 3))
-        )
+        middle = np.tile(centres(entities.boxes), 2)
+        boxes = (middle + zoom * (entities.boxes - middle)).clip(0, 1) * kept[..., None]
+        no_joints = np.zeros((*kept.shape, len(JOINTS), 3))
+        nobody = People(boxes, entities.role * kept, entities.track, entities.team, no_joints)
         stray = rng.random(2) + rng.normal(0, 0.03, (count, 2)).cumsum(0)
-        path = spoil_ball(stray, np.zeros(count, int), later, nobody, np.full(2, USUAL_BODY), rng)
+        path = noisy_ball(stray, np.zeros(count, int), later, nobody, np.full(2, USUAL_BODY), rng)
         other = replace(
-            found, boxes=boxes, role=nobody.role, ball=path.position, ball_seen=path.seen,
-            ball_filled=path.filled, rim_seen=found.rim_seen & (rng.random() < 0.2),
+            entities, boxes=boxes, role=nobody.role, ball=path.position, ball_seen=path.seen,
+            ball_filled=path.filled, rim_seen=entities.rim_seen & (rng.random() < 0.2),
             holder=np.full(count, NONE),
         )  # fmt: skip
         spliced = (
-            np.concatenate([getattr(found, f.name)[:cut], getattr(other, f.name)[cut:]])
+            np.concatenate([getattr(entities, f.name)[:cut], getattr(other, f.name)[cut:]])
             for f in fields(Entities)
         )
         posed = np.take_along_axis(kept, scene.slot, 1)

@@ -7,13 +7,12 @@ import numpy as np
 from courtside.cache.labels import NONE, PLAYERS
 from courtside.simulation import court
 from courtside.simulation.movement import PEOPLE, TEAM, TEAM_SIZE
-from courtside.simulation.runners import JOG, RUN, SPRINT, Runners, unit
+from courtside.simulation.runners import JOG, RUN, SPRINT, WALK, Runners, unit
 from courtside.simulation.script import TICK
 
-_WALK = 1.0
-_RESTLESS = 0.4
+_CUTS_PER_SECOND = 0.4
 """How often in a second an attacker looks for a new place."""
-_BENCH = 60.0 + 3 * np.arange(PEOPLE)
+_BENCH_PLACES = 60.0 + 3 * np.arange(PEOPLE)
 """Those who do not play wait far away, where they are in nobody's way."""
 
 
@@ -34,14 +33,14 @@ class Floor(Runners):
         self.present = np.where(TEAM == NONE, self.full_court, numbers < np.take(sizes, TEAM))
         self.side, self.attacking, self.phase = int(rng.choice([-1, 1])), 0, Phase.LIVE
         self.now, self.holder = 0.0, 0
-        self.errands: dict[int, tuple[complex, float]] = {}
+        self.targets: dict[int, tuple[complex, float]] = {}
         """Those who have something to do with the ball: where they go, and how fast."""
         self.facing: dict[int, complex] = {}
         self.guarding: list[np.ndarray] = []
         self._slack = rng.uniform(0.9, 2.6, PEOPLE) * np.exp(1j * rng.uniform(-0.6, 0.6, PEOPLE))
         self._pace = np.full(PEOPLE, JOG)
         self._goal = np.array([self.open_place() for _ in range(PEOPLE)])
-        place = np.where(self.present, self._goal, _BENCH)
+        place = np.where(self.present, self._goal, _BENCH_PLACES)
         super().__init__(place, rng.uniform(-3, 3, PEOPLE), rng.uniform(0, 2 * np.pi, PEOPLE))
 
     @property
@@ -80,14 +79,11 @@ class Floor(Runners):
             self._goal = self.place + rng.normal(0, 3, (PEOPLE, 2)) @ [1, 1j]
             self._pace = rng.uniform(0.2, 1.4, PEOPLE)
         elif phase is Phase.LINED_UP:
-            self._goal = np.array(
-                [court.spot(self.side, 8, a) for a in rng.uniform(-50, 50, PEOPLE)]
-            )
-            lane = self.side * np.array([12.0, 12.0, 11.1, 11.1, 10.1]) + 2.8j * (-1) ** np.arange(
-                5
-            )
-            self._goal[rng.permutation(PLAYERS)[:5]] = lane
-            self._pace = np.full(PEOPLE, 2 * _WALK)
+            angles = rng.uniform(-50, 50, PEOPLE)
+            self._goal = np.array([court.spot(self.side, 8, degrees) for degrees in angles])
+            along = self.side * np.array([12.0, 12.0, 11.1, 11.1, 10.1])
+            self._goal[rng.permutation(PLAYERS)[:5]] = along + 2.8j * (-1) ** np.arange(5)
+            self._pace = np.full(PEOPLE, 2 * WALK)
 
     def wait(self, seconds: float) -> float:
         """Let time pass, and return the time."""
@@ -109,9 +105,9 @@ class Floor(Runners):
         target[defends] = (marked + unit(self.basket - marked) * slack)[defends]
         self.top_speed[defends] = 1.2 * RUN
         target[PLAYERS:] = self.side * np.array([court.HALF_LENGTH + 0.5, 5]) + [4j, -7j]
-        for player, (place, speed) in self.errands.items():
+        for player, (place, speed) in self.targets.items():
             target[player], self.top_speed[player] = place, speed
-        self.steer(np.where(self.present, target, _BENCH), self.holder, elbow_room=0.75)
+        self.steer(np.where(self.present, target, _BENCH_PLACES), self.holder, spacing_metres=0.75)
 
         look = self.place[self.holder] - self.place
         look[self.holder] = self.basket - self.place[self.holder]
@@ -123,6 +119,6 @@ class Floor(Runners):
 
     def _move_off_the_ball(self) -> None:
         arrived = np.abs(self._goal - self.place) < 5
-        for player in np.flatnonzero(arrived & (self.rng.random(PEOPLE) < _RESTLESS * TICK)):
+        for player in np.flatnonzero(arrived & (self.rng.random(PEOPLE) < _CUTS_PER_SECOND * TICK)):
             self._goal[player] = self.open_place()
-            self._pace[player] = self.rng.choice([0.4, _WALK, JOG, RUN], p=[0.3, 0.3, 0.25, 0.15])
+            self._pace[player] = self.rng.choice([0.4, WALK, JOG, RUN], p=[0.3, 0.3, 0.25, 0.15])

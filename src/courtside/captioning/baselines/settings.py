@@ -1,0 +1,52 @@
+"""Settings of the baselines and of users' own models. The defaults are the `compact` recipe."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import Field, PositiveInt
+
+from courtside.captioning.dense import settings as dense
+from courtside.settings.section import Section
+from courtside.settings.spec import CUSTOM, ModelSpec
+
+Sentences = Literal["lstm-yt", "s2vt", "ta", "h-rnn", "dce"]
+Proposals = Literal["daps", "turn", "tag"]
+
+
+class BaselineSettings(Section):
+    proposals: Proposals | None = "daps"
+    sentences: Sentences | None = "lstm-yt"
+    pca: PositiveInt = 256
+    length: Annotated[int, Field(ge=8, le=16384)] = 128
+    frames: PositiveInt = 8
+    word_size: PositiveInt = 96
+    decoder_size: PositiveInt = 128
+    proposal_size: PositiveInt = 96
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3
+    options: dict[str, Any] = Field(default_factory=dict)
+
+
+PAPER = {
+    "pca": 500,
+    "length": 1024,
+    "frames": 26,
+    "word_size": 1024,
+    "decoder_size": 1024,
+    "proposal_size": 512,
+    "dropout": 0,
+}
+SPEC = ModelSpec(
+    package=__package__,
+    sections={"baseline": BaselineSettings},
+    caches=("clips",),
+    recipes={
+        "compact": dense.COMPACT,
+        "paper": {"baseline": PAPER, "training": dense.PAPER["training"]},
+    },
+    options=lambda run: {"method": run.model},
+    ranks=True,
+)
+SPECS = {
+    **dict.fromkeys((*get_args(Sentences), CUSTOM), SPEC),
+    **dict.fromkeys(get_args(Proposals), replace(SPEC, needs_times=True)),
+}

@@ -1,1 +1,0 @@
-"""The narrator that reads only positions, and so can learn from simulated games."""

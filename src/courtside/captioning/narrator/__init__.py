@@ -1,0 +1,1 @@
+"""The sports narrator of Yu et al., CVPR 2018."""

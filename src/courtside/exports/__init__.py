@@ -1,0 +1,1 @@
+"""Plays and tracks in the formats of other tools."""

@@ -1,0 +1,58 @@
+"""Settings of the shipped narrator, whose name as a model is `geometry`."""
+
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
+
+from courtside.settings.section import Section
+from courtside.settings.spec import PLAIN_ADAM, ModelSpec
+from courtside.weights.catalog import SHIPPED_NARRATOR
+
+NAME = "geometry"
+FPS = 10
+"""It reads this many samples a second, and thins out any more."""
+Cue = Literal["rim", "hands", "possession"]
+
+
+def _in_order(cues: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(cue for cue in get_args(Cue) if cue in cues)
+
+
+class GeometrySettings(Section):
+    """The shape of the narrator that reads only positions. The defaults are the shipped one's."""
+
+    pretrained: bool = True
+    cues: Annotated[tuple[Cue, ...], AfterValidator(_in_order)] = get_args(Cue)
+    skeletons: Annotated[int, Field(ge=0, le=10)] = 1
+    size: PositiveInt = 96
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.05
+
+    @model_validator(mode="after")
+    def _fits_the_shipped_weights(self) -> Self:
+        fields = type(self).model_fields
+        for name in ("cues", "skeletons", "size"):
+            if self.pretrained and getattr(self, name) != fields[name].default:
+                raise ValueError(
+                    f"the shipped weights do not fit another `{name}`. Add pretrained: false"
+                )
+        return self
+
+
+SPECS = {
+    NAME: ModelSpec(
+        package=__package__,
+        sections={"geometry": GeometrySettings},
+        caches=("frames", "detections", "flow", "entities", "hoop", "descriptors"),
+        recipes={
+            "compact": {"training": {"epochs": 40, "learning_rate": 1e-3}},
+            "paper": {
+                "geometry": {"pretrained": False, "cues": ()},
+                "training": PLAIN_ADAM | {"epochs": 300, "learning_rate": 1e-3},
+            },
+        },
+        options=lambda run: {"start": SHIPPED_NARRATOR if run.geometry.pretrained else None},
+        needs_times=True,
+        min_fps=FPS,
+        portable=True,
+    )
+}

@@ -1,0 +1,1 @@
+"""The ball's path through a camera shot."""

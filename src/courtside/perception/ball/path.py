@@ -1,0 +1,126 @@
+"""One path for the ball through a camera shot, chosen among candidates and flights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from courtside.cache.labels import NONE, Kind
+from courtside.cache.records import Detections, MotionBlobs, Record
+from courtside.cache.timeline import hold
+from courtside.perception.ball.decoys import on_a_head, stillness
+from courtside.perception.ball.flights import find_flights
+from courtside.perception.geometry import centres, distance
+from courtside.perception.motion.camera import pan_so_far
+
+NEUTRAL_CONFIDENCE = 0.25
+"""A candidate with a higher score adds to a path's score, and one with a lower score takes away."""
+
+RANDOM_WALK_SPEED = 0.44
+"""How far the ball typically gets in a second, in picture heights, taken as a random walk."""
+
+STILLNESS_COST, MAX_STILLNESS, MAX_FLIGHT_STILLNESS = 4.0, 0.5, 0.1
+"""A stiller candidate is never the ball, or never part of a flight."""
+
+HEAD_COST = 0.7
+"""For a candidate where someone's head is. A shooter's ball is there only briefly."""
+
+RESTART_COST = 3.0
+"""For picking up the ball somewhere else. A lone candidate is never worth it."""
+
+MISS_COST = 0.15
+"""For each sample that a path passes unseen."""
+
+CLUTTER_FLIGHT_SCORE = 5.0
+"""Clutter lines up into flights of about this score. Only what is above it counts for a path."""
+
+
+@dataclass(frozen=True)
+class BallPath(Record):
+    position: np.ndarray
+    """(T, 2). Where neither seen nor filled, the last position is held; zero if never seen."""
+    seen: np.ndarray
+    filled: np.ndarray
+
+
+def find_ball(
+    detections: Detections,
+    time: np.ndarray,
+    camera_affine: np.ndarray,
+    aspect: float,
+    gap: float,
+    blobs: MotionBlobs | None = None,
+) -> BallPath:
+    """Gaps of up to `gap` seconds within one stretch of the path are filled in a straight line.
+
+    With motion `blobs`, flights are sought too, and filled along arcs. Times may be uneven.
+    """
+    still = stillness(detections, time, camera_affine, aspect)
+    usable = (detections.kind == Kind.BALL) & (still < MAX_STILLNESS)
+    pan = pan_so_far(camera_affine, time)
+    gains = np.log(detections.score[usable] / NEUTRAL_CONFIDENCE)
+    gains -= (STILLNESS_COST * still + HEAD_COST * on_a_head(detections))[usable]
+    points, observed = centres(detections.boxes[usable]), np.ones(len(gains), bool)
+    parts = [(np.nonzero(usable)[0], points, gains, observed, np.full(len(gains), NONE))]
+    moving = usable & (still < MAX_FLIGHT_STILLNESS)
+    flights = [] if blobs is None else find_flights(detections, blobs, moving, time, pan, aspect)
+    for number, flight in enumerate(flights):
+        share = flight.seen * (flight.score - CLUTTER_FLIGHT_SCORE) / flight.seen.sum()
+        arc = np.full(len(share), number)
+        parts.append((flight.samples, flight.points, share, flight.seen, arc))
+    columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
+    order = np.argsort(columns[0], kind="stable")
+    samples, points, gains, observed, arcs = (column[order] for column in columns)
+
+    position = np.zeros((len(detections), 2))
+    seen, known = np.zeros((2, len(detections)), bool)
+    for stretch in _best_stretches(samples, points - pan[samples], gains, arcs, time, gap, aspect):
+        on_path = samples[stretch]
+        span = np.arange(on_path[0], on_path[-1] + 1)
+        for axis in range(2):
+            position[span, axis] = np.interp(time[span], time[on_path], points[stretch, axis])
+        seen[on_path], known[span] = observed[stretch], True
+    return BallPath(position[hold(known)], seen, known & ~seen)
+
+
+def _best_stretches(
+    samples: np.ndarray,
+    points: np.ndarray,
+    gains: np.ndarray,
+    arcs: np.ndarray,
+    time: np.ndarray,
+    gap: float,
+    aspect: float,
+) -> list[list[int]]:
+    """The chains of candidates, one after another in time, with the greatest total gain."""
+    total = np.zeros(len(samples))
+    previous, linked = np.full(len(samples), -1), np.zeros(len(samples), bool)
+    leader = np.full(len(samples) + 1, -1)
+    """The best candidate to end on among the first n, or -1 if it is best to have none."""
+    earliest = np.searchsorted(time, time - gap - 1e-6) - 1
+    for candidate, sample in enumerate(samples):
+        first, end = np.searchsorted(samples, [earliest[sample], sample])
+        previous[candidate] = leader[end]
+        best = (total[leader[end]] if leader[end] >= 0 else 0) - RESTART_COST
+        if end > first:
+            before = samples[first:end]
+            moved = distance(points[first:end], points[candidate], aspect) / RANDOM_WALK_SPEED
+            # A flight has accounted for its own speed.
+            moved *= (arcs[first:end] != arcs[candidate]) | (arcs[candidate] == NONE)
+            seconds = time[sample] - time[before]
+            cost = moved**2 / seconds / 2 + MISS_COST * (sample - before - 1)
+            through = total[first:end] - cost
+            if through.max() > best:
+                best, previous[candidate] = through.max(), first + through.argmax()
+                linked[candidate] = True
+        total[candidate] = best + gains[candidate]
+        to_beat = total[leader[candidate]] if leader[candidate] >= 0 else 0
+        leader[candidate + 1] = candidate if total[candidate] > to_beat else leader[candidate]
+
+    stretches: list[list[int]] = []
+    candidate, continues = leader[-1], False
+    while candidate >= 0:
+        if not continues:
+            stretches.append([])
+        stretches[-1].append(candidate)
+        candidate, continues = previous[candidate], linked[candidate]
+    return [stretch[::-1] for stretch in reversed(stretches)]

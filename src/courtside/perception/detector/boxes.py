@@ -1,0 +1,30 @@
+"""Suppressing, joining and matching boxes. torchvision would bring torch into every extraction."""
+
+import cv2
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from courtside.perception.geometry import box_iou
+from courtside.perception.interfaces import Boxes
+
+
+def after_nms(
+    centres: np.ndarray, sizes: np.ndarray, kinds: np.ndarray, scores: np.ndarray, iou: float
+) -> Boxes:
+    corners = centres - sizes / 2
+    kept = cv2.dnn.NMSBoxes(np.hstack([corners, sizes]).tolist(), scores.tolist(), 0, iou)
+    return Boxes(np.hstack([corners, corners + sizes]), kinds, scores).only(np.array(kept, int))
+
+
+def joined(*parts: Boxes) -> Boxes:
+    """With the first part's map."""
+    columns = zip(*((part.boxes_xyxy, part.kinds, part.scores) for part in parts), strict=True)
+    boxes_xyxy, kinds, scores = map(np.concatenate, columns)
+    return Boxes(boxes_xyxy, kinds, scores, parts[0].class_map)
+
+
+def match(first: np.ndarray, second: np.ndarray, min_iou: float) -> np.ndarray:
+    """(2, pairs): indices into two sets of xyxy boxes. As many are paired as can be."""
+    iou = box_iou(first, second)
+    pairs = np.array(linear_sum_assignment((iou >= min_iou) * (len(first) + iou), maximize=True))
+    return pairs[:, iou[*pairs] >= min_iou]

@@ -1,0 +1,68 @@
+"""Fitting the parts of the court detector in turn."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from courtside.cache.labels import Kind
+from courtside.corpus.labelled_pictures import LabelledPicture
+from courtside.devices import torch_device
+from courtside.errors import CourtsideError
+from courtside.perception.detector.training.fit_ball import fit_ball
+from courtside.perception.detector.training.fit_boxes import fit_boxes
+from courtside.perception.detector.training.fit_map import fit_map
+from courtside.perception.detector.training.run import Run
+from courtside.perception.detector.weights import CourtWeights, Part
+
+FITS = {Part.BOXES: fit_boxes, Part.MAP: fit_map, Part.BALL: fit_ball}
+
+
+def fit_detector(
+    pictures: Sequence[LabelledPicture],
+    steps: Mapping[Part, int],
+    base: Path,
+    output: Path,
+    device: str,
+    seed: int,
+    batch: int,
+    threads: int,
+    *,
+    further: bool,
+) -> None:
+    """Train the parts in `steps`, afresh or `further` from `base`, and copy the rest from it."""
+    _check(pictures, steps)
+    weights, place = CourtWeights.read(base), torch_device(device)
+    labels = b"".join(p.boxes_xyxy.tobytes() + p.kinds.tobytes() for p in pictures)
+    source = {"seed": seed, "labels": hashlib.sha256(labels).hexdigest()}
+    groups = {picture.group for picture in pictures}
+    folder = output.with_suffix(".resume")
+    for part in (part for part in Part if part in steps):
+        record = source | {"steps": steps[part], "groups": sorted(groups)}
+        if part == Part.BOXES:
+            record["batch"] = batch
+        if further:
+            before = weights.training[part]
+            record |= {"groups": sorted(groups.union(before["groups"])), "after": before}
+        weights.training[part] = record
+        rests_on = [part, Part.BOXES] if part == Part.MAP else [part]
+        recipe = json.dumps([weights.training[name] for name in rests_on], sort_keys=True)
+        run = Run(folder, recipe, place, seed, steps[part], weights, further, batch, threads - 1)
+        weights.put(FITS[part](pictures, run))
+    weights.write(output)
+    shutil.rmtree(folder)
+
+
+def _check(pictures: Sequence[LabelledPicture], steps: Mapping[Part, int]) -> None:
+    if not pictures:
+        raise CourtsideError("No pictures are left to train on.")
+    if Part.BOXES in steps and Part.MAP not in steps:
+        raise CourtsideError("The map is made from the features of the boxes. Add `--part map`.")
+    for part in steps:
+        kind = Kind.BALL if part == Part.BALL else Kind.PLAYER
+        if not any(kind in picture.kinds for picture in pictures):
+            raise CourtsideError(
+                f"No picture to train on has a {kind.name.lower()}, which the part `{part}` "
+                "needs. Label some, or name the other parts with `--part`."
+            )

@@ -1,0 +1,106 @@
+"""Fitting the four-class segmenter on derived masks, with the backbone and the box head frozen."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from tqdm import trange
+
+from courtside.cache.labels import MapClass
+from courtside.corpus.labelled_pictures import LabelledPicture
+from courtside.perception.detector.grid import STRIDE
+from courtside.perception.detector.network import CourtNetwork, MapInputs, Segmenter
+from courtside.perception.detector.training.augment import degrade, picture_probabilities, recolour
+from courtside.perception.detector.training.map_loss import EITHER_TEAM, TEAMS, UNKNOWN, map_loss
+from courtside.perception.detector.training.masks import Silhouettes, derive_mask
+from courtside.perception.detector.training.run import Run
+from courtside.perception.detector.training.stills import (
+    Still,
+    load_still,
+    simulated_moment,
+    simulated_still,
+)
+from courtside.simulation.render import render_classes
+from courtside.weights.catalog import RESNET18
+
+WIDTH, HEIGHT = 704, 384
+BATCH = 4
+STEPS_PER_PICTURE, MAX_PICTURES = 3, 1000
+"""A picture's features cost far more than a step, so they are made once and kept (4 MB each)."""
+
+SIMULATED_EVERY = 6
+MIN_COVER = 0.3
+"""A cell is foreground if this much of it is, which keeps thin limbs."""
+
+
+def fit_map(pictures: Sequence[LabelledPicture], run: Run) -> dict[str, nn.Module]:
+    torch.manual_seed(run.seed)
+    segmenter = run.start("map", Segmenter())
+
+    def losses(start: int) -> Iterator[Tensor]:
+        bank = list(_examples(pictures, run))
+        for step in count(start):
+            drawn = np.random.default_rng([run.seed, 7, step]).integers(len(bank), size=BATCH)
+            inputs, labels = zip(*(bank[index] for index in drawn), strict=True)
+            batch = MapInputs(*(torch.cat(part).float() for part in zip(*inputs, strict=True)))
+            # In bf16 on a CPU, the gradient of a dilated convolution can be NaN.
+            class_maps = segmenter(batch).softmax(1)
+            yield torch.stack(list(map(map_loss, class_maps, labels))).mean()
+
+    run.fit("map", segmenter, losses, run.steps, rate=6e-3)
+    return {"map": segmenter}
+
+
+def _examples(pictures: Sequence[LabelledPicture], run: Run) -> Iterator[tuple[MapInputs, Tensor]]:
+    network, silhouettes = CourtNetwork(RESNET18.fetch(), run.weights), Silhouettes()
+    run.place(network)
+    probabilities = picture_probabilities([picture.group for picture in pictures])
+    total = min(-(-run.steps // STEPS_PER_PICTURE), MAX_PICTURES)
+    for number in trange(total, desc="masks", mininterval=5):
+        rng = np.random.default_rng([run.seed, 6, number])
+        if number % SIMULATED_EVERY == SIMULATED_EVERY - 1:
+            moment = simulated_moment(number)
+            still, mask = simulated_still(*moment), render_classes(*moment)
+        else:
+            still = load_still(pictures[rng.choice(len(pictures), p=probabilities)])
+            mask = derive_mask(still, silhouettes)
+        pixels, mask = _vary(still, mask, rng)
+        batch = torch.from_numpy(pixels)[None].to(run.device)
+        with torch.no_grad(), run.autocast():
+            maps = network.backbone(batch)
+            inputs = MapInputs.of(batch, maps[0], network.head.cells(maps), network.head)
+        labels = torch.from_numpy(cell_labels(mask)).to(run.device)
+        yield MapInputs(*(part.half() for part in inputs)), labels
+
+
+def _vary(
+    still: Still, mask: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """New kits, exposure, scale and place. Team 0 is whichever is lighter afterwards."""
+    if rng.random() < 0.7:
+        still.boxes_xyxy = still.boxes_xyxy.clip(0)
+        recolour(still, rng)
+    scale = rng.uniform(0.55, 1.05) * np.array([rng.choice([-1, 1]), 1])
+    middle = np.array(mask.shape[::-1]) * rng.uniform([0.4, 0.47], [0.6, 0.57])
+    matrix = np.column_stack([np.diag(scale), np.array([WIDTH, HEIGHT]) / 2 - scale * middle])
+    pixels = degrade(cv2.warpAffine(still.pixels, matrix, (WIDTH, HEIGHT)), rng)
+    mask = cv2.warpAffine(mask, matrix, (WIDTH, HEIGHT), flags=cv2.INTER_NEAREST)
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    first, second = (mask == team for team in TEAMS)
+    if first.any() and second.any() and grey[first].mean() < grey[second].mean():
+        mask[first], mask[second] = MapClass.TEAM_1, MapClass.TEAM_0
+    return pixels, mask
+
+
+def cell_labels(mask: np.ndarray) -> np.ndarray:
+    """A mask of pixels -> the label of each cell of the head's grid."""
+    rows, columns = np.array(mask.shape) // STRIDE
+    cells = mask.reshape(rows, STRIDE, columns, STRIDE)
+    shares = np.stack([(cells == label).mean((1, 3)) for label in range(UNKNOWN + 1)])
+    foreground = shares[MapClass.TEAM_0 : EITHER_TEAM + 1]
+    elsewhere = np.where(shares[UNKNOWN] > MIN_COVER, UNKNOWN, MapClass.BACKGROUND)
+    covered = foreground.sum(0) > MIN_COVER
+    return np.where(covered, MapClass.TEAM_0 + foreground.argmax(0), elsewhere)

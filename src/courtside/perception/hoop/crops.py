@@ -1,0 +1,71 @@
+"""The hoop close up: a steady view at the source's resolution and frame rate."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+FPS = 30
+SIDE, RING_PIXELS = 64, 16
+CENTRE = np.array([32.0, 29.0])
+"""The ring's place, with room for a bounce above it and for a fall below the net."""
+MARGIN = 16
+"""A crop is first cut with this much more on each side, for steadying."""
+STEADY_SECONDS = 0.5
+"""Over longer than this, the view follows the rim as it was found, and not the picture."""
+MIN_CORNERS = 8
+
+
+def cut(picture: np.ndarray, ring: np.ndarray) -> np.ndarray:
+    """The crop with its margin, round a ring's x, y and width in pixels."""
+    scale, side = RING_PIXELS / ring[2], SIDE + 2 * MARGIN
+    # Shrinking in one step would skip the pixels of a thin net.
+    factor = int(np.clip(round(1 / scale), 1, 6))
+    matrix = np.column_stack([np.eye(2) * scale, CENTRE + MARGIN - ring[:2] * scale]) * factor
+    matrix[:, 2] += (factor * scale - 1) / 2
+    large = cv2.warpAffine(picture, matrix, (side * factor,) * 2, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA)
+
+
+def steadied(crops: Sequence[np.ndarray]) -> np.ndarray:
+    """(frames, SIDE, SIDE, 3), without the shake of the camera or of the rim's estimate."""
+    greys = [cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY) for crop in crops]
+    path = np.cumsum([np.zeros(2), *map(_shift, greys[:-1], greys[1:])], 0)
+    shake = path - gaussian_filter1d(path, STEADY_SECONDS * FPS, axis=0, mode="nearest")
+    middles = shake.clip(-MARGIN, MARGIN) + MARGIN + (SIDE - 1) / 2
+    return np.array(
+        [
+            cv2.getRectSubPix(c, (SIDE, SIDE), at)
+            for c, at in zip(crops, middles.tolist(), strict=True)
+        ]
+    )
+
+
+def _shift(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """The median over corners, so that the ball and the net have no say."""
+    corners = cv2.goodFeaturesToTrack(before, 40, 0.02, 6)
+    if corners is None:
+        return np.zeros(2)
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(
+        before, after, corners, corners.copy(), winSize=(11, 11), maxLevel=2
+    )
+    steps = (moved - corners)[found == 1]
+    return np.median(steps, 0) if len(steps) >= MIN_CORNERS else np.zeros(2)
+
+
+def with_motion(crops: np.ndarray) -> np.ndarray:
+    """(frames, SIDE, SIDE, 7) bytes: colour, its difference from the background, and its change."""
+    frames = np.arange(len(crops))
+    # Reflected at the ends, where repeating a frame would make its ball the background.
+    padded = np.pad(frames, 10, "reflect")
+    a, b, c, d, e = (crops[padded[frames + lag]] for lag in (0, 5, 10, 15, 20))
+    low = np.maximum(np.minimum(a, b), np.minimum(d, e))
+    high = np.minimum(np.maximum(a, b), np.maximum(d, e))
+    median = np.maximum(np.minimum(low, high), np.minimum(np.maximum(low, high), c))
+    flat, background, earlier = (
+        values.reshape(-1, SIDE, 3) for values in (crops, median, crops[padded[frames + 9]])
+    )
+    difference = cv2.addWeighted(flat, 1, background, -1, 128)
+    change = cv2.cvtColor(cv2.absdiff(flat, earlier), cv2.COLOR_RGB2GRAY)
+    return cv2.merge([flat, difference, change]).reshape(-1, SIDE, SIDE, 7)

@@ -1,0 +1,1 @@
+"""Training the rim finder and the hoop judge."""

@@ -1,0 +1,1 @@
+"""Running frozen networks on a device, in the quickest safe precision."""

@@ -1,0 +1,1 @@
+"""Optical flow and the camera's motion."""

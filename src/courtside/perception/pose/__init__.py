@@ -1,0 +1,1 @@
+"""Joints of players, and the skeleton descriptors made from them."""

@@ -1,1 +1,0 @@
-"""The full stack: backends on ultralytics, mmpose and ptlflow. All run in torch, in fp32."""

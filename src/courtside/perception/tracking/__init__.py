@@ -1,0 +1,1 @@
+"""People, teams, the rim and possession through a camera shot."""

@@ -1,0 +1,98 @@
+"""Kit colours, and the two teams that they fall into."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from courtside.cache.labels import Kind
+from courtside.cache.records import Detections
+from courtside.perception.geometry import look_up, sizes
+
+TORSO = np.mgrid[0.3:0.7:9j, 0.22:0.58:12j].reshape(2, -1).T
+BESIDE = np.mgrid[-0.05:1.05:2j, 0.2:0.7:12j].reshape(2, -1).T
+"""Points in a player's box, as shares of its size: on shirt and shorts, and just outside it."""
+
+FLOOR_COLOUR_DISTANCE = 20.0
+MIN_PLAYER_CONFIDENCE = 0.45
+"""Fainter boxes are often spectators, and have no say in what the two kits are."""
+
+MIN_TOGETHER_SHARE, MIN_SEPARATION = 0.08, 2.2
+"""Of the samples with players, and as a multiple of the usual distance of a torso from its kit."""
+
+LAB_WEIGHT = np.array([0.8, 1.0, 1.0])
+"""Shadows change lightness more than hue."""
+
+
+def kit_colours(picture: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:
+    """(N, 3): the median CIELAB colour of each box's torso, without what looks like the floor."""
+    if not len(boxes_xyxy):
+        return np.zeros((0, 3))
+    torso, beside = _lab(picture, boxes_xyxy, TORSO), _lab(picture, boxes_xyxy, BESIDE)
+    # A crouching player leaves much of the torso's area to whatever is beside the box too.
+    apart = np.sort(list(map(cdist, torso * LAB_WEIGHT, beside * LAB_WEIGHT)))
+    unlike = apart[..., len(BESIDE) // 5]
+    kept = unlike >= np.median(unlike, 1, keepdims=True).clip(max=FLOOR_COLOUR_DISTANCE)
+    ranked, count = np.sort(np.where(kept[..., None], torso, np.inf), 1), kept.sum(1)
+    people = np.arange(len(count))
+    return (ranked[people, (count - 1) // 2] + ranked[people, count // 2]) / 2
+
+
+def _lab(picture: np.ndarray, boxes: np.ndarray, places: np.ndarray) -> np.ndarray:
+    rgb = look_up(picture, boxes[:, None, :2] + places * sizes(boxes)[:, None])
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB) * [100 / 255, 1, 1] - [0, 128, 128]
+
+
+def _is_confident_player(detections: Detections) -> np.ndarray:
+    return (detections.kind == Kind.PLAYER) & (detections.score >= MIN_PLAYER_CONFIDENCE)
+
+
+def confident_kits(detections: Detections) -> np.ndarray:
+    return detections.kit[_is_confident_player(detections)].astype(float)
+
+
+def colour_distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.linalg.norm((first - second) * LAB_WEIGHT, axis=-1)
+
+
+@dataclass(frozen=True)
+class Teams:
+    colours: np.ndarray
+    """(2, 3) CIELAB, the lighter kit first."""
+
+    @classmethod
+    def fit(cls, detections: Detections) -> "Teams":
+        """From all the players of a video."""
+        return cls.of_kits(confident_kits(detections))
+
+    @classmethod
+    def of_kits(cls, kits: np.ndarray) -> "Teams":
+        """Two-means over (N, 3) colours, started from their main axis."""
+        if len(kits) < 2:
+            return cls(np.zeros((2, 3)))
+        spread = (kits - kits.mean(0)) * LAB_WEIGHT
+        axis = np.linalg.eigh(spread.T @ spread).eigenvectors[:, -1]
+        start = (spread @ axis > 0).astype(np.int32)[:, None]
+        stop = (cv2.TERM_CRITERIA_MAX_ITER, 30, 0.0)
+        _, _, means = cv2.kmeans(
+            spread.astype(np.float32), 2, start, stop, 1, cv2.KMEANS_USE_INITIAL_LABELS
+        )
+        colours = means / LAB_WEIGHT + kits.mean(0)
+        return cls(colours[np.argsort(-colours[:, 0])])
+
+    def are_worn(self, detections: Detections) -> bool:
+        """Whether the colours are clearly two, and each is on several players at once."""
+        confident = _is_confident_player(detections)
+        apart = colour_distance(detections.kit[..., None, :], self.colours)
+        wearers = [(confident & (apart.argmin(-1) == team)).sum(1) for team in (0, 1)]
+        together = (np.minimum(*wearers) >= 2).sum() / max(confident.any(1).sum(), 1)
+        if together < MIN_TOGETHER_SHARE:
+            return False
+        spread = np.median(apart.min(-1)[confident])
+        return bool(colour_distance(*self.colours) >= MIN_SEPARATION * spread)
+
+    def team_1_probability(self, kits: np.ndarray) -> np.ndarray:
+        """For (..., 3) colours."""
+        first, second = (colour_distance(kits, colour) ** 2 for colour in self.colours)
+        return (first + 1e-9) / (first + second + 2e-9)

@@ -1,0 +1,1 @@
+"""Running stages: in warm workers or in this process, with checks and estimates beforehand."""

@@ -1,0 +1,1 @@
+"""Close views of a hoop as a shot arrives, with the known outcome."""

@@ -1,1 +1,0 @@
-"""Training and running the geometry narrator."""

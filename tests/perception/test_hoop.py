@@ -1,0 +1,136 @@
+"""Looking at the hoop: its crops, the shipped networks, and their training."""
+
+import cv2
+import numpy as np
+import pytest
+from footage import contents, encode, excerpt, plain, sampled, texture
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.ndimage import center_of_mass
+
+from courtside.cache import parts
+from courtside.cache.labels import NONE, Kind
+from courtside.cache.records import HoopEvents, Hoops
+from courtside.corpus.labelled_pictures import LabelledPicture
+from courtside.errors import CourtsideError
+from courtside.perception.detector.weights import CourtWeights
+from courtside.perception.hoop import crops, watching
+from courtside.perception.hoop.judge import Judge
+from courtside.perception.hoop.rim_finder import RimFinder
+from courtside.perception.hoop.training.fit_judge import train_judge
+from courtside.perception.hoop.training.fit_rims import train_rim_finder
+from courtside.perception.hoop.training.real_hoops import RealHoop, read_hoop_clips
+from courtside.perception.hoop.training.rim_collages import CollageSampler
+from courtside.perception.hoop.training.simulated_hoops import simulate_hoop
+from courtside.runner.extraction import extract
+from courtside.settings.section import Compute
+from courtside.stages.hoop import hoop
+from courtside.weights.catalog import SHIPPED, SHIPPED_HOOP_JUDGE
+
+pytestmark = pytest.mark.usefixtures("warm")
+
+
+def labelled(path, pixels):
+    cv2.imwrite(path, pixels)
+    return LabelledPicture(path, "", 1, np.array([[0.55, 0.28, 0.65, 0.32]]), np.array([Kind.RIM]))
+
+
+@pytest.fixture(scope="module")
+def pictures(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pictures")
+    return [labelled(folder / f"{n}.png", texture(n, 300, 300, 20) // 2 + 40) for n in range(3)]
+
+
+def test_all_shipped_weights_fit_in_30_megabytes():
+    assert sum(file.stat().st_size for file in SHIPPED.rglob("*")) < 30e6
+
+
+@given(st.floats(60, 240), st.floats(60, 140), st.floats(8, 90))
+def test_a_ring_of_any_size_lands_in_the_crops_centre_at_the_crops_size(x, y, width):
+    rows, columns = np.mgrid[:200, :300] + 0.5
+    disc = (width / 2 + 0.5 - np.hypot(columns - x, rows - y)).clip(0, 1)
+    crop = crops.cut(np.dstack([255 * disc] * 3).astype(np.uint8), np.array([x, y, width]))[..., 0]
+    centre = np.array(center_of_mass(crop))[::-1] + 0.5 - crops.MARGIN
+    assert centre == pytest.approx(crops.CENTRE, abs=0.15)
+    assert 2 * np.sqrt(crop.sum() / 255 / np.pi) == pytest.approx(crops.RING_PIXELS, abs=0.3)
+
+
+def test_steadying_takes_out_a_shake_and_leaves_the_ball_to_be_seen_moving():
+    scene, shakes = texture(0, 120, 120), np.random.default_rng(0).integers(8, 14, (40, 2))
+    frames = [cv2.circle(scene.copy(), (60, 30 + 2 * n), 4, (255,) * 3, -1) for n in range(40)]
+    shaken = [frame[y : y + 96, x : x + 96] for frame, (x, y) in zip(frames, shakes, strict=True)]
+    difference = np.abs(crops.with_motion(crops.steadied(shaken))[20, ..., 3:6] - 128.0).mean(-1)
+    assert np.median(difference) < 6
+    assert center_of_mass(difference > 50) == pytest.approx((43.5, 33.5), abs=2.5)
+
+
+@pytest.mark.parametrize(("name", "fps"), [("a.mp4", 24), ("a.mp4", 60), ("a.h264", 25)])
+def test_frames_between_the_samples_are_those_that_a_player_shows(tmp_path, name, fps):
+    video = encode(tmp_path / name, [plain(2 * n) for n in range(2 * fps)], fps)
+    times = np.arange(3, 24) / 30
+    for start, source in ((0, sampled(video)), (1, excerpt(video, 1))):
+        shown = [frame.to_ndarray(format="rgb24").mean() / 2 for frame in source.frames_at(times)]
+        assert shown == pytest.approx(np.floor((start + times + 0.008) * fps), abs=0.8)
+
+
+def test_a_view_follows_its_hoop_from_slot_to_slot_and_ends_where_that_is_lost(tmp_path):
+    picture = np.hstack([plain(50, 128, 144), plain(200, 128, 144)])
+    source = sampled(encode(tmp_path / "a.mp4", [picture] * 120, 30))
+    tracks = np.repeat([[0, 1], [1, 0], [0, NONE], [1, NONE]], 10, 0)
+    rings = np.array([[0.25, 0.5, 0.04], [0.75, 0.5, 0.04]])[tracks]
+    [(_, views)] = watching.watch(source, Hoops(rings, tracks != NONE, tracks), 0, 1)
+    seen = [(view.first, len(view.crops), round(view.crops.mean(), -1)) for view in views]
+    assert seen == [(0, 88, 50), (0, 58, 200), (90, 28, 200)]
+
+
+def test_the_shipped_judge_tells_simulated_baskets_from_misses_and_from_nothing(pictures):
+    clips = [simulate_hoop(pictures, np.random.default_rng([2**31, n])) for n in range(40)]
+    judge = Judge(SHIPPED_HOOP_JUDGE)
+    said = np.array([judge(clip.crops).max(0) > 0 for clip in clips])
+    truth = [(clip.arrives is not None, clip.scores is not None) for clip in clips]
+    assert ((said == truth).mean(0) > 0.8).all()
+
+
+def test_a_real_basket_is_seen_and_a_stopped_job_ends_the_same(test_data, tmp_path, monkeypatch):
+    video = test_data / "amateur/videos/gym_16.mp4"
+    events = extract(video, tmp_path, caches=["hoop"])["hoop"].read(HoopEvents)
+    assert events.basket.max() > 0
+    assert events.basket.argmax() / 10 == pytest.approx(1.1, abs=0.4)
+
+    monkeypatch.setattr(parts, "ROWS", 7)
+    monkeypatch.setattr("courtside.cache.store.SAMPLES_IN_MEMORY", 1)
+    inputs, output = (video, tmp_path / "frames.h5", tmp_path / "entities.h5"), tmp_path / "b.h5"
+    with monkeypatch.context() as stop, pytest.raises(ZeroDivisionError):
+        stop.setattr("courtside.progress.Progress.reach", lambda _, time: 1 / int(time < 1))
+        hoop(*inputs, output)
+    assert len(list(tmp_path.glob(".partial-b/*.h5"))) == 1
+    hoop(*inputs, output)
+    np.testing.assert_equal(contents(output), contents(tmp_path / "hoop.h5"))
+
+
+def test_a_collages_labels_lie_on_its_rings(tmp_path):
+    marked = cv2.circle(plain(0, 300, 300), (180, 90), 15, (255,) * 3, -1)
+    sampler = CollageSampler([labelled(tmp_path / "a.png", marked)])
+    for seed in range(20):
+        pixels, rings = sampler.sample(np.random.default_rng(seed))
+        assert len(rings)
+        assert np.median([pixels[int(y), int(x)].mean() for x, y, _ in rings]) > 100
+
+
+def test_both_networks_train_into_files_that_run(pictures, tmp_path):
+    train_rim_finder(pictures, tmp_path / "rims.safetensors", 1, "cpu", 0)
+    real = [RealHoop(np.stack([texture(n, 64, 64) for n in range(20)]), True, False, "park")]
+    train_judge(pictures, real, tmp_path / "hoop.safetensors", 1, "cpu", 0)
+    assert {path.name for path in tmp_path.iterdir()} == {"rims.safetensors", "hoop.safetensors"}
+    assert CourtWeights.read(tmp_path / "hoop.safetensors").training["judge"]["groups"] == ["park"]
+    assert Judge(tmp_path / "hoop.safetensors")(real[0].crops).shape == (20, 2)
+    shipped, trained = (CourtWeights.read(f / "rims.safetensors") for f in (SHIPPED, tmp_path))
+    assert shipped.tensors.keys() == trained.tensors.keys()
+    with pytest.raises(CourtsideError, match=r"hoop\.safetensors.*`middle` does not fit"):
+        RimFinder(tmp_path / "hoop.safetensors", Compute())
+
+
+def test_a_training_clip_without_an_outcome_in_its_name_is_refused(tmp_path):
+    encode(tmp_path / "shot.mp4", [plain(0)])
+    with pytest.raises(CourtsideError, match=r"shot\.mp4: start its name with"):
+        read_hoop_clips([tmp_path])
