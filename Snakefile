@@ -45,6 +45,11 @@ rule captions:
         lambda wildcards: [] if IMPORTED else expand(rules.caption.output, video=captioned_videos()),
 
 
+rule games:
+    input:
+        all_games,
+
+
 rule evaluate:
     input:
         TEST_SCORES,
@@ -71,6 +76,7 @@ onstart:
 
 onsuccess:
     print_summary()
+    print_unused_corrections()
 
 
 onerror:

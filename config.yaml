@@ -19,6 +19,8 @@ categories: null
 # The folder of a trained model to caption with, or "shipped". null: train one on the annotations, or use
 # the shipped narrator if there are none and `model` names no other.
 checkpoint: null
+# Your changes to the plays, in the columns of an export. `courtside review` edits it; no run does.
+corrections: null # null: corrections.csv beside results/.
 
 stack: light # Sets the three backends below. light runs on a CPU; full is ultralytics, ptlflow and mmpose.
 preset: fast # Or thorough: larger pictures, finer flow and every pose measured.
@@ -67,6 +69,11 @@ rims:
   size: 960 # Raise it where the ring is under a hundredth of the picture's width.
   interval: 0.5 # Seconds between the samples in which rims are sought.
 
+calibration:
+  weights: null # From `courtside train-lines`. null: the shipped line finder.
+  interval: 0.5 # Seconds between the samples in which a moving camera's lines are sought.
+  points: null # For a fixed camera: four or more [x, y, along, across], in fractions of the picture and court metres.
+
 track:
   rim: null # For a fixed camera: [x, y] or [x, y, width] of the ring, in fractions of the picture from its top left.
   player_gap: 0.6 # Seconds for which a hidden player keeps their track.
@@ -74,6 +81,9 @@ track:
 
 hoop:
   weights: null # From `courtside train-hoop`. null: the shipped hoop judge.
+
+numbers:
+  weights: null # From `courtside train-numbers`. null: the shipped number reader.
 
 pose:
   # backend: blazepose # Or mmpose.
@@ -228,7 +238,7 @@ overlay:
 
 report:
   title: Play-by-play
-  size: 960 # Of its copies of the videos, from which highlights are cut too.
+  size: null # The largest of its copies of the videos. null: as they are if browsers play them, or else 960.
   sound: false # true: the copies and highlights keep the sound, with whatever is said in the stands.
 
 simulation:

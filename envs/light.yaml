@@ -7,6 +7,7 @@ dependencies:
   - pip:
       - av>=18.1.1
       - filelock>=3.13
+      - flask>=3.1.1
       - h5py>=3.12.1
       - hanta>=1.2.1
       - huggingface-hub>=1
@@ -28,6 +29,7 @@ dependencies:
       - pydantic>=2.11
       - python-slugify>=8
       - pyyaml>=6
+      - rapidocr>=3.10,<3.11
       - safetensors>=0.5
       - scipy>=1.13
       - tabulate>=0.9
@@ -37,3 +39,4 @@ dependencies:
       - tqdm>=4.66
       - trackpy>=0.7
       - typer>=0.16
+      - waitress>=3.0.1

@@ -22,20 +22,36 @@ def narrate(video: File, caches: File | None = None, **settings: Any) -> Caption
     `caches` names a folder to keep all of them in. They are made afresh each time: only the
     workflow reuses them.
     """
+    from courtside.corpus.game_files import find_games, read_setup
+    from courtside.game.assembly import draft_game
+    from courtside.game.record import captions_of
     from courtside.runner.extraction import extract
     from courtside.settings.loading import load_settings
-    from courtside.stages.predict import caption_video
+    from courtside.stages.game import corrected, read_footage
+    from courtside.stages.predict import caption_video, narrate_video
 
     if not (path := Path(video).expanduser()).is_file():
         raise CourtsideError(f"{path} is not a file. For a folder, use `courtside run`.")
     defaults = {"checkpoint": "shipped", "threads": min(os.cpu_count() or 1, 8)}
     stated = load_settings(defaults | settings | {"videos": path})
     assert stated.checkpoint
+    [found] = find_games(path.absolute().parent, {path.stem: path.name}).values()
+    setup = read_setup(found.file, stated.captions.teams)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(caches or Path(scratch, "caches")).absolute()
-        extract(path, folder, stated, () if caches else stated.spec.caches)
-        options = stated.captions, stated.compute, stated.model
-        return replace(caption_video(folder, stated.checkpoint, *options), video=path.stem)
+        for_game = (*stated.spec.game_caches, "scoreboard") if stated.spec.game_caches else ()
+        extract(path, folder, stated, () if caches else (*stated.spec.caches, *for_game))
+        arguments = folder, stated.checkpoint, stated.captions, stated.compute, stated.model
+        if not for_game:
+            return replace(caption_video(*arguments), video=path.stem)
+        footage = read_footage(
+            {path.stem: (path.name, folder)}, {path.stem: narrate_video(*arguments)}
+        )
+    game = corrected(
+        draft_game(path.stem, footage, setup),
+        stated.corrections if "corrections" in settings else None,
+    )
+    return captions_of(game, path.stem, stated.model)
 
 
 RECORDS = {

@@ -51,10 +51,12 @@ def write_json(path: Path, content: Any) -> None:
     write_text(path, json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
 
 
-def write_csv(path: Path, rows: Iterable[Sequence[Any]], encoding: str = "utf-8") -> None:
+def write_csv(
+    path: Path, rows: Iterable[Sequence[Any]], encoding: str = "utf-8", delimiter: str = ","
+) -> None:
     """Text that a spreadsheet would run gets an apostrophe, which `unguarded` takes off."""
     with atomic(path) as partial, partial.open("w", encoding=encoding, newline="") as file:
-        csv.writer(file).writerows(
+        csv.writer(file, delimiter=delimiter).writerows(
             (f"'{cell}" if _needs_guard(cell) else cell for cell in row) for row in rows
         )
 
@@ -121,11 +123,12 @@ def read_json(path: Path) -> Any:
         ) from error
 
 
-def read_yaml(path: Path) -> Any:
+def read_yaml(path: Path, *, as_text: bool = False) -> Any:
+    """`as_text` leaves each value as it was typed, so that 00 is not 0."""
     try:
         with _reading(path, limits.YAML_BYTES) as content:
             # Aliases and merges multiply as values are built, so the nodes are measured first.
-            loader, size = yaml.SafeLoader(content), 0
+            loader, size = (yaml.BaseLoader if as_text else yaml.SafeLoader)(content), 0
             nodes = [(root, 0)] if (root := loader.get_single_node()) else []
             while nodes:
                 node, depth = nodes.pop()

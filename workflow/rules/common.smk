@@ -21,6 +21,7 @@ from courtside.errors import CourtsideError
 from courtside.runner import resources as needs
 from courtside.runner.check import check_software
 from courtside.runner.edits import keep_edits
+from courtside.runner.latest import keep_settings, with_camera
 from courtside.runner.locks import release_dead_lock
 from courtside.runner.pool import Pool, job_command, visible_gpus
 from courtside.settings.loading import load_settings
@@ -62,7 +63,7 @@ def take_inventory():
 
 
 try:
-    SETTINGS = load_settings(config)
+    SETTINGS = load_settings(with_camera(config, Path()))
     SIMULATED = not (SETTINGS.videos or SETTINGS.features)
     IMPORTED = SETTINGS.features and FeatureImport(SETTINGS.imported_features)
     PLAYS = {f"sim_{n:03}": n for n in range(1, SETTINGS.simulation.clips + 1) if SIMULATED}
@@ -87,6 +88,7 @@ try:
     INVENTORY.check_may_replace(RESULTS)
     if not (ON_A_NODE or workflow.output_settings.dryrun):
         INVENTORY.write(RESULTS)
+        keep_settings(RESULTS, config)
         for copy in keep_edits(RESULTS, VIDEOS, Path("edited")):
             print(f"Your version of {copy.name} is kept as {copy.absolute()}.")
 except CourtsideError as error:

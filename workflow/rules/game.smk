@@ -1,4 +1,8 @@
-# From caches to plays, and the report that shows them.
+# From caches to plays and games, and the report that shows them.
+
+
+include: "games.smk"
+
 
 REPORT = "results/report/index.html"
 SCORE_TITLES = {
@@ -8,16 +12,23 @@ SCORE_TITLES = {
 }
 
 
+CAPTION_FILES = multiext("results/captions/{video}", ".json", ".vtt", ".srt")
+# A model whose plays have facts is captioned from its game, and any other directly.
+PREDICTED = {"narrations": NARRATIONS} if TELLS_GAMES else {"captions": "results/captions"}
+
+
 if not IMPORTED:
 
-    rule caption:
+    rule:
+        name:
+            "narrate" if TELLS_GAMES else "caption"
         input:
-            [cache(name) for name in SETTINGS.spec.caches],
+            [cache(name) for name in (*SETTINGS.spec.caches, *SETTINGS.spec.game_caches)],
             MODEL_INPUT,
         output:
-            multiext("results/captions/{video}", ".json", ".vtt", ".srt"),
+            f"{NARRATIONS}/{{video}}.json" if TELLS_GAMES else CAPTION_FILES,
         log:
-            "logs/caption/{video}.log",
+            f"logs/{'narrate' if TELLS_GAMES else 'caption'}/{{video}}.log",
         group:
             if_short("telling")
         conda:
@@ -33,11 +44,59 @@ if not IMPORTED:
                 "predict",
                 "compute",
                 videos=lambda wildcards: [wildcards.video],
-                outputs={"captions": "results/captions"},
+                outputs=PREDICTED,
                 **CAPTIONING,
             ),
         shell:
             STAGE
+
+    rule game:
+        input:
+            lambda wildcards: [cache("scoreboard", video) for video in videos_of(wildcards)],
+            narrations=narrations_of,
+        output:
+            "results/games/{game}.json",
+        log:
+            "logs/game/{game}.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            made_with("game"),
+            stated_about,
+            call=call(
+                "game",
+                *["narrations", "output"],
+                videos=videos_of,
+                features=FEATURES,
+                setup=lambda wildcards: SETUPS[GAMES[wildcards.game].file],
+                corrections=SETTINGS.corrections if TELLS_GAMES else None,
+            ),
+        shell:
+            STAGE
+
+    if TELLS_GAMES:
+
+        rule caption:
+            input:
+                game=game_of,
+            output:
+                CAPTION_FILES,
+            log:
+                "logs/caption/{video}.log",
+            localrule: True
+            conda:
+                ENVIRONMENT
+            params:
+                made_with("caption"),
+                call=call(
+                    "caption",
+                    *["game", "output"],
+                    video=lambda wildcards: wildcards.video,
+                    model=SETTINGS.model,
+                ),
+            shell:
+                STAGE
 
     rule predictions:
         input:
@@ -64,7 +123,8 @@ rule report:
         MODEL_INPUT,
         all_previews,
         all_scores,
-        [] if ONLY_CLIPS else all_overlays,
+        [] if ONLY_CLIPS else all_page_tracks,
+        games=all_games if TELLS_GAMES else [],
         videos=MANIFEST,
         only=CAPTIONED_SPLIT,
         splits=expand("results/splits/{name}.json", name=SPLITS if ANNOTATIONS else []),
@@ -79,12 +139,11 @@ rule report:
         made_with("report", title=SETTINGS.report.title),
         call=call(
             "report",
-            *["videos", "only", "splits", "output"],
+            *["videos", "only", "splits", "games", "output"],
             captions="results/captions",
             checkpoint=CAPTIONING["checkpoint"],
             title=SETTINGS.report.title,
             scores=lambda wildcards: {SCORE_TITLES[path]: path for path in all_scores(wildcards)},
-            overlays=None if ONLY_CLIPS else "results/overlays",
             start=SETTINGS.start,
             imported=bool(IMPORTED),
         ),

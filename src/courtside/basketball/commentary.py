@@ -46,10 +46,17 @@ def phrases(facts: Facts) -> list[str]:
     return list(dict.fromkeys(verb + end for verb in verbs or [_OTHER_ACTION] for end in endings))
 
 
-def describe(phrase: str, team: Team | None = None) -> str:
-    if team is None:
-        return f"{SUBJECT} {phrase}."
-    return f"{SUBJECT} {f'({team.name})' if team.name else f'in {team.kit}'} {phrase}."
+def plain_phrases(facts: Facts) -> list[str]:
+    """Those that state nothing but the facts."""
+    verbs = _PHRASES.get((facts.action, ""), (_OTHER_ACTION,))
+    return [
+        verb + end for verb in verbs if verb != "keeps dribbling" for end in _ENDINGS[facts.outcome]
+    ]
+
+
+def describe(phrase: str, team: Team | None = None, subject: str | None = None) -> str:
+    side = "" if team is None else f" ({team.name})" if team.name else f" in {team.kit}"
+    return f"{subject or SUBJECT}{side} {phrase}."
 
 
 def comment(

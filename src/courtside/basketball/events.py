@@ -2,8 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from courtside.basketball.actions import Action, Facts, Outcome
+from courtside.basketball.court import Position
+
+Source = Literal["model", "scoreboard", "corrected"]
 
 
 @dataclass(frozen=True)
@@ -14,6 +18,10 @@ class Event:
     end: float
     sentence: str
     score: float | None = None
+
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
 
 
 @dataclass(frozen=True)
@@ -28,10 +36,36 @@ class Play(Event):
     outcome_probability: float | None = None
     team_probability: float | None = None
     """That each is right, where a narrator states it. Outcome and team presume the play."""
+    number: str | None = None
+    """The shirt's, as text: "0" is not "00"."""
+    player: str | None = None
+    points: int | None = None
+    """What a shot is worth, made or not."""
+    position: Position | None = None
+    period: int | None = None
+    clock: float | None = None
+    """Seconds left in the period."""
+    source: Source | None = None
 
     @property
     def facts(self) -> Facts:
         return Facts(self.action, self.outcome)
+
+    @property
+    def family(self) -> Action | None:
+        return self.action and self.action.family
+
+    @property
+    def is_shot(self) -> bool:
+        return self.family is Action.SHOT
+
+    @property
+    def is_basket(self) -> bool:
+        return self.is_shot and self.outcome is Outcome.MADE
+
+    @property
+    def is_free_throw(self) -> bool:
+        return self.is_shot and (self.action is Action.FREE_THROW or self.points == 1)
 
 
 def whole_clips(durations: Mapping[str, float]) -> dict[str, list[Event]]:

@@ -122,6 +122,35 @@ class HoopEvents(Record):
 
 
 @dataclass(frozen=True)
+class Calibration(Record):
+    """For the court that fits best. x runs from the left baseline, and y from the far sideline."""
+
+    homography: np.ndarray = column(np.float32, "xy1 xy1", "metres to fractions, 0 if uncalibrated")
+    calibrated: np.ndarray = column(bool)
+
+
+@dataclass(frozen=True)
+class CourtFits(Record):
+    """Stored beside `Calibration`: the same for each of nba, fiba, ncaa and high_school."""
+
+    court_homography: np.ndarray = column(np.float32, "court xy1 xy1", "metres to fractions")
+    court_misfit: np.ndarray = column(np.float32, "court", "0 to 1; 0 where no lines were fitted")
+
+
+@dataclass(frozen=True)
+class Scoreboard(Record):
+    score: np.ndarray = column(np.int16, "side", "points in reading order, -1 if unread")
+    period: np.ndarray = column(np.int8, units="from 1, with overtime from 5; -1 if unread")
+    clock: np.ndarray = column(np.float32, units="s left, -1 if unread")
+
+
+@dataclass(frozen=True)
+class Numbers(Record):
+    number: np.ndarray = column(np.int8, "slot", "on the shirt; 100 for 00, -1 if not looked at")
+    number_score: np.ndarray = column(np.float32, "slot", "probability", bits=8)
+
+
+@dataclass(frozen=True)
 class Poses(Record):
     joints: np.ndarray = column(
         np.float32, "slot joint xyp", "fraction, fraction, probability", bits=16

@@ -15,6 +15,7 @@ from courtside.corpus.annotations import Annotation
 from courtside.corpus.english import reconcile
 from courtside.devices import torch_device
 from courtside.errors import CourtsideError
+from courtside.game.sightings import Narration
 from courtside.settings.data import ImportedFeatures
 from courtside.settings.models import CaptionSettings
 from courtside.settings.registry import spec_of
@@ -71,6 +72,10 @@ class ModelPredictor(Predictor):
             video: check_caches(trained, features / video) if isinstance(features, Path) else []
             for video in durations
         }
+
+    def sight(self, video: str) -> Narration:
+        """For a model whose spec has `game_caches`: the plays, with all that a game needs."""
+        raise NotImplementedError
 
     def folders(self) -> Iterator[tuple[str, Path]]:
         """Each video with its caches, for a model that reads more than clips."""

@@ -7,11 +7,13 @@ import typer
 
 from courtside.cli import (
     check,
+    court,
     detector,
     estimate,
     export,
     hoop,
     narrator,
+    review,
     run,
     score,
     stage,
@@ -29,6 +31,7 @@ app = typer.Typer(
 PASSING_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command("run", context_settings=PASSING_ON)(run.run)
 app.command("check")(check.check)
+app.command("review")(review.review)
 app.command("export")(export.export)
 app.command("inspect")(check.inspect)
 app.command("settings")(check.settings)
@@ -41,6 +44,9 @@ app.command("check-detector")(detector.check)
 app.command("train-rims")(hoop.train_rims)
 app.command("train-hoop")(hoop.train_hoop)
 app.command("check-hoop")(hoop.check_hoop)
+app.command("train-lines")(court.train_lines)
+app.command("check-lines")(court.check_lines)
+app.command("train-numbers")(court.train_numbers)
 app.command("train-narrator")(narrator.train)
 app.command("fetch")(stage.fetch)
 app.command("stage")(stage.stage)

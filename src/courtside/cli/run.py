@@ -19,7 +19,7 @@ from courtside.files import write_json
 from courtside.runner.processes import interrupted
 
 TARGETS = (
-    *("report", "captions", "features", "overlays", "tracks"),
+    *("report", "captions", "games", "features", "overlays", "tracks"),
     *("train", "evaluate", "ranked", "experiments", "all"),
 )
 MAX_RESTARTS = 2

@@ -40,13 +40,18 @@ class LabelledPicture:
 
     def read(self) -> np.ndarray:
         """RGB pixels, with the aspect restored."""
-        try:
-            picture = cv2.imdecode(np.fromfile(self.path, np.uint8), cv2.IMREAD_COLOR_RGB)
-        except (OSError, cv2.error):
-            picture = None
-        if picture is None:
-            raise CourtsideError(f"{self.path}: missing, or not a picture.")
+        picture = read_picture(self.path)
         return cv2.resize(picture, (round(len(picture) * self.aspect), len(picture)))
+
+
+def read_picture(path: Path) -> np.ndarray:
+    try:
+        picture = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)
+    except (OSError, cv2.error):
+        picture = None
+    if picture is None:
+        raise CourtsideError(f"{path}: missing, or not a picture.")
+    return picture
 
 
 def locate(name: str, folders: Sequence[Path], source: Path) -> Path:

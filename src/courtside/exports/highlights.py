@@ -1,13 +1,15 @@
 """Chosen plays as one video, cut from a report's copies."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from courtside.basketball.events import Event
+from courtside.cache.timeline import EARLY
 from courtside.errors import CourtsideError
 from courtside.exports.selection import Selection
 from courtside.exports.subtitles import write_subtitles
@@ -29,12 +31,12 @@ class _Clip:
 def write_highlights(path: Path, selection: Selection) -> None:
     """Plays whose margins meet are one clip. Subtitles are written beside the video."""
     clips, subtitles, length = list[_Clip](), list[Event](), 0
-    for game, play in selection.chosen:
-        if not (source := selection.copies[game.id]).exists():
-            raise CourtsideError(f"{source} is missing, so nothing can be cut from {game.name}.")
-        start, end = play.start - game.start, play.end - game.start
+    for video, play in selection.chosen:
+        if not (source := selection.copies[video.id]).exists():
+            raise CourtsideError(f"{source} is missing, so nothing can be cut from {video.name}.")
+        start, end = play.start - video.start, play.end - video.start
         first = int(max(start - selection.margin, 0) * MEDIA_FPS)
-        after = max(int(min(end + selection.margin, game.duration) * MEDIA_FPS), first + 1)
+        after = max(int(min(end + selection.margin, video.duration) * MEDIA_FPS), first + 1)
         if not (clips and clips[-1].path == source and clips[-1].first <= first <= clips[-1].after):
             clips.append(_Clip(source, first, first))
         length += max(after - clips[-1].after, 0)
@@ -58,9 +60,13 @@ def write_highlights(path: Path, selection: Selection) -> None:
 
 
 def _pictures(clip: _Clip) -> Iterator[np.ndarray]:
+    """What shows at each of its frames' times, whatever the rate of the copy."""
+    times = deque(np.arange(clip.first, clip.after) / MEDIA_FPS + EARLY)
     with Decoder(clip.path) as decoder:
-        stamp = int(clip.first / decoder.time_base / MEDIA_FPS)
-        decoder.container.seek(stamp, stream=decoder.stream)
-        frames = (frame for frame in decoder if (frame.pts or 0) >= stamp)
-        for frame in islice(frames, clip.after - clip.first):
-            yield frame.to_ndarray(format="rgb24", threads=1)
+        decoder.container.seek(int(times[0] / decoder.time_base), stream=decoder.stream)
+        for frame, following in pairwise(chain(decoder, [None])):
+            while times and frame and (following is None or times[0] < (following.time or 0)):
+                times.popleft()
+                yield frame.to_ndarray(format="rgb24", threads=1)
+            if not times:
+                return

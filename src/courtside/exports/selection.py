@@ -6,7 +6,21 @@ from pathlib import Path
 
 from courtside.basketball.actions import Action, Outcome
 from courtside.basketball.events import Play
-from courtside.basketball.game import Game
+from courtside.basketball.game import GamePlay, VideoPlays
+
+_WORDS = {
+    Outcome.MADE: "made makes baskets",
+    Outcome.MISSED: "missed misses",
+    Action.PASS: "passes",
+    3: "threes 3-pointers",
+}
+
+
+def fact_words(play: Play) -> str:
+    """A search's words are sought in these, in the sentence and in the video's name."""
+    actions = [f"{action.replace('_', ' ')}s" for action in (play.action, play.family) if action]
+    words = [_WORDS.get(fact) for fact in (play.outcome, play.action, play.points)]
+    return " ".join(dict.fromkeys(filter(None, (*actions, *words, play.team, play.player))))
 
 
 @dataclass(frozen=True)
@@ -17,13 +31,21 @@ class Search:
     action: Action | None = None
     outcome: Outcome | None = None
     team: str | None = None
+    player: str | None = None
+    """A number, or a part of a name."""
+    points: int | None = None
 
-    def finds(self, game: Game, play: Play) -> bool:
-        text = f"{play.sentence} {game.name}".lower()
+    def finds(self, video: VideoPlays, play: Play) -> bool:
+        text = f"{play.sentence} {video.name} {fact_words(play)}".lower()
+        player = (self.player or "").lower().removeprefix("#")
         return (
-            self.action in (None, play.action, play.action and play.action.family)
+            self.action in (None, play.action, play.family)
             and self.outcome in (None, play.outcome)
             and self.team in (None, play.team)
+            and self.points in (None, play.points)
+            and (
+                player == play.number if player.isdigit() else player in (play.player or "").lower()
+            )
             and all(word in text for word in self.words.lower().split())
         )
 
@@ -32,14 +54,14 @@ class Search:
 class Selection:
     """What each format is written from."""
 
-    games: Sequence[Game]
+    videos: Sequence[VideoPlays]
     search: Search
     copies: Mapping[str, Path]
-    """By each game's id, the report's copy of its video. It begins at the game's `start`."""
+    """By each video's id, the report's copy of it. It begins at the video's `start`."""
     margin: float = 0.0
     """Seconds of video around each play."""
 
     @property
-    def chosen(self) -> list[tuple[Game, Play]]:
-        pairs = ((game, play) for game in self.games for play in game.plays)
+    def chosen(self) -> list[tuple[VideoPlays, GamePlay]]:
+        pairs = ((video, play) for video in self.videos for play in video.plays)
         return [pair for pair in pairs if self.search.finds(*pair)]

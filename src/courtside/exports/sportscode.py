@@ -16,9 +16,9 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 def timeline_files(path: Path, selection: Selection) -> dict[Path, list[Play]]:
     """A timeline is of one video. Of several, each gets a file with its id in the name."""
-    files = defaultdict(list)
-    for game, play in selection.chosen:
-        files[path.with_stem(f"{path.stem}-{file_stem(game.id)}")].append(play)
+    files: dict[Path, list[Play]] = defaultdict(list)
+    for video, play in selection.chosen:
+        files[path.with_stem(f"{path.stem}-{file_stem(video.id)}")].append(play)
     return files if len(files) > 1 else {path: [play for _, play in selection.chosen]}
 
 
@@ -40,8 +40,17 @@ def _timeline(plays: Sequence[Play]) -> ElementTree.Element:
     for number, play in enumerate(plays, 1):
         code = (play.action or "play").replace("_", " ").capitalize()
         instance = add(instances, "instance", ID=number, start=play.start, end=play.end, code=code)
-        for group, text in {"Team": play.team, "Outcome": play.outcome}.items():
+        labels: dict[str, object] = {
+            "Team": play.team,
+            "Outcome": play.outcome,
+            "Number": play.number,
+        }
+        labels |= {"Player": play.player, "Points": play.points, "Period": play.period}
+        for group, text in labels.items():
             if text:
                 add(instance, "label", group=group, text=text)
+        if play.position:
+            ElementTree.SubElement(instance, "pos_x").text = str(play.position[0])
+            ElementTree.SubElement(instance, "pos_y").text = str(play.position[1])
         add(instance, "label", group="Sentence", text=play.sentence)
     return root

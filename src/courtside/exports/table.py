@@ -1,26 +1,51 @@
-"""Plays as a spreadsheet, which reads back as annotations."""
+"""Plays as a spreadsheet, which reads back as annotations and as corrections."""
 
-from dataclasses import fields
-from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
-from courtside.basketball.events import Play
+from courtside.basketball.game import GamePlay
 from courtside.exports.selection import Selection
 from courtside.files import write_csv
+from courtside.game.corrections import facts_of, key_of
 
-FACTS = [field.name for field in fields(Play) if not field.name.endswith("_probability")]
-COLUMNS = sorted(FACTS, key=lambda name: name == "score")
-"""With the confidence last. A fact's probability would outlive the edit that corrects it."""
+COLUMNS = (
+    *(
+        "video",
+        "start",
+        "end",
+        "sentence",
+        "action",
+        "outcome",
+        "team",
+        "track",
+        "score",
+        "game",
+        "nth",
+    ),
+    *("number", "player", "points", "x", "y", "period", "clock", "source", "key"),
+)
+"""A fact's probability is left out, since it would outlive the edit that corrects it."""
+ENCODING = "utf-8-sig"
+"""Without the byte-order mark, Excel garbles accents."""
+
+
+def cells_of(play: GamePlay, video: str, game: str) -> dict[str, Any]:
+    about = {"video": video, "game": game, "key": play.key and key_of(play)}
+    values = vars(play) | facts_of(play) | about
+    return {name: values.get(name) for name in COLUMNS}
 
 
 def write_table(path: Path, selection: Selection) -> None:
     """`nth` shows where plays were left out, so that training takes no such gap for silence."""
-    cells = attrgetter(*COLUMNS)
     rows = (
-        [game.name, *cells(play), game.part_of or game.id, f"{number} of {len(game.plays)}"]
-        for game in selection.games
-        for number, play in enumerate(game.plays, 1)
-        if selection.search.finds(game, play)
+        list(
+            (
+                cells_of(play, video.name, video.part_of or video.id)
+                | {"nth": f"{number} of {len(video.plays)}"}
+            ).values()
+        )
+        for video in selection.videos
+        for number, play in enumerate(video.plays, 1)
+        if selection.search.finds(video, play)
     )
-    # Without the byte-order mark, Excel garbles accents.
-    write_csv(path, [["video", *COLUMNS, "game", "nth"], *rows], "utf-8-sig")
+    write_csv(path, [COLUMNS, *rows], ENCODING)

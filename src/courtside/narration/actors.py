@@ -8,14 +8,11 @@ import numpy as np
 from courtside.basketball.actions import Action
 from courtside.basketball.game import Player, Team
 from courtside.cache.labels import NONE
-from courtside.cache.records import Detections
-from courtside.cache.store import Cache
 from courtside.narration.calibration import Calibration, Evidence, Fact, probability_of
 from courtside.narration.facts import MIN_TEAM_PROBABILITY
 from courtside.narration.reading import SceneReading
 from courtside.narration.scenes import FPS, VideoScenes
 from courtside.narration.spotting import Spot
-from courtside.perception.tracking.kits import Teams
 from courtside.perception.tracking.team_names import kit_names
 from courtside.settings.models import CaptionSettings
 
@@ -38,15 +35,15 @@ class Actor(NamedTuple):
     player: Player
     team_probability: float | None
     evidence: Evidence
+    holders: dict[int, float]
+    """Each track's share of the belief that it is this player's."""
 
 
 def find_teams(video: VideoScenes, settings: CaptionSettings) -> list[Team]:
     """Team 0 and team 1, or none in a workout, one against one, or without two distinct kits."""
-    detections = Cache(video.folder / "detections.h5").read(Detections)
-    kits, names = Teams.fit(detections), {colour: name for name, colour in settings.teams.items()}
-    if not kits.are_worn(detections):
-        return []
-    return [Team(colour, names.get(colour)) for colour in kit_names(kits, settings.teams) or ()]
+    names = {colour: name for name, colour in settings.teams.items()}
+    colours = video.kits and kit_names(video.kits, settings.teams)
+    return [Team(colour, names.get(colour)) for colour in colours or ()]
 
 
 def find_players(
@@ -65,8 +62,11 @@ def find_players(
         for part, belief in zip(parts, beliefs, strict=True):
             # The defender beside the ball is the usual mistake.
             fitting = belief if team is None else belief * (scene.team[part] == side)
-            track = _likeliest_track(scene.track[part], fitting, belief.sum())
-            yield Actor(Player(track, team), round(probability, 3) if team else None, evidence)
+            holders = _holders(scene.track[part], fitting)
+            share = fitting.sum() / max(belief.sum(), 1e-9)
+            track = next((t for t in holders if share * holders[t] >= MIN_TRACK_SHARE), None)
+            sureness = round(probability, 3) if team else None
+            yield Actor(Player(track, team), sureness, evidence, holders)
 
 
 def _vote_for_team_1(sides: np.ndarray, belief: np.ndarray) -> float:
@@ -93,10 +93,10 @@ def _possessions(spots: Sequence[Spot]) -> list[list[Spot]]:
     return possessions
 
 
-def _likeliest_track(tracks: np.ndarray, belief: np.ndarray, whole: float) -> int | None:
-    """Of (samples, players) tracks, the one that has enough of the `whole` belief."""
+def _holders(tracks: np.ndarray, belief: np.ndarray) -> dict[int, float]:
+    """Of (samples, players) tracks, each one's share of the belief."""
     if belief.sum() <= MIN_HELD_PROBABILITY * len(belief):
-        return None
+        return {}
     present = tracks != NONE
-    shares = np.bincount(tracks[present], belief[present], 1) / whole
-    return int(shares.argmax()) if shares.max() >= MIN_TRACK_SHARE else None
+    shares = np.bincount(tracks[present], belief[present], 1) / belief.sum()
+    return {int(track): float(shares[track]) for track in np.flatnonzero(shares > 0.01)}

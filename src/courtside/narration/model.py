@@ -12,12 +12,14 @@ from courtside.captioning.protocol import EventsByVideo, Model, ModelPredictor, 
 from courtside.captioning.threshold import best_threshold
 from courtside.corpus.english import as_play
 from courtside.corpus.vocabulary import Vocabulary
+from courtside.game.sightings import Narration
 from courtside.narration.batch import collate
 from courtside.narration.examples import AnnotatedScenes, as_lessons
 from courtside.narration.network import GeometryNarrator, GeometryShape
 from courtside.narration.predict import describe_events, narrate
 from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS, GeometrySettings
+from courtside.narration.sightings import sight
 from courtside.settings.models import CaptionSettings
 from courtside.training.loop import Data
 
@@ -35,6 +37,11 @@ class GeometryPredictor(ModelPredictor):
             plays, warnings = narrate(self.trained, VideoScenes(folder), self.settings)
             self.warnings[video] += warnings
             yield video, plays
+
+    def sight(self, video: str) -> Narration:
+        assert isinstance(self.features, Path)
+        narration = sight(self.trained, VideoScenes(self.features / video), self.settings)
+        return replace(narration, warnings=[*self.warnings[video], *narration.warnings])
 
     def describe(self, events: EventsByVideo) -> Predictions:
         for video, folder in self.folders():

@@ -26,6 +26,9 @@ from courtside.settings.models import CaptionSettings
 class Narrated(NamedTuple):
     play: Play
     evidence: Evidence
+    holders: dict[int, float]
+    side: int | None
+    """Its team, as `entities.h5` numbers them."""
 
 
 def narrate(
@@ -33,7 +36,7 @@ def narrate(
 ) -> tuple[list[Play], list[str]]:
     """The plays, and warnings about what could not be read."""
     narrated, warnings = narrate_with(trained, video, settings, shipped_calibration())
-    return [play for play, _ in narrated], warnings
+    return [each.play for each in narrated], warnings
 
 
 def narrate_with(
@@ -51,10 +54,10 @@ def narrate_with(
         spots = [spot for spot in spots if _shows_play(scene, spot, needs_ball=settings.needs_ball)]
         spots = separate(join_dribbles(spots), len(scene.wide) / FPS)
         footage.add(scene, spots)
-        for play, evidence in _plays(trained, scene, spots, teams, settings, calibration):
-            times = np.array([play.start, play.end]) + camera_shot.start / FPS
+        for narrated in _plays(trained, scene, spots, teams, settings, calibration):
+            times = np.array([narrated.play.start, narrated.play.end]) + camera_shot.start / FPS
             start, end = (round(time, 3) for time in times.clip(0, video.header.duration).tolist())
-            plays.append(Narrated(replace(play, start=start, end=end), evidence))
+            plays.append(narrated._replace(play=replace(narrated.play, start=start, end=end)))
     if settings.needs_rim and not footage.is_basketball:
         return [], [NO_BASKETBALL]
     warnings = footage.warnings()
@@ -86,7 +89,7 @@ def describe_events(
             ]
             spots = at_the_hoop(spots, scene)
             described = _plays(trained, scene, spots, teams, settings, shipped_calibration())
-            for n, (play, _) in zip(inside, described, strict=True):
+            for n, (play, *_) in zip(inside, described, strict=True):
                 plays[n] = replace(
                     play,
                     start=events[n].start,
@@ -126,4 +129,6 @@ def _plays(
                 team_probability=actor.team_probability,
             ),
             {**spot.evidence, **actor.evidence},
+            actor.holders,
+            teams.index(player.team) if player.team else None,
         )

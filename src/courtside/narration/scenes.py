@@ -1,22 +1,27 @@
 """A video's caches as scenes, at the rate that the geometry narrator reads."""
 
+from bisect import bisect_right
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from courtside.basketball.events import Event
 from courtside.cache.records import (
     CameraMotion,
     Descriptors,
+    Detections,
     Entities,
     Frames,
     HoopEvents,
     Hoops,
 )
-from courtside.cache.store import Cache
+from courtside.cache.store import Cache, R
 from courtside.cache.timeline import runs
 from courtside.errors import CourtsideError
 from courtside.narration.settings import FPS
 from courtside.perception.scene import Scene
+from courtside.perception.tracking.kits import Teams
 
 CACHES = ("frames", "flow", "entities", "descriptors")
 
@@ -36,15 +41,38 @@ class VideoScenes:
         self._rows = np.rint(wanted).astype(int).clip(max=len(camera_shot) - 1)
         self.camera_shots = runs(camera_shot[self._rows])
 
+    @cached_property
+    def kits(self) -> Teams | None:
+        """None unless two are clearly worn."""
+        detections = Cache(self.folder / "detections.h5").read(Detections)
+        return kits if (kits := Teams.fit(detections)).are_worn(detections) else None
+
+    def camera_shot_at(self, time: float) -> slice:
+        after = bisect_right(self.camera_shots, time * FPS, key=lambda samples: samples.start)
+        return self.camera_shots[after - 1]
+
+    def samples(self, play: Event, first: float, last: float) -> slice:
+        """Between these seconds from a play's start, and within its camera shot."""
+        within = self.camera_shot_at(play.middle)
+        ends = np.rint((play.start + np.array([first, last])) * FPS).clip(
+            within.start, within.stop - 1
+        )
+        return slice(int(ends[0]), int(ends[1]) + 1)
+
+    def record(self, cache: str, kind: type[R], samples: slice) -> R:
+        span, kept = self._locate(samples)
+        if cache not in self.caches:
+            self.caches[cache] = Cache(self.folder / f"{cache}.h5")
+        return self.caches[cache].read(kind, span)[kept]
+
     def read(self, samples: slice) -> Scene:
         """Samples are counted at FPS."""
-        span, kept = self._locate(samples)
-        descriptors = self.caches["descriptors"].read(Descriptors, span)[kept]
+        descriptors = self.record("descriptors", Descriptors, samples)
         return Scene(
-            self.caches["entities"].read(Entities, span)[kept],
+            self.record("entities", Entities, samples),
             descriptors.skeletons,
             descriptors.slot,
-            self.caches["flow"].read(CameraMotion, span).camera_affine[kept] @ [0.5, 0.5, 1],
+            self.record("flow", CameraMotion, samples).camera_affine @ [0.5, 0.5, 1],
             self.header.aspect,
             FPS,
         )
@@ -56,8 +84,7 @@ class VideoScenes:
             seen, zeros = entities.read(Entities, span).rim_seen[kept, None], np.zeros(len(kept))
             hoops = Hoops(np.ones((len(kept), 1, 3)), seen, seen - 1)
             return hoops, HoopEvents(zeros > 0, zeros, zeros)
-        events = Cache(self.folder / "hoop.h5").read(HoopEvents, span)
-        return entities.read(Hoops, span)[kept], events[kept]
+        return entities.read(Hoops, span)[kept], self.record("hoop", HoopEvents, samples)
 
     def _locate(self, samples: slice) -> tuple[slice, np.ndarray]:
         """The rows of a cache that span these samples, and which of them to keep."""

@@ -43,6 +43,7 @@ SPECS = {
         package=__package__,
         sections={"geometry": GeometrySettings},
         caches=("frames", "detections", "flow", "entities", "hoop", "descriptors"),
+        game_caches=("calibration", "numbers"),
         recipes={
             "compact": {"training": {"epochs": 40, "learning_rate": 1e-3}},
             "paper": {

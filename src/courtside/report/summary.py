@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from shlex import quote
 
 from courtside.corpus.annotations import read_annotations
 from courtside.corpus.captions import read_captions
 from courtside.corpus.manifest import VideoRow, read_manifest
 from courtside.files import read_json
 from courtside.metrics.table import format_scores
-from courtside.report.plays import read_games
+from courtside.report.plays import read_plays
 from courtside.report.site import media_file
 from courtside.video.sound import has_sound
 
@@ -22,6 +23,7 @@ PLACES = {
     "features": "caches",
     "models": "the trained model",
     "captions": "captions as JSON, WebVTT and SRT",
+    "games": "each game's plays, score and box score",
     "predictions.json": "all captions in one file",
     "scores.json": "scores on the test split",
     "true_events": "sentences and scores for the annotated test events",
@@ -55,6 +57,9 @@ def summarise(results: Path, current: Collection[Path]) -> str:
         events = read_captions(path).events
         lines = [f"{event.start:5.1f} - {event.end:4.1f} s  {event.sentence}" for event in events]
         sections.append(_listing(title, lines or ["No events."], SHOWN_EVENTS))
+    games = sorted(path for path in current if path.parent == results / "games")
+    if lines := [f"{path.stem}: {points}" for path in games if (points := _points(path))]:
+        sections.append(_listing("Points scored:", lines, SHOWN_NAMES))
     if warnings := [f"{p.stem}: {w}" for p in sorted(captions) for w in read_captions(p).warnings]:
         sections.append(
             _listing("Warnings:", warnings, SHOWN_PROBLEMS, ", each in its captions' JSON")
@@ -73,6 +78,10 @@ def summarise(results: Path, current: Collection[Path]) -> str:
     sections.append("\n".join([f"Results are in {results.absolute()}", *places]))
     if (index := results / "report/index.html") in current:
         sections.append(f"Open {index.absolute()} in a browser.\n{_contents(index.parent)}")
+        if games:
+            sections.append(
+                f"To check and correct the plays: courtside review {quote(str(results.absolute().parent))}"
+            )
     return "\n\n".join(sections)
 
 
@@ -86,9 +95,18 @@ def _videos(rows: list[VideoRow]) -> str:
     return _listing(title, problems, SHOWN_PROBLEMS, ", all in videos.tsv")
 
 
+def _points(game: Path) -> str:
+    points = {team: rows["points"] for team, rows in read_json(game)["teams"].items()}
+    return (
+        ", ".join(f"{team} {count}" for team, count in points.items())
+        if any(points.values())
+        else ""
+    )
+
+
 def _contents(report: Path) -> str:
     """From the files themselves, since it is they that are passed on."""
-    paths = (report / media_file(game.id) for game in read_games(report))
+    paths = (report / media_file(video.id) for video in read_plays(report))
     if not (copies := [path for path in paths if path.exists()]):
         return "Its folder holds the plays, and no video."
     audible = sum(map(has_sound, copies))

@@ -1,5 +1,7 @@
 """Settings of the stages that see players and the ball, and each stack's defaults."""
 
+from collections.abc import Sequence
+from itertools import combinations
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
@@ -8,6 +10,8 @@ from courtside.settings.section import ExistingPath, Section, Side
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.+-]+$")]
 Share = Annotated[float, Field(gt=0, lt=1)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+CourtPoint = tuple[Fraction, Fraction, float, float]
 Role = Literal["player", "referee", "ball", "rim"]
 DIS_PRESETS = ("lean", "ultrafast", "fast", "medium")
 
@@ -90,6 +94,34 @@ class RimSettings(Section):
 
 class HoopSettings(Section):
     weights: ExistingPath | None = None
+
+
+class NumberSettings(Section):
+    weights: ExistingPath | None = None
+
+
+class CalibrationSettings(Section):
+    weights: ExistingPath | None = None
+    interval: Annotated[float, Field(ge=0, le=2)] = 0.5
+    points: Annotated[tuple[CourtPoint, ...], Field(min_length=4)] | None = None
+
+    @model_validator(mode="after")
+    def _points_fix_the_floor(self) -> Self:
+        """Each three of some four points must turn the same way in the picture as on the court."""
+
+        def turn(points: Sequence[CourtPoint], first: int) -> float:
+            (ax, ay), (bx, by), (cx, cy) = (point[first : first + 2] for point in points)
+            return (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
+
+        if self.points and not any(
+            all(turn(three, 0) * turn(three, 2) > 1e-3 for three in combinations(four, 3))
+            for four in combinations(self.points, 4)
+        ):
+            raise ValueError(
+                "these `points` lie on one line, or show the court mirrored. Each is [x, y] in the "
+                "picture, then metres from the left baseline and from the far sideline"
+            )
+        return self
 
 
 class TrackSettings(Section):

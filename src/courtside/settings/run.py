@@ -26,10 +26,12 @@ from courtside.settings.data import (
 from courtside.settings.experiments import ExperimentSettings
 from courtside.settings.models import CaptionSettings, RankingSettings, TrainingSettings
 from courtside.settings.perception import (
+    CalibrationSettings,
     DecodeSettings,
     DescriptorSettings,
     FlowSettings,
     HoopSettings,
+    NumberSettings,
     PoseSettings,
     Preset,
     RegionSettings,
@@ -47,6 +49,7 @@ from courtside.settings.section import (
     Precision,
     Section,
     Side,
+    as_typed,
 )
 from courtside.settings.spec import ModelSpec
 from courtside.weights.catalog import SHIPPED_NARRATOR
@@ -77,7 +80,7 @@ class OverlaySettings(Section):
 
 class ReportSettings(Section):
     title: Annotated[str, Field(coerce_numbers_to_str=True)] = "Play-by-play"
-    size: Side = 960
+    size: Side | None = None
     sound: bool = False
 
 
@@ -99,6 +102,7 @@ class Settings(ModelSections):
     annotations: ExistingPath | SplitFiles | None = None
     instant: PositiveFloat = INSTANT
     categories: ExistingPath | None = None
+    corrections: Annotated[Path, BeforeValidator(as_typed)] = Path("corrections.csv")
     stack: Stack = "light"
     preset: Preset = "fast"
     start: Moment = 0.0
@@ -117,8 +121,10 @@ class Settings(ModelSections):
     segment: SegmentSettings = SegmentSettings()
     flow: FlowSettings = FlowSettings()
     rims: RimSettings = RimSettings()
+    calibration: CalibrationSettings = CalibrationSettings()
     track: TrackSettings = TrackSettings()
     hoop: HoopSettings = HoopSettings()
+    numbers: NumberSettings = NumberSettings()
     pose: PoseSettings = PoseSettings()
     descriptors: DescriptorSettings = DescriptorSettings()
     regions: RegionSettings = RegionSettings()

@@ -31,6 +31,8 @@ class ModelSpec:
     """Its sections of the settings. The first shapes the network."""
     caches: tuple[str, ...]
     """Those that it reads. With only `clips`, imported features will do too."""
+    game_caches: tuple[str, ...] = ()
+    """If its plays have facts, and so make a game: those that it reads for players and places."""
     recipes: Mapping[str, Sections] = field(default_factory=dict)
     """Where each recipe departs from the defaults of its sections, and of `training`."""
     options: Callable[[Any], dict[str, Any]] = lambda _: {}

@@ -8,9 +8,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from courtside.basketball.events import Event, delayed, whole_clips
-from courtside.cache.store import Cache
+from courtside.cache.store import Cache, Header
 from courtside.captioning.checkpoint import Checkpoint
-from courtside.captioning.protocol import EventsByVideo, Features, Predictions, Predictor
+from courtside.captioning.protocol import (
+    EventsByVideo,
+    Features,
+    ModelPredictor,
+    Predictions,
+    Predictor,
+)
 from courtside.corpus.annotations import any_timed, read_annotations
 from courtside.corpus.captions import Captions, file_stem
 from courtside.corpus.manifest import usable_durations
@@ -20,6 +26,7 @@ from courtside.experiments.layout import Role
 from courtside.experiments.shuffling import ShuffledPredictor
 from courtside.exports.subtitles import write_all_formats
 from courtside.files import write_json
+from courtside.game.sightings import Narration, write_narration
 from courtside.loaded import kept_loaded
 from courtside.settings.models import CaptionSettings
 from courtside.settings.registry import spec_of
@@ -29,7 +36,7 @@ from courtside.stages.splits import fingerprints_of, seen_by
 log = logging.getLogger(__name__)
 
 PROPOSALS = 100
-Output = Literal["captions", "learned", "true", "proposals", "model"]
+Output = Literal["captions", "narrations", "learned", "true", "proposals", "model"]
 
 
 def predict(
@@ -49,7 +56,7 @@ def predict(
 ) -> None:
     """Write `outputs` for some videos by id, or for those of a manifest.
 
-    `captions` is a folder. `learned` has the model's own events, or its `top` so many. `true` has
+    `captions` and `narrations` are folders. `learned` has the model's own events, or its `top` so many. `true` has
     its sentences for the events of `only[0]`, and `proposals` are thinned at `overlap`. `only`
     narrows the manifest to the videos of some annotation files, and `first` to so many. With a
     `role` in a study, what the model cannot make is left out.
@@ -57,8 +64,11 @@ def predict(
     if isinstance(videos, list):
         assert isinstance(features, Path) and checkpoint
         for video in videos:
-            captions = caption_video(features / video, checkpoint, settings, compute, trusted)
-            write_all_formats(outputs["captions"] / f"{video}.json", captions)
+            arguments = features / video, checkpoint, settings, compute, trusted
+            if folder := outputs.get("narrations"):
+                write_narration(folder / f"{video}.json", narrate_video(*arguments))
+            else:
+                write_all_formats(outputs["captions"] / f"{video}.json", caption_video(*arguments))
         return
     durations = dict(islice(usable_durations(videos, only).items(), first))
     truth = read_annotations(only[0]) if only else {}
@@ -113,14 +123,35 @@ def caption_video(
     trusted: str | None = None,
 ) -> Captions:
     """From one video's folder of caches, with times on the video's own clock."""
-    trained, video = _load(checkpoint, trusted), folder.name
-    header = Cache(folder / f"{spec_of(trained.name).caches[0]}.h5").header
-    durations = {video: round(header.duration, 3)}
-    predictor = trained.predictor(folder.parent, durations, settings, compute)
+    predictor, header = _for_one_video(folder, checkpoint, settings, compute, trusted)
+    video, trained = folder.name, predictor.trained
     [(_, events)] = _delayed(predictor.captions(), header.start)
     for warning in (warnings := predictor.warnings[video]):
         log.warning("%s: %s", video, warning)
     return Captions(video, header.start + header.duration, trained.name, events, warnings)
+
+
+def narrate_video(
+    folder: Path,
+    checkpoint: Path,
+    settings: CaptionSettings = CaptionSettings(),
+    compute: Compute = Compute(),
+    trusted: str | None = None,
+) -> Narration:
+    """The same for a model whose plays make a game."""
+    narration = _for_one_video(folder, checkpoint, settings, compute, trusted)[0].sight(folder.name)
+    for warning in narration.warnings:
+        log.warning("%s: %s", folder.name, warning)
+    return narration
+
+
+def _for_one_video(
+    folder: Path, checkpoint: Path, settings: CaptionSettings, compute: Compute, trusted: str | None
+) -> tuple[ModelPredictor, Header]:
+    trained = _load(checkpoint, trusted)
+    header = Cache(folder / f"{spec_of(trained.name).caches[0]}.h5").header
+    durations = {folder.name: round(header.duration, 3)}
+    return trained.predictor(folder.parent, durations, settings, compute), header
 
 
 _load = kept_loaded(Checkpoint.load)

@@ -11,19 +11,20 @@ from courtside.files import atomic
 from courtside.progress import Progress
 from courtside.settings.section import Compute
 from courtside.stages.decode import decode
-from courtside.video.picture import resized
+from courtside.video.picture import PictureMaker, fit
 from courtside.video.reader import SampledVideo
+from courtside.video.remux import can_remux, remux
 from courtside.video.sound import has_sound, read_sound
 from courtside.video.writer import MEDIA_FPS, write_video
 
-POSTER_PIXELS = 480
+POSTER_PIXELS, USUAL_SIZE = 480, 960
 
 
 def preview(
     video: Path,
     output: Path,
     poster: Path,
-    size: int = 960,
+    size: int | None = None,
     start: float = 0.0,
     end: float | None = None,
     sound: bool = False,
@@ -31,23 +32,45 @@ def preview(
     frames: Path | None = None,
 ) -> None:
     """It is never larger than the video, which must be the one that `frames` indexes."""
-    if frames:
-        SampledVideo(video, frames)
-    with tempfile.TemporaryDirectory() as folder:
-        index = Path(folder, "frames.h5")
-        decode(video, index, MEDIA_FPS, compute=compute, start=start, end=end)
-        source = SampledVideo(video, index)
+    source = SampledVideo(video, frames) if frames else None
+    longest = max(source.header.width, source.header.height) if source else 0
+    if (
+        frames
+        and source
+        and not (start or end)
+        and longest <= (size or longest)
+        and can_remux(video, frames, sound=sound)
+    ):
+        remux(video, output, sound=sound)
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            decode(
+                video,
+                index := Path(folder, "frames.h5"),
+                MEDIA_FPS,
+                compute=compute,
+                start=start,
+                end=end,
+            )
+            source = SampledVideo(video, index)
+        _encode(source, output, size or USUAL_SIZE, compute.threads, sound=sound)
+    [frame] = source.frames_at(source.time[[len(source.time) // 3]])
+    picture = PictureMaker(
+        *fit(source.header.width, source.header.height, POSTER_PIXELS)
+    ).undistorted(frame)
+    with atomic(poster) as partial:
+        Image.fromarray(picture).save(partial)
+
+
+def _encode(source: SampledVideo, output: Path, size: int, threads: int, *, sound: bool) -> None:
     longest = min(size, max(source.header.width, source.header.height))
-    progress = Progress(f"copy of {video.name}", len(source.time))
+    progress = Progress(f"copy of {source.path.name}", len(source.time))
 
     def pictures() -> Iterator[np.ndarray]:
-        for done, picture in enumerate(source.pictures(longest, compute.threads)):
-            if done == len(source.time) // 3:
-                with atomic(poster) as partial:
-                    Image.fromarray(resized(picture, POSTER_PIXELS)).save(partial)
+        for done, picture in enumerate(source.pictures(longest, threads)):
             progress.reach(done)
             yield picture
 
-    seconds = len(source.time) / MEDIA_FPS
-    track = read_sound(video, start, seconds) if sound and has_sound(video) else None
-    write_video(output, pictures(), MEDIA_FPS, compute.threads, track, tagged=True)
+    seconds, is_audible = len(source.time) / MEDIA_FPS, sound and has_sound(source.path)
+    track = read_sound(source.path, source.header.start, seconds) if is_audible else None
+    write_video(output, pictures(), MEDIA_FPS, threads, track, tagged=True)

@@ -1,22 +1,23 @@
-"""Captions, scores and the videos' copies -> a folder of pages that can be shared as it is."""
+"""Games or captions, scores and the videos' copies -> a folder of pages that can be shared as it is."""
 
-import shutil
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from courtside.basketball.events import Play
-from courtside.basketball.game import Game
+from courtside.basketball.game import Game, GamePlay, GameVideo
 from courtside.corpus.annotations import Annotation, read_annotations
 from courtside.corpus.captions import file_stem, read_captions
 from courtside.corpus.english import as_play
-from courtside.corpus.manifest import read_manifest, usable_durations
-from courtside.files import atomic, read_json
+from courtside.corpus.manifest import VideoRow, read_manifest, usable_durations
+from courtside.files import read_json
+from courtside.game.record import read_game
 from courtside.metrics.table import format_scores
 from courtside.report.curves import draw_curves
-from courtside.report.plays import FILE, read_games, write_games
-from courtside.report.site import Page, media_file, page_file, write_site
+from courtside.report.plays import GAMES_FILE, PLAYS_FILE, read_games, read_plays, write_plays
+from courtside.report.site import Entry, game_page_file, media_file, page_file, write_site
+from courtside.report.view import MEDIA
 from courtside.weights.catalog import SHIPPED_NARRATOR
 
 
@@ -29,39 +30,28 @@ def report(
     only: Sequence[Path] | None = None,
     splits: Sequence[Path] | None = None,
     scores: Mapping[str, Path] | None = None,
-    overlays: Path | None = None,
+    games: Sequence[Path] | None = None,
     start: float = 0.0,
     imported: bool = False,
 ) -> None:
-    """`output` is index.html. `only` narrows the captioned videos to those of some split files."""
-    folder, captioned = output.parent, usable_durations(videos, only)
-    annotations = ChainMap(*map(read_annotations, splits or ()))
-    pages = []
-    for row in read_manifest(videos):
-        if row.id not in captioned:
-            pages.append(Page(row))
-            continue
-        stored = read_captions(captions / f"{file_stem(row.id)}.json")
-        plays = [event if isinstance(event, Play) else as_play(event) for event in stored.events]
-        name, truth = row.id if imported else row.path, annotations.get(row.id, Annotation(()))
-        game = Game(row.id, name, start, row.duration, plays, truth.game)
-        # References are stored as given, and may be out of order or reach past the video.
-        clipped = (replace(e, end=min(e.end, row.duration)) for e in truth.events)
-        shown = sorted((e for e in clipped if e.start < e.end), key=lambda event: event.start)
-        pages.append(Page(row, game, stored.warnings, shown, truth.split))
+    """`output` is index.html. `only` narrows the captioned videos to those of some split files.
 
-    # A report is passed on whole, so a video that was removed must not stay behind in it.
-    # The earlier list of games tells our files from a user's.
-    for game in read_games(folder) if (folder / FILE).exists() else ():
-        if game.id not in captioned:
-            for name in (page_file(game.id), media_file(game.id), media_file(game.id, "jpg")):
-                (folder / name).unlink(missing_ok=True)
-        if game.id not in captioned or not overlays:
-            (folder / media_file(game.id, "overlay.mp4")).unlink(missing_ok=True)
-    write_games(folder, (page.game for page in pages if page.game))
-    if overlays:
-        for video in captioned:
-            _copy_if_changed(overlays / f"{video}.mp4", folder / media_file(video, "overlay.mp4"))
+    Without `games`, each video's `captions` stand for one.
+    """
+    folder, captioned, rows = output.parent, usable_durations(videos, only), read_manifest(videos)
+    annotations = ChainMap(*map(read_annotations, splits or ()))
+    shown = list(map(read_game, games or ())) or [
+        _game_of(row, captions, start, row.id if imported else row.path)
+        for row in rows
+        if row.id in captioned
+    ]
+    _remove_what_is_gone(folder, captioned, shown)
+    plays = [
+        replace(video, part_of=annotations.get(video.id, Annotation(())).game or video.part_of)
+        for game in shown
+        for video in game.videos_plays()
+    ]
+    write_plays(folder, plays, shown)
 
     shipped = checkpoint.resolve() == SHIPPED_NARRATOR.resolve()
     (picture := folder / "curves.svg").unlink(missing_ok=True)
@@ -73,10 +63,38 @@ def report(
         "scores": {name: format_scores(read_json(path)) for name, path in (scores or {}).items()},
         "curves": picture.exists(),
     }
-    write_site(folder, title, pages, model)
+    entries = [_entry(row, annotations.get(row.id, Annotation(()))) for row in rows]
+    write_site(folder, title, entries, shown, model)
 
 
-def _copy_if_changed(source: Path, copy: Path) -> None:
-    if not (copy.exists() and copy.stat().st_mtime == source.stat().st_mtime):
-        with atomic(copy) as partial:
-            shutil.copy2(source, partial)
+def _game_of(row: VideoRow, captions: Path, start: float, name: str) -> Game:
+    stored = read_captions(captions / f"{file_stem(row.id)}.json")
+    plays = (event if isinstance(event, Play) else as_play(event) for event in stored.events)
+    video = GameVideo(row.id, name, start, row.duration, -start, stored.warnings)
+    return Game(
+        row.id, [video], [GamePlay(**vars(play), video=row.id, offset=-start) for play in plays]
+    )
+
+
+def _entry(row: VideoRow, truth: Annotation) -> Entry:
+    # References are stored as given, and may be out of order or reach past the video.
+    clipped = (replace(event, end=min(event.end, row.duration)) for event in truth.events)
+    return Entry(
+        row, sorted((e for e in clipped if e.start < e.end), key=lambda e: e.start), truth.split
+    )
+
+
+def _remove_what_is_gone(folder: Path, captioned: Collection[str], games: Sequence[Game]) -> None:
+    """A report is passed on whole, so nothing of a removed video may stay behind in it.
+
+    The earlier report's lists tell our files from a user's.
+    """
+    names = set[str]()
+    for video in read_plays(folder) if (folder / PLAYS_FILE).exists() else ():
+        names.add(media_file(video.id, "overlay.mp4"))
+        if video.id not in captioned:
+            names |= {page_file(video.id), *(media_file(video.id, end) for end in MEDIA.values())}
+    if (folder / PLAYS_FILE).exists() and (folder / GAMES_FILE).exists():
+        names |= {*map(game_page_file, read_games(folder))} - {*map(game_page_file, games)}
+    for name in names:
+        (folder / name).unlink(missing_ok=True)

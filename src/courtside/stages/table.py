@@ -13,7 +13,13 @@ from courtside.cache import records
 from courtside.cache.records import Record
 from courtside.perception.backends import downloads
 from courtside.settings.run import Settings
-from courtside.weights.catalog import SHIPPED_COURT_HEAD, SHIPPED_HOOP_JUDGE, SHIPPED_RIM_FINDER
+from courtside.weights.catalog import (
+    SHIPPED_COURT_HEAD,
+    SHIPPED_HOOP_JUDGE,
+    SHIPPED_LINE_FINDER,
+    SHIPPED_NUMBER_READER,
+    SHIPPED_RIM_FINDER,
+)
 
 
 class Cost(NamedTuple):
@@ -113,7 +119,7 @@ VIDEO_STAGES = (
         gpu=True,
         cost=Cost(500, 2.15),
         backends={"ultralytics": Backend(Cost(1950, 7.9), version=4)},
-        shares_decoding=("clips", "flow", "rims"),
+        shares_decoding=("clips", "flow", "rims", "scoreboard"),
     ),
     VideoStage(
         "flow",
@@ -139,9 +145,29 @@ VIDEO_STAGES = (
         cost=Cost(500, 1.2),
     ),
     VideoStage(
+        "scoreboard",
+        version=1,
+        video=True,
+        caches=("frames",),
+        cache="scoreboard",
+        records={"scoreboard": records.Scoreboard},
+        settings=lambda _: {},
+        cost=Cost(450, 0.2),
+    ),
+    VideoStage(
+        "calibration",
+        version=1,
+        video=True,
+        caches=("frames", "flow"),
+        cache="calibration",
+        records={"calibration": records.Calibration, "court_fits": records.CourtFits},
+        shipped=SHIPPED_LINE_FINDER,
+        cost=Cost(350, 0.25),
+    ),
+    VideoStage(
         "track",
-        version=5,
-        caches=("frames", "detections", "flow", "rims"),
+        version=6,
+        caches=("frames", "detections", "flow", "rims", "calibration"),
         cache="entities",
         records={"entities": records.Entities, "hoops": records.Hoops},
         cost=Cost(220, 0.09),
@@ -166,7 +192,17 @@ VIDEO_STAGES = (
         weights=lambda run: downloads(run.pose),
         cost=Cost(320, 0.45),
         backends={"mmpose": Backend(Cost(1500, 10))},
-        shares_decoding=("regions",),
+        shares_decoding=("regions", "numbers"),
+    ),
+    VideoStage(
+        "numbers",
+        version=1,
+        video=True,
+        caches=("frames", "entities"),
+        cache="numbers",
+        records={"numbers": records.Numbers},
+        shipped=SHIPPED_NUMBER_READER,
+        cost=Cost(250, 0.15),
     ),
     VideoStage(
         "descriptors",
@@ -222,7 +258,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "preview",
-        version=3,
+        version=4,
         video=True,
         caches=("frames",),
         files={"output": "report/media/{video}.mp4", "poster": "report/media/{video}.jpg"},
@@ -232,9 +268,19 @@ VIDEO_STAGES = (
         group="telling",
     ),
     VideoStage(
-        "export_tracks",
+        "page_tracks",
         version=1,
-        caches=("frames", "entities"),
+        caches=("entities",),
+        files={"output": "report/media/{video}.tracks.js"},
+        target="report",
+        settings=lambda _: {},
+        cost=Cost(150, 0.01),
+        group="telling",
+    ),
+    VideoStage(
+        "export_tracks",
+        version=2,
+        caches=("frames", "entities", "calibration"),
         files={"output": "tracks/{video}.txt"},
         target="tracks",
         settings=lambda _: {},
@@ -252,10 +298,12 @@ STAGES: dict[str, Stage] = {
         Stage("import_features", version=1),
         Stage("splits", version=2),
         Stage("train", version=1, gpu=True, warm=True),
-        Stage("predict", version=2, gpu=True, warm=True, cost=Cost(900, 0.03)),
+        Stage("predict", version=3, gpu=True, warm=True, cost=Cost(900, 0.03)),
+        Stage("game", version=1, warm=True),
+        Stage("caption", version=1, warm=True),
         Stage("score", version=1, warm=True),
         Stage("tables", version=1),
-        Stage("report", version=2),
+        Stage("report", version=3),
     )
 }
 WRITER = {stage.cache: stage for stage in VIDEO_STAGES if stage.cache}

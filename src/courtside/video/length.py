@@ -30,3 +30,9 @@ def stated_length(path: Path, start: float = 0, end: float | None = None) -> Len
         cause = f"it lasts {seconds / 3600:.1f} hours, and the limit is {limits.HOURS}"
         raise BrokenVideo(path, f"{cause}. Take a part of it with `start` and `end`")
     return Length(seconds, density)
+
+
+def stated_rate(path: Path) -> float:
+    """Frames a second. Of a video whose rate varies, that of its busy stretches."""
+    with Decoder(path) as decoder:
+        return max(1 / decoder.frame_length, float(decoder.stream.base_rate or 0))

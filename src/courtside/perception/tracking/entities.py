@@ -10,7 +10,7 @@ from courtside.perception.motion.camera import pan_so_far
 from courtside.perception.tracking.kits import Teams
 from courtside.perception.tracking.possession import attacking_team, find_holders
 from courtside.perception.tracking.rim import find_hoops, given_hoop
-from courtside.perception.tracking.roles import assign_roles
+from courtside.perception.tracking.roles import assign_roles, without_bystanders
 from courtside.perception.tracking.tracks import link_people
 from courtside.settings.perception import TrackSettings
 
@@ -30,11 +30,14 @@ def follow_camera_shot(
     motion_blobs: MotionBlobs | None = None,
     shown: np.ndarray | None = None,
     rims: RimCandidates | None = None,
+    outside: np.ndarray | None = None,
 ) -> tuple[Entities, Hoops]:
     """`shown` is when each sample's frame appeared, if not exactly on the sample."""
     time = np.arange(len(detections)) / fps
     pan = pan_so_far(camera_affine, time)
     links = link_people(detections, camera_affine, teams, fps, aspect, settings.player_gap)
+    if outside is not None:
+        links = without_bystanders(links, outside)
     track, role, team = assign_roles(detections, links, pan, teams, aspect)
     track[track != NONE] += first_track
 

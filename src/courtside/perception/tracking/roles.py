@@ -20,6 +20,24 @@ EXTRA_CONFIDENCE_GAP = 0.04
 """One too many is a coach or a substitute if its score is this far below the others' median."""
 
 
+BENCH_METRES, MIN_BENCH_SHARE, MIN_PLACED_SAMPLES = 0.9, 0.9, 5
+"""A track that is so far out of bounds for so much of its time is not in the game."""
+
+
+def without_bystanders(links: np.ndarray, outside: np.ndarray) -> np.ndarray:
+    """`outside` is how far each box's feet are from the court in metres, or NaN if unknown."""
+    linked = links != NONE
+    seen, placed, out = (
+        np.bincount(links[linked], v[linked], 1)
+        for v in (linked, outside >= 0, outside > BENCH_METRES)
+    )
+    is_bystander = (placed >= np.maximum(seen / 2, MIN_PLACED_SAMPLES)) & (
+        out >= MIN_BENCH_SHARE * placed
+    )
+    kept = linked & ~is_bystander[links]
+    return np.where(kept, np.cumsum(~is_bystander)[links] - 1, NONE)
+
+
 def assign_roles(
     detections: Detections, links: np.ndarray, pan: np.ndarray, teams: Teams, aspect: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

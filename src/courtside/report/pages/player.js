@@ -1,53 +1,106 @@
-// One video's page: subtitles, seeking, the playhead and the overlay.
+// The one video element: which of the game's videos it shows, seeking, subtitles and reels of clips.
 "use strict";
 
-const video = document.querySelector("video");
-const page = document.querySelector(".watching");
-const events = [...page.querySelectorAll("button[data-start]")];
+let game = JSON.parse($("#data").textContent);
 
-function play() {
-  // A browser may refuse, and a new source interrupts. The controls still work.
-  video.play().catch(() => {});
-}
-
-function follow() {
-  const now = video.currentTime + 0.001;
-  page.style.setProperty("--now", `${(100 * now) / page.dataset.duration}%`);
-  for (const event of events) {
-    event.classList.toggle("now", event.dataset.start <= now && now < event.dataset.end);
-  }
-}
-
-function seekFromAddress() {
-  const time = parseFloat(new URLSearchParams(location.hash.slice(1)).get("t"));
-  if (time >= 0) video.currentTime = time - page.dataset.start;
-}
-
-if (video) {
+const player = (() => {
+  const INTO_PLAY = 0.02; // A seek is rounded to a frame, which could be the previous play's last.
+  const CLIP_MARGIN = 1.5;
+  const video = $("video");
   // Browsers refuse a <track> file to a page that is opened from disk.
-  const track = video.addTextTrack("subtitles", "Play-by-play", "en");
-  for (const event of page.querySelectorAll("#plays button")) {
-    const escaped = event.querySelector(".sentence").innerHTML;
-    track.addCue(new VTTCue(event.dataset.start, event.dataset.end, escaped));
-  }
-  track.mode = "showing";
+  const subtitles = video.addTextTrack("subtitles", "Play-by-play", "en");
+  const cue = new VTTCue(0, 1e6, "");
+  let shownId, wanted, reel;
+  subtitles.addCue(cue);
+  subtitles.mode = "showing";
 
-  for (const event of events) {
-    event.addEventListener("click", () => {
-      video.currentTime = event.dataset.start;
-      play();
-    });
+  const shown = () => game.videos.find(({ id }) => id === shownId);
+  const now = () => shown().start + (wanted ?? video.currentTime);
+  const isAt = (event, time) => event.start <= time + 0.001 && time + 0.001 < event.end;
+  const current = () => game.plays.findLast((play) => play.video === shownId && isAt(play, now()));
+  // A browser may refuse, and a new source interrupts. The controls still work.
+  const play = () => video.play().catch(() => {});
+
+  function load(id) {
+    if (id === shownId) return;
+    shownId = $("#video").value = id;
+    const { src, poster } = shown();
+    $("#missing").hidden = Boolean(src);
+    video.hidden = !src;
+    if (poster) video.poster = `../${poster}`;
+    if (src) setSource(`../${src}`);
+    dispatchEvent(new Event("videochange"));
   }
-  const plain = video.src;
-  document.getElementById("overlay")?.addEventListener("change", ({ target }) => {
-    const { currentTime, paused } = video;
-    video.src = target.checked ? target.dataset.src : plain;
-    video.currentTime = currentTime;
-    // The overlay has its sentences drawn in.
-    track.mode = target.checked ? "hidden" : "showing";
-    if (!paused) play();
+
+  function setSource(url) {
+    if (video.src.startsWith("blob:")) URL.revokeObjectURL(video.src);
+    video.defaultPlaybackRate = video.playbackRate;
+    video.src = url;
+  }
+
+  function seek(id, time) {
+    load(id);
+    wanted = Math.max(time - shown().start, 0);
+    if (video.readyState) settle();
+    tick();
+  }
+
+  async function settle() {
+    const canSeek = video.seekable.length && video.seekable.end(0) > 0;
+    if (!canSeek && video.src.startsWith("http")) {
+      // The server sends no ranges, so only a whole copy can be sought in.
+      const [source, paused] = [video.src, video.paused];
+      const blob = await (await fetch(source)).blob();
+      if (video.src !== source) return;
+      setSource(URL.createObjectURL(blob));
+      if (!paused) play();
+    } else if (wanted !== undefined) {
+      video.currentTime = wanted;
+      wanted = undefined;
+    }
+  }
+
+  function open(id, time) {
+    stopReel();
+    seek(id, time + INTO_PLAY);
+    setAddress({ video: game.videos.length > 1 && id, t: time });
+    play();
+  }
+
+  function playReel(plays, title, index = 0) {
+    if (index >= plays.length) return stopReel(), video.pause();
+    reel = { plays, title, index };
+    $("#reel").hidden = false;
+    $("#reel span").textContent = `${title}: ${index + 1} of ${plays.length}`;
+    seek(plays[index].video, plays[index].start - CLIP_MARGIN);
+    dispatchEvent(new CustomEvent("playopened", { detail: plays[index] }));
+    play();
+  }
+
+  const nextClip = () => playReel(reel.plays, reel.title, reel.index + 1);
+
+  function stopReel() {
+    reel = undefined;
+    $("#reel").hidden = true;
+  }
+
+  function tick() {
+    const text = element("p", {}, (current()?.sentence ?? "").replace(/\s+/g, " ")).innerHTML;
+    if (cue.text !== text) cue.text = text;
+    dispatchEvent(new Event("tick"));
+  }
+
+  video.addEventListener("timeupdate", () => {
+    if (reel && !video.seeking && !video.ended && now() > reel.plays[reel.index].end + CLIP_MARGIN) nextClip();
+    tick();
   });
-  video.addEventListener("timeupdate", follow);
-  addEventListener("hashchange", seekFromAddress);
-  seekFromAddress();
-}
+  video.addEventListener("ended", () => reel && nextClip());
+  video.addEventListener("loadedmetadata", settle);
+  video.addEventListener("error", () => ($("#missing").hidden = false));
+  $("#reel [name=skip]").onclick = nextClip;
+  $("#reel [name=stop]").onclick = stopReel;
+  $("#video").append(...game.videos.map(({ id, name }) => new Option(name, id)));
+  $("#video").hidden = game.videos.length === 1;
+  $("#video").onchange = ({ target }) => open(target.value, game.videos[target.selectedIndex].start);
+  return { video, shown, now, current, isAt, load, seek, open, playReel, tick };
+})();

@@ -1,13 +1,16 @@
-"""What the fits of the court detector's parts share."""
+"""What the fits of the networks that look at pictures share."""
 
+import shutil
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
-from courtside.devices import half_precision
+from courtside.devices import half_precision, torch_device
+from courtside.errors import CourtsideError
 from courtside.perception.detector.weights import CourtWeights, Network
 from courtside.settings.models import TrainingSettings
 from courtside.settings.section import Compute
@@ -27,9 +30,9 @@ class Run:
     weights: CourtWeights
     further: bool
     """Whether the networks go on from `weights`, or start afresh."""
-    batch: int
+    batch: int = 4
     """Crops in each step that trains the backbone."""
-    workers: int
+    workers: int = 0
     """Processes that prepare those crops ahead of their step."""
 
     def start(self, name: str, fresh: Network) -> Network:
@@ -56,3 +59,28 @@ class Run:
         self.place(module)
         trainer = Trainer(module, settings, Compute(device=str(self.device)), lr_multipliers)
         trainer.fit_steps(losses, steps, Resume.of(self.folder / f"{name}.pt", self.recipe), name)
+
+
+@contextmanager
+def training_run(
+    part: str,
+    output: Path,
+    data: Mapping[str, object],
+    steps: int,
+    device: str,
+    seed: int,
+    start: Path | None,
+    *,
+    further: bool,
+) -> Iterator[Run]:
+    """For a file with one `part`. What the block puts in the run's weights is saved to `output`."""
+    if output.suffix != ".safetensors":
+        raise CourtsideError(f"{output}: the output's name must end in .safetensors.")
+    weights = CourtWeights.read(start) if start else CourtWeights(output, {}, {})
+    record = {"seed": seed, "steps": steps, **data, "after": weights.training.get(part)}
+    folder, earlier = output.with_suffix(".resume"), dict(weights.tensors)
+    torch.manual_seed(seed)
+    yield Run(folder, str(record), torch_device(device), seed, steps, weights, further)
+    trained = {name: new for name, new in weights.tensors.items() if new is not earlier.get(name)}
+    CourtWeights(output, trained, {part: record}).write(output)
+    shutil.rmtree(folder)

@@ -1,7 +1,6 @@
 """Fitting the hoop judge: to simulated clips frame by frame, and to real ones as wholes."""
 
 import hashlib
-import shutil
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import count
@@ -13,10 +12,8 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from courtside.corpus.labelled_pictures import LabelledPicture
-from courtside.devices import torch_device
 from courtside.perception.detector.training.augment import picture_probabilities
-from courtside.perception.detector.training.run import Run
-from courtside.perception.detector.weights import CourtWeights
+from courtside.perception.detector.training.run import Run, training_run
 from courtside.perception.hoop.crops import SIDE, with_motion
 from courtside.perception.hoop.judge_network import CELL, HoopJudge
 from courtside.perception.hoop.training.real_hoops import RealHoop, varied
@@ -42,15 +39,15 @@ def train_judge(
     further: bool = False,
 ) -> None:
     """Afresh, or `further` from the shipped judge."""
-    data = hashlib.sha256(b"".join(clip.crops.tobytes() for clip in real)).hexdigest()
-    base = CourtWeights.read(SHIPPED_HOOP_JUDGE) if further else CourtWeights(output, {}, {})
-    before = base.training.get("judge", {})
-    groups = sorted({clip.group for clip in real}.union(before.get("groups", ())))
-    record = {"seed": seed, "steps": steps, "pictures": len(pictures), "crops": data}
-    record |= {"groups": groups, "after": before}
-    weights, folder = CourtWeights(output, {}, {"judge": record}), output.with_suffix(".resume")
-    run = Run(folder, str(record), torch_device(device), seed, steps, base, further, 1, 0)
-    torch.manual_seed(seed)
+    crops = hashlib.sha256(b"".join(clip.crops.tobytes() for clip in real)).hexdigest()
+    data = {"pictures": len(pictures), "crops": crops, "groups": sorted({c.group for c in real})}
+    start = SHIPPED_HOOP_JUDGE if further else None
+    with training_run("judge", output, data, steps, device, seed, start, further=further) as run:
+        run.weights.put({"judge": _fit(pictures, real, run)})
+
+
+def _fit(pictures: Sequence[LabelledPicture], real: Sequence[RealHoop], run: Run) -> HoopJudge:
+    steps, seed = run.steps, run.seed
     judge = run.start("judge", HoopJudge())
     clips = min(steps * SIMULATED_CLIPS_PER_STEP, MAX_SIMULATED_CLIPS)
     # Quiet stretches are many and alike, so a large kind counts for less than its size.
@@ -70,9 +67,7 @@ def train_judge(
             yield _loss(judge, [_varied(simulated(n), rng) for n in drawn], filmed, run.device)
 
     run.fit("judge", judge, losses, steps, 3e-3)
-    weights.put({"judge": judge})
-    weights.write(output)
-    shutil.rmtree(folder)
+    return judge
 
 
 def _varied(clip: HoopClip, rng: np.random.Generator) -> HoopClip:

@@ -1,31 +1,25 @@
 """Fitting the rim finder, from the court detector's middle layers."""
 
 import hashlib
-import shutil
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.utils.data import default_collate
 
 from courtside.cache.labels import Kind
 from courtside.corpus.labelled_pictures import LabelledPicture
-from courtside.devices import torch_device
 from courtside.errors import CourtsideError
 from courtside.perception.detector.grid import STRIDE
 from courtside.perception.detector.training.loss import focal_loss
-from courtside.perception.detector.training.run import Run
-from courtside.perception.detector.weights import CourtWeights
+from courtside.perception.detector.training.run import Run, training_run
 from courtside.perception.features.backbone import Backbone
 from courtside.perception.hoop.rim_finder import TYPICAL_RIM_PIXELS
 from courtside.perception.hoop.rim_network import RimHead
 from courtside.perception.hoop.training.rim_collages import SIDE, CollageSampler
 from courtside.weights.catalog import RESNET18, SHIPPED_COURT_HEAD, SHIPPED_RIM_FINDER
-
-BATCH = 4
 
 
 def train_rim_finder(
@@ -41,18 +35,13 @@ def train_rim_finder(
     if not any(Kind.RIM in picture.kinds for picture in pictures):
         raise CourtsideError("No picture to train on has a rim. Label some.")
     labels = hashlib.sha256(b"".join(picture.boxes_xyxy.tobytes() for picture in pictures))
-    record = {"seed": seed, "steps": steps, "labels": labels.hexdigest(), "pictures": len(pictures)}
-    base = CourtWeights.read(SHIPPED_RIM_FINDER if further else SHIPPED_COURT_HEAD)
-    record, folder = record | {"after": base.training.get("rims")}, output.with_suffix(".resume")
-    run = Run(folder, str(record), torch_device(device), seed, steps, base, further, BATCH, 0)
-    weights = CourtWeights(output, {}, {"rims": record})
-    weights.put(_fit(pictures, run))
-    weights.write(output)
-    shutil.rmtree(folder)
+    data = {"labels": labels.hexdigest(), "pictures": len(pictures)}
+    start = SHIPPED_RIM_FINDER if further else SHIPPED_COURT_HEAD
+    with training_run("rims", output, data, steps, device, seed, start, further=further) as run:
+        run.weights.put(_fit(pictures, run))
 
 
 def _fit(pictures: Sequence[LabelledPicture], run: Run) -> dict[str, nn.Module]:
-    torch.manual_seed(run.seed)
     backbone, sampler = Backbone(RESNET18.fetch(), layers=(2, 3)), CollageSampler(pictures)
     middle, head = run.weights.load("middle", backbone.middle), run.start("rims", RimHead())
     run.place(backbone)

@@ -1,0 +1,100 @@
+"""From each video's narration and scoreboard to one game."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from courtside.basketball.actions import Action
+from courtside.basketball.court import COURTS, CourtName
+from courtside.basketball.game import Game, GamePlay, GameSetup, Team
+from courtside.game.commentary import commentate
+from courtside.game.corrections import Correction, anchor_of, correct
+from courtside.game.identities import choose_number, identified, match_kits, teams_by_end
+from courtside.game.places import choose_courts, placed
+from courtside.game.score import audit, find_rises, follow_scoreboard, link_sides
+from courtside.game.sightings import Narration, Place
+from courtside.game.timing import Timing
+
+SIDE_NAMES = "Team 1", "Team 2"
+"""For the scoreboard's two sides, where no kit tells who they are."""
+
+
+@dataclass(frozen=True)
+class Footage:
+    timing: Timing
+    narration: Narration | None
+    """None where only the scoreboard was read."""
+
+
+def draft_game(name: str, videos: Sequence[Footage], setup: GameSetup) -> Game:
+    """All that the models make of it. `finish_game` goes on from here."""
+    narrations = [video.narration or Narration("", ()) for video in videos]
+    seconds = [video.timing.video.duration for video in videos]
+    teams, worn = match_kits([narration.kits for narration in narrations], seconds, setup.teams)
+    courts = choose_courts((narration.court_misfit for narration in narrations), setup.court)
+    seen = [
+        pair
+        for video, narration, kits in zip(videos, narrations, worn, strict=True)
+        for pair in _live_plays(video.timing, narration, kits, teams, courts)
+    ]
+    plays = teams_by_end([play for play, _ in seen], [end for _, end in seen], teams)
+    scores = [reading for video in videos for reading in video.timing.readings()]
+    court = courts[0] if len(courts) == 1 else None
+    game = Game(name, [video.timing.video for video in videos], plays, teams, False, court, scores)
+    game = follow_scoreboard(_with_sides(game, setup, has_kits=any(worn)))
+    plays = [replace(identified(play, game.teams), key=anchor_of(play)) for play in game.plays]
+    return commentate(audit(game := replace(game, plays=plays)))
+
+
+def finish_game(draft: Game, corrections: Sequence[Correction]) -> Game:
+    if not corrections:
+        return draft
+    game = correct(draft, corrections)
+    game = replace(game, plays=[replace(play, standing=None) for play in game.plays])
+    return commentate(audit(game if game.is_linked else link_sides(game)))
+
+
+def _live_plays(
+    timing: Timing,
+    narration: Narration,
+    kits: Sequence[Team],
+    teams: Sequence[Team],
+    courts: Sequence[CourtName],
+) -> Iterator[tuple[GamePlay, int | None]]:
+    """Each with the end that it attacks."""
+    video, court = timing.video, COURTS[courts[0]] if len(courts) == 1 else None
+    replays = {
+        shot for shot in {s.camera_shot for s in narration.sightings} if timing.is_replay(shot)
+    }
+    last = None
+    for sighting in narration.sightings:
+        team = kits[sighting.kit] if kits and sighting.kit is not None else None
+        period, clock = timing.at(sighting.play.middle)
+        play = replace(
+            GamePlay(**vars(sighting.play), video=video.id, offset=video.offset),
+            team=str(team) if team else None,
+            number=choose_number(sighting.numbers, [t.roster for t in ([team] if team else teams)]),
+            period=period,
+            clock=clock,
+            source="model",
+            has_users_words=narration.has_users_words,
+        )
+        places, is_stopped = (
+            [sighting.places.get(name, Place()) for name in courts],
+            timing.is_stopped(play),
+        )
+        play = placed(identified(play, teams), places, court, is_stopped=is_stopped)
+        # The clock starts only once the rebound of a free throw is touched.
+        is_in_play = play.is_free_throw or (
+            play.action is Action.REBOUND and last and last.is_shot and not last.is_basket
+        )
+        if sighting.camera_shot not in replays and (is_in_play or not is_stopped):
+            yield (last := play), places[0].end
+
+
+def _with_sides(game: Game, setup: GameSetup, *, has_kits: bool) -> Game:
+    stated = [team for name in setup.scoreboard if (team := game.team_named(name))]
+    if len(stated) == 2:
+        return replace(game, teams=stated, is_linked=True)
+    if not has_kits and game.scores and (not game.plays or len(find_rises(game)) > 1):
+        return replace(game, teams=[Team(None, name) for name in SIDE_NAMES], is_linked=True)
+    return link_sides(game)

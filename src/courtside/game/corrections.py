@@ -1,0 +1,235 @@
+"""Finding each correction's play again, and putting the user's facts in place of the model's."""
+
+import re
+import zlib
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from courtside.basketball.actions import Action
+from courtside.basketball.game import Game, GamePlay, GameVideo, Team
+from courtside.corpus.corrections import READERS, Correction, by_video
+from courtside.corpus.english import read_facts
+from courtside.corpus.keys import folded
+from courtside.errors import CourtsideError
+from courtside.game.identities import name_of
+
+SAME_FAMILY_SECONDS, OTHER_FAMILY_SECONDS = 1.5, 0.4
+"""How far another model or setting may move the middle of a play."""
+NEW_PLAY_SECONDS = 0.6
+"""A new row replaces a play of its kind that is so near."""
+NEW = "new"
+_KEY = re.compile(
+    r"(?P<anchor>(?P<family>[a-z]+)@(?P<time>\d+\.\d+))(?:/(?P<facts>\w*)/(?P<words>\w*))?"
+)
+
+
+def anchor_of(play: GamePlay) -> str:
+    return f"{play.family or Action.OTHER}@{play.middle:.2f}"
+
+
+def facts_of(play: GamePlay) -> dict[str, Any]:
+    """By the names of their columns."""
+    x, y = play.position or (None, None)
+    return {name: (vars(play) | {"x": x, "y": y})[name] for name in READERS}
+
+
+def key_of(play: GamePlay) -> str:
+    """The anchor, and checksums by which a row shows whether its facts or its words were edited."""
+    is_users = play.source == "corrected"
+    facts = "" if is_users else _digest(play.start, play.end, facts_of(play))
+    return f"{play.key}/{facts}/{'' if is_users and play.has_users_words else _checksum(play.sentence)}"
+
+
+def _digest(start: float, end: float, facts: Mapping[str, Any]) -> str:
+    """The same after a spreadsheet has rewritten the numbers."""
+    facts = {**facts, "number": (number := facts.get("number")) and int(number)}
+    values = [start, end, *map(facts.get, READERS)]
+    return _checksum(" ".join(f"{v:.3f}" if isinstance(v, int | float) else str(v) for v in values))
+
+
+def _checksum(text: str) -> str:
+    return f"{zlib.crc32(' '.join(text.split()).encode()):08x}"[:6]
+
+
+def corrections_of(game: Game, corrections: Sequence[Correction]) -> list[Correction]:
+    """Those of its videos, each with the video's id."""
+    sorted_out = by_video(corrections, {video.id: video.name for video in game.videos})
+    return [
+        replace(c, video=video.id) for video in game.videos for c in sorted_out.get(video.id, ())
+    ]
+
+
+def correct(game: Game, corrections: Sequence[Correction]) -> Game:
+    """Each correction's `video` is an id. One that makes no sense is refused."""
+    plays: list[GamePlay | None] = list(game.plays)
+    videos, teams = {video.id: video for video in game.videos}, list(game.teams)
+    edited = [correction for correction in corrections if is_edited(correction)]
+    matches, unmatched = _match(game, edited), []
+    for correction in edited:
+        video, number = videos[correction.video], matches.get(correction.line)
+        key = _KEY.fullmatch(correction.key)
+        if not video.start - 0.5 <= correction.start <= (end := video.start + video.duration):
+            cause = f"{correction.start:g} s is outside the video's {video.start:g} to {end:g} s"
+            unmatched.append(
+                (video.id, f"Line {correction.line} of the corrections is not used: {cause}.")
+            )
+            continue
+        if number is None and (correction.removes or (key and key["family"] != NEW)):
+            result = (
+                "There is nothing to remove"
+                if correction.removes
+                else "It stands as a play of its own"
+            )
+            cause = f"the model no longer has its play at {correction.start:g} s"
+            unmatched.append(
+                (video.id, f"Line {correction.line} of the corrections: {cause}. {result}.")
+            )
+        if correction.removes:
+            corrected = None
+        else:
+            corrected = _corrected(
+                None if number is None else game.plays[number], correction, video, teams
+            )
+        if number is None:
+            plays.append(corrected)
+        else:
+            plays[number] = corrected
+    kept = sorted(filter(None, plays), key=lambda play: play.time)
+    return replace(game, plays=kept, teams=teams, unmatched=unmatched)
+
+
+def is_edited(correction: Correction) -> bool:
+    """A row that is as it was exported says nothing, so a better model may still change its play."""
+    key = _KEY.fullmatch(correction.key)
+    return (
+        correction.removes
+        or not key
+        or key["facts"] != _digest(correction.start, correction.end, correction.facts)
+        or (bool(correction.sentence) and key["words"] != _checksum(correction.sentence))
+    )
+
+
+def _match(game: Game, corrections: Sequence[Correction]) -> dict[int, int]:
+    """Each line's play, the closest pairs first."""
+    times, offsets = [play.time for play in game.plays], {v.id: v.offset for v in game.videos}
+    pairs = []
+    for correction in corrections:
+        key, action = _KEY.fullmatch(correction.key), correction.facts.get("action")
+        is_new = bool(key and key["family"] == NEW)
+        if key and not is_new:
+            middle, family, reach = float(key["time"]), key["family"], SAME_FAMILY_SECONDS
+        else:
+            middle, family = (correction.start + correction.end) / 2, action and action.family
+            reach = NEW_PLAY_SECONDS if family else SAME_FAMILY_SECONDS
+        time = offsets[correction.video] + middle
+        for number in range(bisect_left(times, time - reach), bisect_right(times, time + reach)):
+            play, apart = game.plays[number], abs(times[number] - time)
+            is_alike = family in (None, play.family or Action.OTHER)
+            # Without a key, only the very same times show that a row changes a play's action.
+            other_reach = -1 if is_new else OTHER_FAMILY_SECONDS if key else 0.01
+            if play.video == correction.video and (is_alike or apart <= other_reach):
+                pairs.append(
+                    (apart + (not is_alike and apart > 0.01) + is_new, correction.line, number)
+                )
+    places = {correction.line: correction.place for correction in corrections}
+    matches, taken = dict[int, int](), dict[int, tuple[float, int]]()
+    for cost, line, number in sorted(pairs):
+        if number not in taken and line not in matches:
+            matches[line], taken[number] = number, (cost, line)
+        elif line not in matches and cost < 0.011:
+            raise CourtsideError(
+                f"{places[line]}: line {taken[number][1]} corrects the same play. Keep one of them."
+            )
+    return matches
+
+
+def _corrected(
+    play: GamePlay | None, correction: Correction, video: GameVideo, teams: list[Team]
+) -> GamePlay:
+    place, key = correction.place, _KEY.fullmatch(correction.key)
+    was = play or GamePlay(
+        correction.start, correction.end, "", video=video.id, offset=video.offset
+    )
+    facts = facts_of(was) | dict(correction.facts)
+    if not play and not facts["action"]:
+        facts["action"], outcome = read_facts(correction.sentence)
+        facts["outcome"] = facts["outcome"] or outcome
+    action = (
+        facts["action"]
+        or was.action
+        or (Action.SHOT if facts["outcome"] or facts["points"] else None)
+    )
+    if not (action or play):
+        raise CourtsideError(
+            f"{place}: it adds a play at {correction.start:g} s, and needs an action."
+        )
+    if not action or action.family is not Action.SHOT:
+        facts |= {"outcome": None, "points": None}
+    elif (action is Action.FREE_THROW) != (facts["points"] == 1) and facts["points"]:
+        action, facts["points"] = _kind_and_points(action, facts["points"], was)
+    elif not facts["points"]:
+        facts["points"] = {Action.FREE_THROW: 1, Action.LAYUP: 2, Action.DUNK: 2}.get(action)
+    team = _team(facts["team"], teams, place)
+    facts["number"], facts["player"] = _player(facts["number"], facts["player"], was, team)
+    facts |= {"action": action, "team": team and str(team)}
+    x, y = facts.pop("x"), facts.pop("y")
+    is_ours = (
+        key["words"] == _checksum(correction.sentence)
+        if key
+        else correction.sentence == was.sentence
+    )
+    has_words = bool(correction.sentence) and not is_ours
+    return replace(
+        was,
+        **facts,
+        start=correction.start,
+        end=correction.end,
+        position=None if x is None else (x, y),
+        sentence=correction.sentence,
+        has_users_words=has_words,
+        key=key["anchor"] if key else was.key or f"{NEW}@{was.middle:.2f}",
+        line=correction.line,
+        source="corrected",
+        score=None,
+        action_probability=None,
+        outcome_probability=None,
+        team_probability=None,
+    )
+
+
+def _kind_and_points(action: Action, points: int, was: GamePlay) -> tuple[Action, int | None]:
+    """Only a free throw is worth 1. Of the two cells, the one that was changed holds."""
+    if points == was.points:
+        return action, 1 if action is Action.FREE_THROW else None
+    return Action.FREE_THROW if points == 1 else Action.SHOT, points
+
+
+def _team(written: str | None, teams: list[Team], place: str) -> Team | None:
+    """By its name or its kit. Where the model saw no teams, the corrections name them."""
+    if written is None:
+        return None
+    for name_of_team in (str, lambda team: team.kit):
+        if team := next((t for t in teams if folded(name_of_team(t)) == folded(written)), None):
+            return team
+    if len(teams) >= 2:
+        names = " and ".join(map(str, teams))
+        raise CourtsideError(f"{place}: the teams are {names}, and not `{written:.60}`.")
+    teams.append(Team(None, written))
+    return teams[-1]
+
+
+def _player(
+    number: str | None, name: str | None, was: GamePlay, team: Team | None
+) -> tuple[str | None, str | None]:
+    """The number and the name. If only one was changed, the other follows from the roster."""
+    roster = team.roster if team else {}
+    if number == "0" and (was.number == "00" or ("00" in roster and "0" not in roster)):
+        number = "00"
+    listed = [shirt for shirt, player in roster.items() if name and folded(player) == folded(name)]
+    if listed and number in (None, was.number) and name != was.player:
+        number = listed[0]
+    if not name or listed or name == was.player:
+        name = name_of(number, roster)
+    return number, name

@@ -1,0 +1,92 @@
+"""Which court it is, and what a shot from a place is worth and called."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from courtside.basketball.actions import Action
+from courtside.basketball.court import COURTS, Court, CourtName, Position
+from courtside.basketball.game import GamePlay
+from courtside.game.sightings import Place
+
+MIN_POINTS_PROBABILITY = 0.8
+FREE_THROW_METRES = 0.9
+"""How far from the middle of the line a free throw may seem to be taken."""
+CLOSE_METRES = 4.5
+"""No layup or dunk begins further out."""
+CORNER_METRES, TOP_DEGREES, UNSURE_DEGREES, FAR_METRES = 2.6, 22, 5, 4.0
+
+
+def choose_courts(
+    misfits: Iterable[Mapping[CourtName, float]], stated: CourtName | None
+) -> list[CourtName]:
+    """The stated one, or the one that fits the lines best, or all where nothing tells."""
+    total = Counter[CourtName]()
+    for misfit in misfits:
+        total.update(misfit)
+    if stated:
+        return [stated]
+    return [min(total, key=total.__getitem__)] if any(total.values()) else list(COURTS)
+
+
+def placed(
+    play: GamePlay, places: Sequence[Place], court: Court | None, *, is_stopped: bool
+) -> GamePlay:
+    """`places` has one for each court that it may be. `is_stopped`: the game clock stands."""
+    position = places[0].position if places else None
+    if not play.is_shot:
+        return replace(play, position=position)
+    action, threes = (
+        play.action,
+        [p.three_probability for p in places if p.three_probability is not None],
+    )
+    is_at_line = None
+    if position and court:
+        out, across = court.from_basket(position, nearer_end(position, court))
+        behind = court.free_throw_x - court.basket_x + 0.25
+        is_at_line = np.hypot(out - behind, across) <= FREE_THROW_METRES
+        if action in (Action.LAYUP, Action.DUNK) and np.hypot(out, across) > CLOSE_METRES:
+            action = Action.SHOT
+    if is_stopped and is_at_line is not False and action not in (Action.LAYUP, Action.DUNK):
+        action = Action.FREE_THROW
+    elif action is Action.FREE_THROW and is_at_line is False:
+        action = Action.SHOT
+    points = {Action.FREE_THROW: 1, Action.LAYUP: 2, Action.DUNK: 2}.get(action or Action.SHOT)
+    # From the line, only a running clock or a jump tells a field goal from a free throw.
+    may_be_free = is_at_line and action is Action.SHOT and play.clock is None
+    if not points and threes and not may_be_free:
+        if min(threes) >= MIN_POINTS_PROBABILITY:
+            points = 3
+        elif max(threes) <= 1 - MIN_POINTS_PROBABILITY:
+            points = 2
+    return replace(play, action=action, points=points, position=position)
+
+
+def nearer_end(position: Position, court: Court) -> int:
+    return int(position[0] > court.length / 2)
+
+
+def zone(position: Position, points: int | None, court: Court) -> str | None:
+    """The usual name of the place, with left and right as the shooter faces the basket."""
+    out, across = court.from_basket(position, nearer_end(position, court))
+    side, degrees = "left" if across > 0 else "right", abs(np.degrees(np.arctan2(across, out)))
+    beyond = court.beyond_arc(out, across)
+    if points != (3 if beyond > 0 else 2) and abs(beyond) > 0.6:
+        return None
+    if beyond > FAR_METRES:
+        return "far out"
+    if (
+        points == 2
+        and abs(across) < court.lane_width / 2
+        and out < court.free_throw_x - court.basket_x
+    ):
+        return "the paint"
+    if out < CORNER_METRES:
+        return f"the {side} {'corner' if points == 3 else 'baseline'}"
+    if abs(degrees - TOP_DEGREES) < UNSURE_DEGREES:
+        return None
+    if degrees < TOP_DEGREES:
+        return "the top of the arc" if points == 3 else "the top of the key"
+    return f"the {side} wing"

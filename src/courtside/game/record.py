@@ -1,0 +1,72 @@
+"""A game as `results/games/<game>.json` holds it."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from courtside.basketball.game import Game, GameVideo
+from courtside.corpus.captions import Captions
+from courtside.errors import CourtsideError
+from courtside.files import read_json, write_json
+from courtside.game.box_score import UNKNOWN, box_score
+
+_GAME = TypeAdapter(Game)
+
+
+def as_json(game: Game) -> dict[str, Any]:
+    """Plays are as in the captions, and `teams` is the box score."""
+    content = _GAME.dump_python(game, mode="json")
+    for play in content["plays"]:
+        play["timestamp"] = [play.pop("start"), play.pop("end")]
+    about = {str(team): entry for team, entry in zip(game.teams, content["teams"], strict=True)}
+    content["teams"] = {
+        name: about.get(name, {})
+        | rows.total.figures()
+        | {"possessions": rows.possessions}
+        | {
+            "players": {
+                key: {"name": row.name} | row.figures() for key, row in rows.players.items()
+            }
+        }
+        for name, rows in box_score(game).items()
+    }
+    return content
+
+
+def write_game(path: Path, game: Game) -> None:
+    write_json(path, as_json(game))
+
+
+def read_game(path: Path) -> Game:
+    content = read_json(path)
+    try:
+        plays = [
+            p | dict(zip(("start", "end"), p["timestamp"], strict=True)) for p in content["plays"]
+        ]
+        teams = [entry for name, entry in content["teams"].items() if name != UNKNOWN]
+        return _GAME.validate_python(content | {"plays": plays, "teams": teams})
+    except (LookupError, TypeError, ValueError) as error:
+        raise CourtsideError(f"{path} is damaged. Delete it to have it remade.") from error
+
+
+def notes_on(game: Game, video: GameVideo) -> list[str]:
+    """What a reader of this video's plays should know."""
+    notes = [*video.warnings, *(note for where, note in game.unmatched if where == video.id)]
+    for gap in (gap for gap in game.disagreements if gap.video == video.id):
+        points = f"{abs(gap.points)} {'point' if abs(gap.points) == 1 else 'points'}"
+        cause = (
+            "shows {} that no play explains"
+            if gap.points > 0
+            else "does not show {} that the plays have"
+        )
+        notes.append(
+            f"At {gap.time:g} s, the scoreboard {cause.format(points + (f' for {gap.team}' if gap.team else ''))}."
+        )
+    return notes
+
+
+def captions_of(game: Game, video: str, model: str) -> Captions:
+    about = next(each for each in game.videos if each.id == video)
+    plays = [play.as_play() for play in game.plays if play.video == video]
+    return Captions(video, about.start + about.duration, model, plays, notes_on(game, about))

@@ -1,0 +1,75 @@
+"""What a video's scoreboard says about time: the period and clock, replays and dead time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from courtside.basketball.events import Event
+from courtside.basketball.game import GameVideo, ScoreReading
+from courtside.cache.labels import NONE
+from courtside.cache.records import Scoreboard
+from courtside.cache.timeline import runs
+
+MIN_GRAPHIC_SHARE, MAX_REPLAY_GRAPHIC_SHARE = 0.4, 0.15
+"""Of a video, for the graphic's absence to mean something; and of a replay."""
+LIVE_GAP_SECONDS, LIVE_CLOCK_SHARE = 15.0, 0.8
+"""Where the clock ran through most of so long a gap in the graphic, the game was on."""
+STOPPED_SECONDS = -1.5, 2.0
+"""Round a play. Whole seconds tick only after a second, and an inbound pass starts the clock."""
+MIN_STOPPED_SECONDS, MAX_STILL_VIDEO_SECONDS = 2.5, 90.0
+"""A clock that never runs in a longer video is out of use."""
+NEAR_SECONDS = 0.6
+
+
+@dataclass(frozen=True)
+class Timing:
+    video: GameVideo
+    board: Scoreboard
+    fps: float
+
+    def _samples(self, start: float, end: float) -> slice:
+        first, last = (max(round((t - self.video.start) * self.fps), 0) for t in (start, end))
+        return slice(first, last + 1)
+
+    def at(self, time: float) -> tuple[int | None, float | None]:
+        """The period and the clock."""
+        near = self._samples(time - NEAR_SECONDS, time + NEAR_SECONDS)
+        periods, clocks = (v[near][v[near] != NONE] for v in (self.board.period, self.board.clock))
+        return (
+            int(periods[len(periods) // 2]) if len(periods) else None,
+            round(float(clocks[len(clocks) // 2]), 1) if len(clocks) else None,
+        )
+
+    def is_stopped(self, event: Event) -> bool:
+        clock = self.board.clock
+        window = clock[self._samples(*np.add([event.start, event.end], STOPPED_SECONDS))]
+        read = window[window != NONE]
+        if len(read) < max(MIN_STOPPED_SECONDS * self.fps, 0.7 * len(window)) or np.ptp(read):
+            return False
+        is_used = self.video.duration < MAX_STILL_VIDEO_SECONDS or np.ptp(clock[clock != NONE]) > 0
+        return bool(read[0] > 0 and is_used)
+
+    def is_replay(self, camera_shot: tuple[float, float]) -> bool:
+        """Broadcasters take the graphic off for one."""
+        shown, during = self.board.score[:, 0] != NONE, self._samples(*camera_shot)
+        if shown.mean() < MIN_GRAPHIC_SHARE or not shown[: during.start].any():
+            return False
+        if shown[during].mean() > MAX_REPLAY_GRAPHIC_SHARE:
+            return False
+        read = np.flatnonzero(self.board.clock != NONE)
+        if not 0 < (after := np.searchsorted(read, during.stop - 1)) < len(read):
+            return True
+        before, after = read[after - 1], read[after]
+        gap, played = (
+            (after - before) / self.fps,
+            self.board.clock[before] - self.board.clock[after],
+        )
+        return not (gap > LIVE_GAP_SECONDS and played > LIVE_CLOCK_SHARE * gap)
+
+    def readings(self) -> Iterator[ScoreReading]:
+        read = np.flatnonzero(self.board.score[:, 0] != NONE)
+        for run in runs(self.board.score[read] @ [1000, 1]):
+            first, last = (read[run][[0, -1]] / self.fps + self.video.start).round(3).tolist()
+            score = tuple(self.board.score[read[run.start]].tolist())
+            yield ScoreReading(self.video.id, first, last, *self.at(first), score)

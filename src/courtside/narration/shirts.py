@@ -1,0 +1,38 @@
+"""The votes for a player's number, along their track."""
+
+from collections import Counter
+
+import numpy as np
+
+from courtside.cache.labels import NONE
+from courtside.cache.records import Entities, Numbers
+from courtside.narration.settings import FPS
+from courtside.perception.numbers.reader import as_text
+
+REACH_SECONDS, HALF_LIFE_SECONDS = 12.0, 4.0
+"""Tracks swap players now and then, so a reading counts for less the further it is from the play."""
+MIN_READING = 0.35
+TEAMMATE_RATIO = 2.0
+"""A number is a teammate's if that player, in view at the same time, has so many times the votes."""
+
+
+def number_votes(
+    people: Entities, numbers: Numbers, wears_kit: np.ndarray, track: int, sample: int
+) -> dict[str, float]:
+    """`wears_kit` (T, slots): whether each box shows the kit of the player's team."""
+    fading = 0.5 ** (np.abs(np.arange(len(people)) - sample) / (HALF_LIFE_SECONDS * FPS))
+    weights = (
+        numbers.number_score * (numbers.number_score >= MIN_READING) * wears_kit * fading[:, None]
+    )
+
+    def votes_of(chosen: np.ndarray) -> Counter[str]:
+        sums = np.bincount(numbers.number[chosen & (weights > 0)], weights[chosen & (weights > 0)])
+        return Counter({as_text(int(code)): sums[code] for code in np.flatnonzero(sums)})
+
+    votes = votes_of(people.track == track)
+    now = people.track[min(sample, len(people) - 1)]
+    for other in now[(now != NONE) & (now != track)]:
+        for number, count in votes_of(people.track == other).most_common(1):
+            if count >= TEAMMATE_RATIO * votes[number]:
+                del votes[number]
+    return {number: round(float(count), 2) for number, count in votes.most_common(4)}

@@ -1,0 +1,75 @@
+"""A video's plays, each with the evidence for its player's number and place."""
+
+import numpy as np
+
+from courtside.basketball.actions import Action
+from courtside.basketball.court import COURTS
+from courtside.basketball.events import Play, delayed
+from courtside.cache.records import CourtFits, Detections, Entities, Numbers
+from courtside.cache.store import Cache
+from courtside.captioning.checkpoint import Checkpoint
+from courtside.game.sightings import Narration, Sighting
+from courtside.narration.calibration import shipped_calibration
+from courtside.narration.dead_time import live_plays
+from courtside.narration.network import GeometryNarrator
+from courtside.narration.places import find_place
+from courtside.narration.predict import Narrated, narrate_with
+from courtside.narration.scenes import VideoScenes
+from courtside.narration.settings import FPS
+from courtside.narration.shirts import REACH_SECONDS, number_votes
+from courtside.settings.models import CaptionSettings
+
+STANDING_SECONDS: dict[Action | None, tuple[float, float]] = {Action.SHOT: (-0.1, 0.3)}
+"""From a play's start, while its player's feet are on the floor. Otherwise, its first second."""
+
+
+def sight(
+    trained: Checkpoint[GeometryNarrator], video: VideoScenes, settings: CaptionSettings
+) -> Narration:
+    narrated, warnings = narrate_with(trained, video, settings, shipped_calibration())
+    misfits = Cache(video.folder / "calibration.h5").read(CourtFits).court_misfit.sum(0).tolist()
+    return Narration(
+        trained.name,
+        [_sighting(each, video) for each in live_plays(narrated, video)],
+        [tuple(colour) for colour in video.kits.colours.round(1).tolist()] if video.kits else [],
+        dict(zip(COURTS, misfits, strict=True)),
+        "simulated_clips" not in trained.training,
+        warnings,
+    )
+
+
+def _sighting(narrated: Narrated, video: VideoScenes) -> Sighting:
+    play, camera_shot = narrated.play, video.camera_shot_at(narrated.play.middle)
+    standing = video.samples(play, *STANDING_SECONDS.get(play.family, (0, 1)))
+    people = video.record("entities", Entities, standing)
+    fits = video.record("calibration", CourtFits, standing).court_homography
+    places = {
+        name: find_place(
+            people, fits[:, number], narrated.holders, play.track, court, is_shot=play.is_shot
+        )
+        for number, (name, court) in enumerate(COURTS.items())
+    }
+    votes = _votes(narrated, video, video.samples(play, -REACH_SECONDS, REACH_SECONDS))
+    [play_in_video] = delayed([play], video.header.start)
+    assert isinstance(play_in_video, Play)
+    first, last = (
+        video.header.start + sample / FPS for sample in (camera_shot.start, camera_shot.stop - 1)
+    )
+    return Sighting(play_in_video, (first, last), narrated.side, votes, places)
+
+
+def _votes(narrated: Narrated, video: VideoScenes, samples: slice) -> dict[str, float]:
+    if (track := narrated.play.track) is None:
+        return {}
+    people, sample = (
+        video.record("entities", Entities, samples),
+        round(narrated.play.start * FPS) - samples.start,
+    )
+    wears_kit = np.ones(people.track.shape, bool)
+    if video.kits:
+        detections = video.record("detections", Detections, samples)
+        apart = np.abs(people.boxes[:, :, None] - detections.boxes[:, None]).sum(-1)
+        kits = np.take_along_axis(detections.kit, apart.argmin(-1)[..., None], 1)
+        side = people.team[people.track == track][0] if narrated.side is None else narrated.side
+        wears_kit = np.abs(video.kits.team_1_probability(kits) - side) < 0.6
+    return number_votes(people, video.record("numbers", Numbers, samples), wears_kit, track, sample)

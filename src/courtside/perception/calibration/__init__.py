@@ -1,0 +1,1 @@
+"""Where the court lies in the picture."""

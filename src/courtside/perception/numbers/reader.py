@@ -1,0 +1,63 @@
+"""The number on one player's shirt, in one picture."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+from scipy.special import expit, softmax
+
+from courtside.perception.detector.weights import CourtWeights
+from courtside.perception.inference.probes import PLAYER_BOX, probes
+from courtside.perception.inference.runtime import load_network
+from courtside.settings.section import Compute
+
+if TYPE_CHECKING:
+    from torch import nn
+
+SIDE, STRIDE = 48, 4
+TORSO_DOWN, TORSO_SIDE = 0.31, 0.45
+"""The middle and the side of the crop, in heights of the player's box."""
+DOUBLE_ZERO, NO_DIGIT = 100, 10
+"""The first stands for 00 in the cache."""
+
+
+def as_text(code: int) -> str:
+    return "00" if code == DOUBLE_ZERO else str(code)
+
+
+def torso_crop(picture: np.ndarray, box: np.ndarray) -> np.ndarray:
+    left, top, right, bottom = box * np.tile(picture.shape[1::-1], 2)
+    side = max(round(TORSO_SIDE * (bottom - top)), 2)
+    centre = float(left + right) / 2 - 0.5, float(top + TORSO_DOWN * (bottom - top)) - 0.5
+    method = cv2.INTER_AREA if side > SIDE else cv2.INTER_CUBIC
+    return cv2.resize(
+        cv2.getRectSubPix(picture, (side, side), centre), (SIDE, SIDE), interpolation=method
+    )
+
+
+class NumberReader:
+    def __init__(self, path: Path, compute: Compute) -> None:
+        weights = CourtWeights.read(path)
+
+        def make_module() -> "nn.Module":
+            from courtside.perception.numbers.network import NumberNetwork
+
+            return weights.load("numbers", NumberNetwork())
+
+        # The probes' shirts are too plain to set the ranges of eight bits by.
+        exact = compute.model_copy(update={"precision": "fp32"})
+        self._network = load_network(
+            "numbers", make_module, [path], exact, [torso_crop(probes()[0], PLAYER_BOX)]
+        )
+
+    def __str__(self) -> str:
+        return str(self._network)
+
+    def __call__(self, crop: np.ndarray) -> tuple[int, float]:
+        """The likeliest number, and the probability that it shows and is that one."""
+        cells = self._network(crop)[0].reshape(1 + 2 * (NO_DIGIT + 1), -1)
+        digits = softmax((cells[1:] @ softmax(2 * cells[0])).reshape(2, -1), 1)
+        tens, ones = int(digits[0].argmax()), int(digits[1, :NO_DIGIT].argmax())
+        code = ones if tens == NO_DIGIT else 10 * tens + ones or DOUBLE_ZERO
+        return code, float(expit(cells[0].max()) * digits[0, tens] * digits[1, ones])

@@ -1,0 +1,1 @@
+"""Reading the score, the period and the clock from a broadcast's graphic."""

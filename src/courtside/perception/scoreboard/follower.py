@@ -1,0 +1,134 @@
+"""Finding the graphic once, and rereading a field only when its pixels change."""
+
+import cv2
+import numpy as np
+
+from courtside.cache.labels import NONE
+from courtside.cache.records import Scoreboard
+from courtside.perception.scoreboard.layout import Layout, find_layout
+from courtside.perception.scoreboard.tokens import Token, find_tokens
+from courtside.perception.text import TextReader
+
+SIZE = 1280
+"""The longer side of the pictures."""
+BANDS = (0.68, 1.0), (0.0, 0.22)
+"""Where graphics lie, in shares of the picture's height."""
+LINE_PIXELS, MAX_LINES = (14, 90), 30
+CHANGE_LEVELS, MIN_PROBABILITY = 36, 0.6
+RETRY_SECONDS, FIRST_WAIT_SECONDS = 0.3, 0.6
+MAX_WAIT_SECONDS, MAX_BLIND_WAIT_SECONDS = 4.0, 20.0
+"""Between searches, once a graphic has been seen and before."""
+LAYOUTS_KEPT = 3
+SURE_COST = 0.6
+"""A layout that costs more is used, while a better one is sought."""
+UNREAD = Scoreboard(np.array([NONE, NONE]), np.array(NONE), np.array(NONE))
+
+
+class _Field:
+    def __init__(self, token: Token, picture: np.ndarray) -> None:
+        self._kind, self._box = token.kind, token.box
+        self._thumbnail, self._value = _thumbnail(_crop(picture, token.box)), float(token.value)
+
+    def read(self, picture: np.ndarray, reader: TextReader) -> float:
+        thumbnail = _thumbnail(crop := _crop(picture, self._box))
+        if cv2.norm(thumbnail, self._thumbnail, cv2.NORM_INF) > CHANGE_LEVELS:
+            tokens = [t for t in find_tokens(reader.read(crop), self._box) if t.kind is self._kind]
+            is_clear = len(tokens) == 1 and tokens[0].probability >= MIN_PROBABILITY
+            self._thumbnail, self._value = thumbnail, tokens[0].value if is_clear else NONE
+        return self._value
+
+
+class _Graphic:
+    def __init__(self, layout: Layout, picture: np.ndarray) -> None:
+        self.layout = layout
+        self._fields = [token and _Field(token, picture) for token in layout.fields]
+        boxes = np.array([token.box for token in layout.fields if token])
+        margin = (boxes[:, 3] - boxes[:, 1]).max()
+        rows = np.array([boxes[:, 1].min() - margin, boxes[:, 3].max() + margin])
+        self.band = tuple((rows / len(picture)).clip(0, 1))
+
+    def read(self, picture: np.ndarray, reader: TextReader) -> Scoreboard | None:
+        """None where it is not on screen."""
+        values = (field.read(picture, reader) if field else NONE for field in self._fields)
+        if (score := [next(values), next(values)]) == [NONE, NONE]:
+            return None
+        clock, period = values
+        if clock == period == NONE and score != self.layout.score:
+            return None
+        return Scoreboard(np.array(score), np.array(period), np.array(clock))
+
+
+class ScoreboardFollower:
+    """Takes a video's pictures in order. Time rejects its wrong readings later."""
+
+    def __init__(self, reader: TextReader) -> None:
+        self._reader, self._graphics = reader, list[_Graphic]()
+        self._retry_at = self._search_at = -np.inf
+        self._wait, self._checked = FIRST_WAIT_SECONDS, list[float]()
+
+    def __call__(self, picture: np.ndarray, time: float) -> Scoreboard:
+        if time < self._retry_at:
+            return UNREAD
+        reading = self._reread(picture)
+        score = [NONE] if reading is None else reading.score.tolist()
+        # A new score may have a digit more than its field holds.
+        is_new = NONE not in score and score not in (self._graphics[0].layout.score, self._checked)
+        is_whole = reading is not None and NONE not in (*score, reading.clock)
+        if is_whole and not is_new and self._graphics[0].layout.cost <= SURE_COST:
+            self._wait, self._search_at = FIRST_WAIT_SECONDS, time + RETRY_SECONDS
+        elif is_new or time >= self._search_at:
+            self._checked = score
+            if (layout := self._search(picture, score)) and self._is_better(layout, score):
+                self._graphics = [_Graphic(layout, picture), *self._graphics][:LAYOUTS_KEPT]
+                reading = self._reread(picture)
+            longest = MAX_WAIT_SECONDS if self._graphics else MAX_BLIND_WAIT_SECONDS
+            self._search_at, self._wait = time + self._wait, min(2.5 * self._wait, longest)
+        if reading is None:
+            self._retry_at = time + RETRY_SECONDS - 1e-6
+        return UNREAD if reading is None else reading
+
+    def _reread(self, picture: np.ndarray) -> Scoreboard | None:
+        for graphic in self._graphics:
+            if (reading := graphic.read(picture, self._reader)) is not None:
+                self._graphics.sort(key=lambda other: other is not graphic)
+                return reading
+        return None
+
+    def _search(self, picture: np.ndarray, score: list[float]) -> Layout | None:
+        is_near = self._graphics and (NONE not in score or self._wait < MAX_WAIT_SECONDS)
+        bands = [self._graphics[0].band] if is_near else BANDS
+        return next(
+            filter(None, (find_layout(self._tokens(picture, *band)) for band in bands)), None
+        )
+
+    def _is_better(self, layout: Layout, score: list[float]) -> bool:
+        """Than the latest graphic, whose fields now read `score`."""
+        if not self._graphics or layout.score == score:
+            return True
+        latest = self._graphics[0].layout
+        if NONE in score:
+            has_risen = np.greater_equal(layout.score, latest.score).all()
+            return bool(has_risen or layout.cost < max(latest.cost, SURE_COST))
+        return layout.cost < (latest.cost if score == latest.score else max(latest.cost, SURE_COST))
+
+    def _tokens(self, picture: np.ndarray, top: float, bottom: float) -> list[Token]:
+        first = int(top * len(picture))
+        boxes = self._reader.find(picture[first : round(bottom * len(picture))])
+        widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+        fitting = (
+            (heights >= LINE_PIXELS[0]) & (heights <= LINE_PIXELS[1]) & (widths < 12 * heights)
+        )
+        boxes = boxes[fitting][np.argsort(widths[fitting])][:MAX_LINES] + [0, first] * 2
+        return [
+            t for box in boxes for t in find_tokens(self._reader.read(_crop(picture, box)), box)
+        ]
+
+
+def _crop(picture: np.ndarray, box: np.ndarray) -> np.ndarray:
+    left, top, right, bottom = np.rint(box).astype(int).clip(0)
+    return picture[top:bottom, left:right]
+
+
+def _thumbnail(crop: np.ndarray) -> np.ndarray:
+    size = max(round(10 * crop.shape[1] / len(crop)), 1), 10
+    return cv2.resize(cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY), size, interpolation=cv2.INTER_AREA)

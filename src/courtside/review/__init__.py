@@ -1,0 +1,1 @@
+"""Checking and correcting a run's plays in a browser."""

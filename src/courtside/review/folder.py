@@ -1,0 +1,81 @@
+"""A finished run's games, as its files now have them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from courtside.basketball.game import Game, GameSetup
+from courtside.corpus.corrections import Correction
+from courtside.corpus.game_files import GameFolder, find_games, read_setup
+from courtside.corpus.inventory import Inventory
+from courtside.errors import CourtsideError
+from courtside.files import read_json
+from courtside.game.assembly import draft_game, finish_game
+from courtside.game.corrections import corrections_of
+from courtside.game.sightings import read_narration
+from courtside.report.plays import find_report
+from courtside.runner.latest import SETTINGS_FILE
+from courtside.settings.models import CaptionSettings
+from courtside.stages.game import read_footage
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.report = find_report(path).resolve()
+        self.results, self.root = self.report.parent, self.report.parent.parent
+        if not ((self.results / SETTINGS_FILE).exists() and (self.results / "games").is_dir()):
+            raise CourtsideError(
+                f"{path} has a report, but not the games that it was made from. Name the folder "
+                "that `courtside run` wrote with the shipped narrator, or run it again."
+            )
+        self._drafts: dict[str, tuple[object, Game]] = {}
+
+    @property
+    def config(self) -> dict:
+        return read_json(self.results / SETTINGS_FILE)
+
+    @property
+    def corrections(self) -> Path:
+        return self.root / (self.config.get("corrections") or "corrections.csv")
+
+    @property
+    def inventory(self) -> Inventory:
+        return Inventory.read(self.results)
+
+    def games(self) -> dict[str, GameFolder]:
+        inventory = self.inventory
+        return find_games(self.root / inventory.folder, inventory.names)
+
+    def setup(self, folder: GameFolder) -> GameSetup:
+        named = CaptionSettings.model_validate(self.config.get("captions") or {}).teams
+        return read_setup(folder.file, named)
+
+    def draft(self, game: str) -> Game:
+        """It is made again only when what it rests on has changed."""
+        if not (folder := self.games().get(game)):
+            raise CourtsideError(f"There is no game {game} any more. Go back to the first page.")
+        names, setup = self.inventory.names, self.setup(folder)
+        boards = {
+            video: self.results / "features" / video / "scoreboard.h5" for video in folder.videos
+        }
+        narrations = {video: self.results / f"narrations/{video}.json" for video in folder.videos}
+        dates = {
+            p: p.stat().st_mtime_ns for p in (*boards.values(), *narrations.values()) if p.exists()
+        }
+        state, draft = self._drafts.get(game, (None, None))
+        # While a run remakes a file, the draft from before it stands.
+        is_remade = (
+            isinstance(state, tuple) and state[0] == setup and dates.keys() < state[1].keys()
+        )
+        if draft is None or (state != (setup, dates) and not is_remade):
+            videos = {
+                video: (names[video], path.parent)
+                for video, path in boards.items()
+                if path in dates
+            }
+            narrated = {v: read_narration(path) for v, path in narrations.items() if path in dates}
+            draft = draft_game(game, read_footage(videos, narrated), setup)
+            self._drafts[game] = (setup, dates), draft
+        return draft
+
+    def game(self, game: str, corrections: Sequence[Correction]) -> Game:
+        return finish_game(draft := self.draft(game), corrections_of(draft, corrections))

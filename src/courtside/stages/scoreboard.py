@@ -1,0 +1,42 @@
+"""Video -> `scoreboard.h5`: the score, the period and the game clock that its graphic shows."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from courtside.cache.parts import ROWS, Parts, provenance_of
+from courtside.cache.records import Scoreboard
+from courtside.cache.store import stack, write_cache
+from courtside.loaded import kept_loaded
+from courtside.perception.scoreboard.follower import SIZE, ScoreboardFollower
+from courtside.perception.scoreboard.steadying import steady
+from courtside.perception.text import TextReader
+from courtside.settings.section import Compute
+from courtside.stages.identity import derive
+from courtside.stages.passes import PictureStage, Work
+from courtside.video.reader import SampledVideo
+
+_load = kept_loaded(TextReader)
+
+
+@PictureStage
+def scoreboard(video: Path, frames: Path, output: Path, compute: Compute = Compute()) -> Work:
+    source, reader = SampledVideo(video, frames), _load()
+
+    def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[Scoreboard]:
+        for sample, picture in enumerate(pictures, first):
+            # Each part starts afresh, so that it does not matter where a job begins.
+            if sample % ROWS == 0:
+                follower = ScoreboardFollower(reader)
+            yield follower(picture, source.time[sample])
+
+    def finish(parts: Parts) -> None:
+        raw = stack(row for part in parts.caches() for row in part.samples(Scoreboard))
+        with write_cache(output, parts.header, source.time) as cache:
+            cache.extend(steady(raw, source.header.fps))
+            cache.note(**provenance_of(parts.caches()))
+        parts.discard()
+
+    parts = Parts(output, derive(source.header, "scoreboard"), source.time, [frames])
+    return Work(source, parts, SIZE, rows, {"backend": str(reader)}, compute.threads, finish=finish)
