@@ -8,6 +8,7 @@ configfile: Path(str(workflow.current_basedir), "config.yaml")
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/targets.smk"
+include: "workflow/rules/games.smk"
 include: "workflow/rules/research.smk"
 
 

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from calibration import ONLY_SHOTS_LABELLED, SURE, UNSEEN_SETS, Folds
+from scoreboards import score_readings, score_stretch, shots_not_live
 
 from courtside import __version__, open_features
 from courtside.corpus.captions import Captions, write_captions
@@ -44,15 +45,16 @@ NEW_GAME, SAME_GAME, SAME_CLIP = EXPOSURES = (
 SQUARE_ASPECTS = {"sequences": 16 / 9}
 """The true shape of pictures that were squeezed to squares, where it is known."""
 DETECTOR_STAGES = ("segment", "flow", "track")
-RESEARCH_SETS = ("activitynet", "msrvtt", "predictions", "scoring", "youcook2")
+STRETCH = "quarter"
+RIGHT = "{right} of {said} said, in {labelled}"
 
 
 def output_of(*command: str | Path) -> Json:
     return json.loads(subprocess.check_output(command))
 
 
-def make_captions(videos: Path, folder: Path, cores: str) -> None:
-    command = [*COURTSIDE, "run", str(videos), "-o", str(folder), "captions", "--cores", cores]
+def make(videos: Path, folder: Path, cores: str, target: str = "captions") -> None:
+    command = [*COURTSIDE, "run", str(videos), "-o", str(folder), target, "--cores", cores]
     subprocess.run(command, stdout=sys.stderr, check=True)
 
 
@@ -169,7 +171,7 @@ def markdown_table(rows: Sequence[Mapping[str, object]]) -> str:
 
 def narrator_row(group: Json, venues: Collection[str]) -> dict[str, object]:
     def right(fact: str) -> str:
-        return "{right} of {said} said, in {labelled}".format(**group[fact])
+        return RIGHT.format(**group[fact])
 
     name = group["set"]
     footage = f"{FOOTAGE[name]} (`{name}`)"
@@ -184,6 +186,8 @@ def narrator_row(group: Json, venues: Collection[str]) -> dict[str, object]:
         "Shots found": "{right} of {labelled}".format(**group["shot"]),
         "Made or missed is right": right("outcome"),
         "Team is right": right("team"),
+        "Number is right": right("number"),
+        "Points are right": right("points"),
         "False baskets": group["false_baskets"],
     }
 
@@ -230,18 +234,49 @@ def detector_row(name: str, scores: Json) -> dict[str, object]:
     }
 
 
-def describe_unread(data: Path, sets: Mapping[str, Json]) -> list[str]:
-    read = {*FOOTAGE, OTHER_SPORTS, "boxes", "hoops", *RESEARCH_SETS, "README"}
-    names = [f"`{path.name}`" for path in sorted(data.iterdir()) if path.stem not in read]
-    facts = [
-        words
-        for fact, words in {"number": "shirt numbers", "points": "a shot's points"}.items()
-        if not any(counts[fact]["said"] for counts in sets.values())
+def score_games(data: Path, output: Path, cores: str) -> Json:
+    sets = [name for name in FOOTAGE if (data / name).is_dir()]
+    labels = {name: read_json(data / name / "annotations.json") for name in sets}
+    scores: Json = {
+        "readings": {
+            name: score_readings(labels[name], output / name / "results") for name in sets
+        },
+        "not_live": {
+            name: shots_not_live(labels[name], output / name / "results") for name in sets
+        },
+    }
+    if (data / STRETCH).is_dir():
+        make(data / STRETCH, output / STRETCH, cores, "games")
+        [game] = map(read_json, output.glob(f"{STRETCH}/results/games/*.json"))
+        scores["stretch"] = score_stretch(read_json(data / STRETCH / "official.json"), game)
+    if (data / "courts").is_dir():
+        scores["courts"] = output_of(*COURTSIDE, "check-lines", data / "courts/annotations.json")
+    return scores
+
+
+def describe_games(scores: Json) -> list[str]:
+    rows = [
+        {"Scoreboards": f"`{name}`"}
+        | {f"{field.capitalize()} is right": RIGHT.format(**n) for field, n in counts.items()}
+        for name, counts in scores["readings"].items()
+        if all(counts.values())
     ]
-    return [
-        f"Labelled sets that no part of the product reads yet: {', '.join(names) or 'none'}.",
-        f"Labelled facts that no play states yet: {', '.join(facts) or 'none'}.",
+    dead = [
+        "`{}` {shots} in {stretches}".format(name, **n) for name, n in scores["not_live"].items()
     ]
+    paragraphs = [markdown_table(rows)] if rows else []
+    paragraphs.append(f"Extra shots in the stretches that are not live: {', '.join(dead)}.")
+    if stretch := scores.get("stretch"):
+        text = "Of the {changes} changes of the score in `quarter`, {found} are found, and "
+        text += "{invented} invented. The teams' points are {points}, and truly {true_points}."
+        paragraphs.append(text.format(**stretch))
+    if courts := scores.get("courts"):
+        text = "Of {frames} frames of courts, {calibrated} are calibrated, {within_half_a_metre} "
+        text += (
+            "within 0.5 m, and {off_by_two_metres} off by over 2 m. {right_court} get their court."
+        )
+        paragraphs.append(text.format(**courts))
+    return paragraphs
 
 
 def main() -> None:
@@ -261,22 +296,25 @@ def main() -> None:
     folders = {name: data / name / "videos" for name in FOOTAGE}
     for name, videos in (folders | {OTHER_SPORTS: data / OTHER_SPORTS}).items():
         if videos.is_dir():
-            make_captions(videos, output / name, options.cores)
+            make(videos, output / name, options.cores)
     narrator = score_narrator(root, output)
     detector = {
         labels.parent.name: score_detector(labels, output / f"boxes/{labels.parent.name}.json")
         for labels in sorted(data.glob("boxes/*/annotations.json"))
     }
 
-    paragraphs = describe_narrator(narrator)
+    games = score_games(data, output, options.cores)
+    paragraphs = describe_narrator(narrator) + describe_games(games)
     if (data / HELD_OUT_HOOPS).is_dir():
         narrator["hoop_judge"] = counts = output_of(*COURTSIDE, "check-hoop", data / HELD_OUT_HOOPS)
         right = "{right} of {clips}".format(**counts)
         paragraphs.append(f"The hoop judge is right in {right} close views of `{HELD_OUT_HOOPS}`.")
     if rows := [detector_row(name, scores) for name, scores in detector.items()]:
         paragraphs.append(markdown_table(sorted(rows, key=lambda row: str(row["To the detector"]))))
-    text = "\n\n".join([*paragraphs, *describe_unread(data, narrator["sets"])])
-    write_json(output / "accuracy.json", {"narrator": narrator, "detector": detector})
+    text = "\n\n".join(paragraphs)
+    write_json(
+        output / "accuracy.json", {"narrator": narrator, "games": games, "detector": detector}
+    )
     with atomic(output / "accuracy.md") as partial:
         partial.write_text(f"{text}\n", encoding="utf-8")
     print(text)

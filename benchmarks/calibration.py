@@ -18,12 +18,16 @@ import numpy as np
 
 from courtside.basketball.actions import Action
 from courtside.basketball.events import Play
+from courtside.basketball.game import GameSetup
 from courtside.captioning.checkpoint import Checkpoint
 from courtside.files import read_json, write_json
+from courtside.game.assembly import draft_game
 from courtside.narration.calibration import PRIOR, Calibration, Fact, calibrate
 from courtside.narration.predict import narrate_with
 from courtside.narration.scenes import VideoScenes
+from courtside.narration.sightings import sight
 from courtside.settings.models import CaptionSettings
+from courtside.stages.game import read_footage
 from courtside.weights.catalog import SHIPPED_NARRATOR
 
 UNSEEN_SETS, ONLY_SHOTS_LABELLED = ("broadcasts", "amateur"), ("amateur",)
@@ -88,8 +92,8 @@ def examples_of(trained: Checkpoint, clip: Clip, colours: Mapping) -> Examples:
         narrated = [
             n for n in narrated if not any(a < n.play.end and n.play.start < b for a, b in replays)
         ]
-        plays = [play for play, _ in narrated]
-        for (play, evidence), truth in zip(narrated, truths(clip, plays, colours), strict=True):
+        plays = [each.play for each in narrated]
+        for (play, evidence, *_), truth in zip(narrated, truths(clip, plays, colours), strict=True):
             holds = {}
             if "happened" in truth:
                 facts = [Fact.SHOT] if threshold else [Fact.DRIBBLE, Fact.OTHER_PLAY]
@@ -127,9 +131,11 @@ class Folds:
             for game in set(games)
         }
         for clip, game in zip(self.clips, games, strict=True):
-            scenes = VideoScenes(clip.folder)
-            narrated, _ = narrate_with(self._trained, scenes, CaptionSettings(), fits[game])
-            yield clip, [play for play, _ in narrated]
+            narration = sight(
+                self._trained, VideoScenes(clip.folder), CaptionSettings(), fits[game]
+            )
+            footage = read_footage({clip.video: (clip.video, clip.folder)}, {clip.video: narration})
+            yield clip, [play.as_play() for play in draft_game(game, footage, GameSetup()).plays]
 
     def sure_facts(self, narrated: Iterable[tuple[Clip, list[Play]]]) -> dict[str, dict[str, int]]:
         """Of each kind, the facts with a probability of SURE or more, and the right ones."""

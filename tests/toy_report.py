@@ -1,12 +1,16 @@
 """A report of made-up captions, over videos whose brightness tells their time."""
 
+import numpy as np
 from footage import encode, plain
 
 from courtside.basketball.actions import Action, Outcome
 from courtside.basketball.events import Event, Play
+from courtside.cache.records import Entities
+from courtside.cache.store import Header, write_cache
 from courtside.corpus.annotations import Annotation, write_annotations
 from courtside.corpus.captions import Captions, write_captions
 from courtside.corpus.manifest import VideoRow, write_manifest
+from courtside.stages.page_tracks import page_tracks
 from courtside.stages.preview import preview
 from courtside.stages.report import report
 from courtside.weights.catalog import SHIPPED_NARRATOR
@@ -28,13 +32,14 @@ GREY_A_SECOND = 40
 def write_report(results, more=0):
     """With `more` videos that have captions and no pictures."""
     rows = [VideoRow("notes", "notes.mp4", 0, "broken", "it is not a video")]
-    (results / "overlays").mkdir(parents=True, exist_ok=True)
+    (results / "sources").mkdir(parents=True, exist_ok=True)
     for video, size in {"first": (128, 72), "second": (48, 64)}.items():
         rows.append(VideoRow(video, NAMES[video], 6, "ok", ""))
         write_captions(results / f"captions/{video}.json", Captions(video, 6, "toy", PLAYS[video]))
         pictures = [plain(GREY_A_SECOND * n // 10, *size) for n in range(60)]
-        source = encode(results / f"overlays/{video}.mp4", pictures, 10)
+        source = encode(results / f"sources/{video}.mp4", pictures, 10)
         preview(source, *(results / f"report/media/{video}.{kind}" for kind in ("mp4", "jpg")))
+    write_tracks(results)
     for video in (f"game_{n}" for n in range(more)):
         rows.append(VideoRow(video, f"{video}.mp4", 6, "ok", ""))
         captions = Captions(video, 6, "toy", PLAYS["first"][:2] * 5)
@@ -43,12 +48,22 @@ def write_report(results, more=0):
     events = Event(7, 9, "After the end."), Event(2.5, 3.5, "He scores."), Event(2, 1, "Backwards.")
     truth = {"first": Annotation(events, 6, "test", "Round 3")}
     write_annotations(results / "test.json", truth)
-    return make_report(results, overlays=not more)
+    return make_report(results)
 
 
-def make_report(results, folder=None, *, overlays=True):
+def write_tracks(results):
+    """One player of the lighter team, in the picture's left half."""
+    one, point = np.ones((60, 1)), np.zeros((60, 2))
+    boxes, never = np.tile([0.1, 0.1, 0.4, 0.9], (60, 1, 1)), np.zeros(60)
+    people = Entities(boxes, one, one, one, 0 * one, point, never, never, point, *[never] * 3)
+    header = Header("toy", 128, 72, 6, 10)
+    with write_cache(path := results / "entities.h5", header, np.arange(60) / 10) as cache:
+        cache.extend(people)
+    page_tracks(path, results / "report/media/first.tracks.js")
+
+
+def make_report(results, folder=None):
     places = results / "videos.tsv", results / "captions", SHIPPED_NARRATOR
     index = (folder or results / "report") / "index.html"
-    overlays = results / "overlays" if overlays else None
-    report(*places, index, "Our <season>", splits=[results / "test.json"], overlays=overlays)
+    report(*places, index, "Our <season>", splits=[results / "test.json"])
     return index

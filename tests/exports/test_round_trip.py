@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from courtside.basketball.actions import Action, Outcome
 from courtside.basketball.events import Play
-from courtside.basketball.game import Game
+from courtside.basketball.game import GamePlay, VideoPlays
 from courtside.corpus.annotations import read_annotations
 from courtside.exports.selection import Search, Selection
 from courtside.exports.subtitles import write_subtitles
@@ -57,7 +57,7 @@ def folder(tmp_path_factory):
 @settings(max_examples=100)
 @given(plays(), texts, texts)
 def test_a_table_gives_its_plays_back_and_holds_no_formula(folder, plays, video, name):
-    game = Game("id", f"{video}.mp4", 0, 10**4, plays, name)
+    game = VideoPlays("id", f"{video}.mp4", 0, 10**4, [GamePlay(**vars(p)) for p in plays], name)
     write_table(path := folder / "plays.csv", Selection([game], Search(), {}))
     with path.open(encoding="utf-8-sig", newline="") as file:
         assert not [c for row in csv.reader(file) for c in row if c.startswith(tuple("=+-@\t\r"))]

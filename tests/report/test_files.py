@@ -40,7 +40,7 @@ def test_a_removed_video_leaves_the_report_and_a_users_files_stay(results):
     make_report(results)
     assert {name for name in contents(results / "report") if "/" in name} == {
         *mine,
-        *["media/first.mp4", "media/first.jpg", "media/first.overlay.mp4", "videos/first.html"],
+        *["media/first.mp4", "media/first.jpg", "media/first.tracks.js", "videos/first.html"],
     }
 
 

@@ -4,7 +4,7 @@ import pytest
 from footage import heard, plain
 
 from courtside.basketball.events import Play
-from courtside.basketball.game import Game
+from courtside.basketball.game import VideoPlays
 from courtside.exports.highlights import write_highlights
 from courtside.exports.selection import Search, Selection
 from courtside.video.sound import SAMPLE_RATE
@@ -32,7 +32,7 @@ def test_a_late_highlight_is_cut_without_reading_what_comes_before(tmp_path, mon
     sound = np.zeros((2, 10 * SAMPLE_RATE), "f4")
     sound[:, round(9.4 * SAMPLE_RATE) :][:, :4800] = np.sin(np.arange(4800) / 8) / 2
     write_video(copy := tmp_path / "copy.mp4", pictures, MEDIA_FPS, sound=iter([sound]))
-    game = Game("q1", "q1.mp4", 0, 10, [Play(9.0, 9.5, "A dunk.")])
+    game = VideoPlays("q1", "q1.mp4", 0, 10, [Play(9.0, 9.5, "A dunk.")])
 
     times, open_video = [], av.open
     with monkeypatch.context() as patch:

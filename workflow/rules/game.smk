@@ -1,9 +1,5 @@
 # From caches to plays and games, and the report that shows them.
 
-
-include: "games.smk"
-
-
 REPORT = "results/report/index.html"
 SCORE_TITLES = {
     SCORES: "On the test split",

@@ -116,10 +116,25 @@ use rule rank as propose with:
         call=predict_call({"proposals": PROPOSALS}, overlap=OVERLAP),
 
 
+# A model is not scored on what a user has corrected.
+IS_CORRECTED = bool(CORRECTIONS.keys() - {None})
+UNCORRECTED = "results/uncorrected/predictions.json"
+
+
+use rule caption_true_events as caption_uncorrected with:
+    output:
+        UNCORRECTED,
+    log:
+        "logs/caption_uncorrected.log",
+    params:
+        predicted_with(),
+        call=predict_call({"learned": UNCORRECTED}),
+
+
 rule score:
     input:
         TEST_SPLITS,
-        CAPTIONS,
+        UNCORRECTED if IS_CORRECTED else CAPTIONS,
         not_held_out=NOT_HELD_OUT,
     output:
         SCORES,
@@ -129,7 +144,7 @@ rule score:
         ENVIRONMENT
     params:
         made_with("score", **SCORING),
-        call=score_call("learned", PREDICTIONS, SCORES),
+        call=score_call("learned", UNCORRECTED if IS_CORRECTED else PREDICTIONS, SCORES),
     shell:
         STAGE
 

@@ -70,7 +70,7 @@ class GameVideo:
     start: float
     duration: float
     offset: float
-    warnings: Sequence[str] = ()
+    warnings: Sequence[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class Game:
     court: CourtName | None = None
     scores: Sequence[ScoreReading] = ()
     disagreements: Sequence[Disagreement] = ()
-    unmatched: Sequence[tuple[str, str]] = ()
+    unmatched: Sequence[tuple[str, str]] = field(default_factory=list)
     """For each correction whose play is no longer found: its video, and a sentence about it."""
 
     def videos_plays(self) -> list["VideoPlays"]:

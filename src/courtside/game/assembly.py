@@ -10,7 +10,7 @@ from courtside.game.commentary import commentate
 from courtside.game.corrections import Correction, anchor_of, correct
 from courtside.game.identities import choose_number, identified, match_kits, teams_by_end
 from courtside.game.places import choose_courts, placed
-from courtside.game.score import audit, find_rises, follow_scoreboard, link_sides
+from courtside.game.score import audit, find_rises, follow_scoreboard, link_sides, rising
 from courtside.game.sightings import Narration, Place
 from courtside.game.timing import Timing
 
@@ -37,7 +37,7 @@ def draft_game(name: str, videos: Sequence[Footage], setup: GameSetup) -> Game:
         for pair in _live_plays(video.timing, narration, kits, teams, courts)
     ]
     plays = teams_by_end([play for play, _ in seen], [end for _, end in seen], teams)
-    scores = [reading for video in videos for reading in video.timing.readings()]
+    scores = rising([reading for video in videos for reading in video.timing.readings()])
     court = courts[0] if len(courts) == 1 else None
     game = Game(name, [video.timing.video for video in videos], plays, teams, False, court, scores)
     game = follow_scoreboard(_with_sides(game, setup, has_kits=any(worn)))

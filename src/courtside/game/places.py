@@ -46,7 +46,7 @@ def placed(
     if position and court:
         out, across = court.from_basket(position, nearer_end(position, court))
         behind = court.free_throw_x - court.basket_x + 0.25
-        is_at_line = np.hypot(out - behind, across) <= FREE_THROW_METRES
+        is_at_line = bool(np.hypot(out - behind, across) <= FREE_THROW_METRES)
         if action in (Action.LAYUP, Action.DUNK) and np.hypot(out, across) > CLOSE_METRES:
             action = Action.SHOT
     if is_stopped and is_at_line is not False and action not in (Action.LAYUP, Action.DUNK):

@@ -3,7 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter, sub
 
 from courtside.basketball.actions import Action, Outcome
 from courtside.basketball.game import Disagreement, Game, GamePlay, Score, ScoreReading
@@ -27,8 +28,26 @@ class Rise:
     time: float
     """The old score last showed at `since` and the new one first at `time`, in the game's seconds."""
     reading: ScoreReading
-    is_one_basket: bool
-    """And it fell in this video, at about a known time."""
+    is_filmed: bool
+    """It was not scored before its video began."""
+
+    @property
+    def is_one_basket(self) -> bool:
+        is_brief = self.time - self.since <= MAX_HIDDEN_SECONDS
+        return self.is_filmed and (self.points == 1 or (self.points <= 3 and is_brief))
+
+
+def rising(readings: Sequence[ScoreReading]) -> list[ScoreReading]:
+    """Without the videos' scores that fall from one video to the next, by the most time shown."""
+    chains: list[tuple[float, list[ScoreReading]]] = [(0, [])]
+    for _, group in groupby(readings, key=lambda reading: reading.video):
+        video = list(group)
+        fitting = (
+            c for c in chains if not c[1] or min(map(sub, video[0].score, c[1][-1].score)) >= 0
+        )
+        seconds, chain = max(fitting, key=itemgetter(0))
+        chains.append((seconds + sum(r.until - r.time + 1 for r in video), chain + video))
+    return max(chains, key=itemgetter(0))[1]
 
 
 def find_rises(game: Game) -> list[Rise]:
@@ -38,10 +57,9 @@ def find_rises(game: Game) -> list[Rise]:
         since, time = videos[old.video].offset + old.until, video.offset + new.time
         steps = [after - before for before, after in zip(old.score, new.score, strict=True)]
         for side, points in enumerate(steps) if min(steps) >= -3 else ():
-            is_timed = old.video == new.video and new.time - video.start > -ADDED_SECONDS[1] + 1.5
-            is_one = points == 1 or (points <= 3 and time - since <= MAX_HIDDEN_SECONDS)
+            is_filmed = old.video == new.video and new.time - video.start > -ADDED_SECONDS[1] + 1.5
             if points > 0:
-                rises.append(Rise(side, points, since, time, new, is_timed and is_one))
+                rises.append(Rise(side, points, since, time, new, is_filmed))
             # The table takes back a basket, or makes a three a two.
             elif points and (earlier := [n for n, r in enumerate(rises) if r.side == side]):
                 rises[earlier[-1]] = replace(
@@ -198,7 +216,7 @@ def audit(game: Game) -> Game:
         team, reading = _team_of(rise, game), rise.reading
         shots.taken.update(baskets := shots.baskets_for(rise, team))
         if missing := rise.points - sum(worth(plays[number]) for number in baskets):
-            is_unseen = not rise.is_one_basket
+            is_unseen = rise.is_filmed and not rise.is_one_basket
             disagreements.append(
                 Disagreement(reading.video, reading.time, team, missing, is_unseen)
             )

@@ -20,6 +20,8 @@ MIN_PLAYERS, SAME_PLACE_HEIGHTS, MOVED_HEIGHTS, MIN_SAME_SHARE = 3, 0.05, 0.3, 0
 GRAVITY_RINGS, SLOW_GRAVITY_SHARE = 9.81 / 0.45, 0.22
 """In widths of the ring. At half speed gravity is a quarter, and a ball nearer the camera has more."""
 MIN_FLIGHT_SAMPLES, MAX_FLIGHT_ERROR_RINGS = 10, 0.15
+MAX_RING_WIDTH = 0.25
+"""Of the picture's. Beside so near a ring, the ball's own distance decides how it seems to fall."""
 CAUGHT_SECONDS = 0.8
 
 
@@ -79,6 +81,7 @@ def _is_slow(shot: Play, video: VideoScenes) -> bool:
     people, hoops = video.record("entities", Entities, samples), video.hoop(samples)[0]
     time, aspect = np.arange(len(people)) / FPS, video.header.aspect
     flying = people.ball_seen & people.rim_seen & (people.ball[:, 1] < people.rim[:, 1])
+    flying &= hoops.hoop_ring[:, 0, 2] < MAX_RING_WIDTH
     if flying.sum() < MIN_FLIGHT_SAMPLES:
         return False
     pan = pan_so_far(video.record("flow", CameraMotion, samples).camera_affine, time)

@@ -14,6 +14,7 @@ from courtside.corpus.english import as_play
 from courtside.corpus.vocabulary import Vocabulary
 from courtside.game.sightings import Narration
 from courtside.narration.batch import collate
+from courtside.narration.calibration import shipped_calibration
 from courtside.narration.examples import AnnotatedScenes, as_lessons
 from courtside.narration.network import GeometryNarrator, GeometryShape
 from courtside.narration.predict import describe_events, narrate
@@ -40,7 +41,9 @@ class GeometryPredictor(ModelPredictor):
 
     def sight(self, video: str) -> Narration:
         assert isinstance(self.features, Path)
-        narration = sight(self.trained, VideoScenes(self.features / video), self.settings)
+        narration = sight(
+            self.trained, VideoScenes(self.features / video), self.settings, shipped_calibration()
+        )
         return replace(narration, warnings=[*self.warnings[video], *narration.warnings])
 
     def describe(self, events: EventsByVideo) -> Predictions:

@@ -9,7 +9,7 @@ from courtside.cache.records import CourtFits, Detections, Entities, Numbers
 from courtside.cache.store import Cache
 from courtside.captioning.checkpoint import Checkpoint
 from courtside.game.sightings import Narration, Sighting
-from courtside.narration.calibration import shipped_calibration
+from courtside.narration.calibration import Calibration
 from courtside.narration.dead_time import live_plays
 from courtside.narration.network import GeometryNarrator
 from courtside.narration.places import find_place
@@ -24,9 +24,12 @@ STANDING_SECONDS: dict[Action | None, tuple[float, float]] = {Action.SHOT: (-0.1
 
 
 def sight(
-    trained: Checkpoint[GeometryNarrator], video: VideoScenes, settings: CaptionSettings
+    trained: Checkpoint[GeometryNarrator],
+    video: VideoScenes,
+    settings: CaptionSettings,
+    calibration: Calibration,
 ) -> Narration:
-    narrated, warnings = narrate_with(trained, video, settings, shipped_calibration())
+    narrated, warnings = narrate_with(trained, video, settings, calibration)
     misfits = Cache(video.folder / "calibration.h5").read(CourtFits).court_misfit.sum(0).tolist()
     return Narration(
         trained.name,

@@ -128,7 +128,9 @@ def _captioned(video: VideoPlays, game: Game, notes: Sequence[str]) -> dict[str,
 
 
 def _card(game: Game) -> dict[str, Any]:
-    points = [f"{team} {rows.total.points}" for team, rows in box_score(game).items()]
+    points = [
+        f"{team[0].upper()}{team[1:]} {rows.total.points}" for team, rows in box_score(game).items()
+    ]
     return {
         "name": game.id,
         "page": quote(game_page_file(game)),

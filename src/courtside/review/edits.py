@@ -4,7 +4,7 @@ Each edit is laid on the file as it is at that moment, so other tabs and spreads
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
@@ -39,12 +39,6 @@ class Change(BaseModel):
     after: Cells | None
 
 
-@dataclass
-class Saved:
-    game: Game
-    changes: list[Change]
-
-
 def open_sheet(run: RunFolder) -> Sheet:
     return read_sheet(run.corrections, KNOWN) if run.corrections.exists() else Sheet([], {})
 
@@ -55,7 +49,7 @@ def current_game(run: RunFolder, game: str, sheet: Sheet | None = None) -> Game:
     )
 
 
-def apply_edits(run: RunFolder, name: str, edits: Sequence[Edit]) -> Saved:
+def apply_edits(run: RunFolder, name: str, edits: Sequence[Edit]) -> tuple[Game, list[Change]]:
     """Nothing is written unless all of it makes sense."""
     game = current_game(run, name, sheet := open_sheet(run))
     _add_columns(run, sheet, game)
@@ -68,7 +62,7 @@ def apply_edits(run: RunFolder, name: str, edits: Sequence[Edit]) -> Saved:
             _put(sheet, play.line, _cells(game, play))
     save_sheet(run, sheet)
     after = {line: sheet.cells(line) if line in sheet.rows else None for line in lines}
-    return Saved(game, [Change(before=before.get(line), after=after[line]) for line in after])
+    return game, [Change(before=before.get(line), after=after[line]) for line in after]
 
 
 def undo(run: RunFolder, name: str, changes: Sequence[Change]) -> Game:

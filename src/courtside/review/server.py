@@ -100,13 +100,21 @@ def _api(run: RunFolder, reruns: Reruns) -> Blueprint:
     def body(kind: Any) -> Any:
         return TypeAdapter(kind).validate_python(request.get_json())
 
+    def saved() -> dict[str, str]:
+        """By this a page tells that someone else has changed the corrections."""
+        return {"saved": str(run.corrections.exists() and run.corrections.stat().st_mtime_ns)}
+
     def shown(game: Game) -> dict[str, Any]:
-        return {"game": view_of(game, media_links(run.report)), "page": game_page_file(game)}
+        view = view_of(game, media_links(run.report))
+        return {
+            "game": view,
+            "page": game_page_file(game),
+            "busy": reruns.state()["busy"],
+        } | saved()
 
     @routes.get("/state")
     def state() -> dict[str, Any]:
-        saved = run.corrections.stat().st_mtime_ns if run.corrections.exists() else 0
-        return reruns.state() | {"saved": str(saved)}
+        return reruns.state() | saved()
 
     @routes.get("/games/<name>")
     def read(name: str) -> dict[str, Any]:
@@ -118,11 +126,9 @@ def _api(run: RunFolder, reruns: Reruns) -> Blueprint:
     @routes.post("/games/<name>/edits")
     def edit(name: str) -> dict[str, Any]:
         with one_at_a_time:
-            saved = apply_edits(run, name, body(list[Edit]))
+            game, changes = apply_edits(run, name, body(list[Edit]))
             reruns.ask()
-            return shown(saved.game) | {
-                "changes": [change.model_dump() for change in saved.changes]
-            }
+            return shown(game) | {"changes": [change.model_dump() for change in changes]}
 
     @routes.post("/games/<name>/undo")
     def take_back(name: str) -> dict[str, Any]:

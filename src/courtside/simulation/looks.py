@@ -23,7 +23,10 @@ class Looks:
     numbers: np.ndarray
     paint: np.ndarray
     wood: np.ndarray
-    score: np.ndarray
+    score: np.ndarray | None
+    """None for no scoreboard."""
+    number_height: float = 0.08
+    """In body heights."""
 
 
 def dress(rng: np.random.Generator) -> Looks:

@@ -1,12 +1,14 @@
 """Finding the graphic once, and rereading a field only when its pixels change."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from courtside.cache.labels import NONE
 from courtside.cache.records import Scoreboard
 from courtside.perception.scoreboard.layout import Layout, find_layout
-from courtside.perception.scoreboard.tokens import Token, find_tokens
+from courtside.perception.scoreboard.tokens import Token, find_tokens, ink_height
 from courtside.perception.text import TextReader
 
 SIZE = 1280
@@ -14,6 +16,7 @@ SIZE = 1280
 BANDS = (0.68, 1.0), (0.0, 0.22)
 """Where graphics lie, in shares of the picture's height."""
 LINE_PIXELS, MAX_LINES = (14, 90), 30
+LONE_DIGIT_MARGINS = -0.15, -0.22, 0.15, 0.22
 CHANGE_LEVELS, MIN_PROBABILITY = 36, 0.6
 RETRY_SECONDS, FIRST_WAIT_SECONDS = 0.3, 0.6
 MAX_WAIT_SECONDS, MAX_BLIND_WAIT_SECONDS = 4.0, 20.0
@@ -21,6 +24,8 @@ MAX_WAIT_SECONDS, MAX_BLIND_WAIT_SECONDS = 4.0, 20.0
 LAYOUTS_KEPT = 3
 SURE_COST = 0.6
 """A layout that costs more is used, while a better one is sought."""
+MAX_EXTRA_COST = 0.5
+"""The same layout's cost varies by so much from picture to picture."""
 UNREAD = Scoreboard(np.array([NONE, NONE]), np.array(NONE), np.array(NONE))
 
 
@@ -103,25 +108,30 @@ class ScoreboardFollower:
 
     def _is_better(self, layout: Layout, score: list[float]) -> bool:
         """Than the latest graphic, whose fields now read `score`."""
-        if not self._graphics or layout.score == score:
+        if not self._graphics:
             return True
         latest = self._graphics[0].layout
-        if NONE in score:
-            has_risen = np.greater_equal(layout.score, latest.score).all()
-            return bool(has_risen or layout.cost < max(latest.cost, SURE_COST))
-        return layout.cost < (latest.cost if score == latest.score else max(latest.cost, SURE_COST))
+        rises = np.subtract(layout.score, latest.score)
+        if layout.score == score or (NONE in score and rises.min() >= 0):
+            return layout.cost < latest.cost + MAX_EXTRA_COST or score != latest.score
+        if score == latest.score:
+            return layout.cost < latest.cost - MAX_EXTRA_COST
+        return layout.cost < max(latest.cost, SURE_COST)
 
     def _tokens(self, picture: np.ndarray, top: float, bottom: float) -> list[Token]:
         first = int(top * len(picture))
-        boxes = self._reader.find(picture[first : round(bottom * len(picture))])
+        boxes = self._reader.find(picture[first : round(bottom * len(picture))]) + [0, first] * 2
         widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+        # The detector's box of a lone digit often cuts it.
+        boxes += np.outer((widths < 1.1 * heights) * heights, LONE_DIGIT_MARGINS)
         fitting = (
             (heights >= LINE_PIXELS[0]) & (heights <= LINE_PIXELS[1]) & (widths < 12 * heights)
         )
-        boxes = boxes[fitting][np.argsort(widths[fitting])][:MAX_LINES] + [0, first] * 2
-        return [
+        boxes = boxes[fitting][np.argsort(widths[fitting])][:MAX_LINES].clip(0)
+        tokens = (
             t for box in boxes for t in find_tokens(self._reader.read(_crop(picture, box)), box)
-        ]
+        )
+        return [replace(t, height=ink_height(_crop(picture, t.box))) for t in tokens]
 
 
 def _crop(picture: np.ndarray, box: np.ndarray) -> np.ndarray:

@@ -14,6 +14,8 @@ MAX_SHOT_CLOCK, MAX_LEAD = 35, 35
 """A lead may be so much more than the other team's score. A divider is easily read as a 1."""
 ABOVE_LINES, BESIDE_LINES = 3.2, 30
 """How far a field may be from the clock, in heights of its line."""
+INK_SHARE = 0.58
+"""Of a line's box, the height that its characters usually have."""
 MAX_COST = 2.5
 
 
@@ -67,7 +69,7 @@ def _cost(pair: Sequence[Token], anchor: Token) -> float:
     cost += 3 * abs(np.log(heights[0] / heights[1]))
     # The score is the graphic's largest number. Fouls and time-outs are its smallest.
     cost -= 3.5 * min(np.log(heights.min() / _height(anchor)), 0.3)
-    cost += 0.03 * min(_gap(token, anchor) for token in pair)
+    cost += 0.05 * min(_gap(token, anchor) for token in pair)
     cost += 0.6 * sum(token.has_dash for token in pair)
     lead = abs(pair[0].value - pair[1].value)
     is_possible = lead <= MAX_LEAD + min(token.value for token in pair)
@@ -96,7 +98,9 @@ def _is_near(token: Token, anchor: Token) -> bool:
 
 
 def _height(token: Token) -> float:
-    return float(sizes(token.box)[1])
+    """Of the box that it would have as a line of its own."""
+    line = float(sizes(token.box)[1])
+    return min(line, token.height / INK_SHARE) if token.height > line / 4 else line
 
 
 def _gap(token: Token, other: Token) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+import cv2
 import numpy as np
 
 from courtside.perception.text import Text
@@ -25,7 +26,7 @@ _PERIOD = re.compile(
 )
 _CLOCK = re.compile(r"(?<![\d:.])(?:(\d{1,2})[:.]([0-5]\d)|:?([0-5]?\d\.\d)(?![\d%]))")
 _NUMBER = re.compile(
-    r"(?<![\d:.(#$+])(?:\d{1,3}(?![\d%):])|\d\d(?=\d\d(?![\d%):])))|(?<=\b\d\d)\d\d\b"
+    r"(?<![\d:.(#$+])(?:\d{1,3}(?![\d%):]|\.\d)|\d\d(?=\d\d(?![\d%):])))|(?<=\b\d\d)\d\d\b"
 )
 """Four digits are two scores that stand close."""
 
@@ -45,6 +46,8 @@ class Token:
     probability: float
     has_dash: bool
     """As a score may, but more often a team's wins and losses."""
+    height: float = 0.0
+    """Of its characters, where that was measured. A line's box is as high as its highest."""
 
 
 def find_tokens(text: Text, box: np.ndarray) -> Iterator[Token]:
@@ -70,12 +73,16 @@ def find_tokens(text: Text, box: np.ndarray) -> Iterator[Token]:
 
 
 def _spaced(text: Text, pitch: float) -> tuple[str, list[int]]:
-    """With a space in each wide gap between digits, and each character's number in `text`."""
+    """With a space in each wide gap between digits and none in a narrow one, and each character's number in `text`."""
     line, sources = "", list[int]()
     for number, character in enumerate(text.characters):
-        is_apart = number and text.centres[number] - text.centres[number - 1] > GAP_PITCHES * pitch
-        if is_apart and character.isdigit() and line[-1].isdigit():
-            line, sources = f"{line} ", [*sources, number]
+        if character.isdigit() and line.rstrip()[-1:].isdigit():
+            digits = line.rstrip()
+            gap = text.centres[number] - text.centres[sources[len(digits) - 1]]
+            if gap > GAP_PITCHES * pitch and line == digits:
+                line, sources = f"{line} ", [*sources, number]
+            elif gap < GAP_PITCHES * pitch and len(text.characters) == len("0 0"):
+                line, sources = digits, sources[: len(digits)]
         line += unicodedata.normalize("NFKC", character).upper()[0]
         sources.append(number)
     return line, sources
@@ -91,3 +98,19 @@ def _value(kind: Kind, match: re.Match[str]) -> float | None:
     if "OT" in word:
         return REGULAR_PERIODS + int(word.replace("OT", "")[:1] or 1)
     return _ORDINALS.get(word) or int(word)
+
+
+def ink_height(crop: np.ndarray) -> float:
+    """In pixels, of the tallest character in a token's crop, whether it is light or dark."""
+    grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
+    _, light = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)
+    heights = [0.0]
+    for ink in (light, 1 - light):
+        for _, top, width, height, area in cv2.connectedComponentsWithStats(ink, connectivity=4)[2][
+            1:
+        ]:
+            # What reaches from top to bottom is the background, or a divider.
+            is_inside = (top > 0 or top + height < len(crop)) and width < crop.shape[1]
+            if is_inside and width > height / 7 and area > height:
+                heights.append(height)
+    return max(heights)

@@ -53,6 +53,7 @@ function drawBox() {
     const caveats = Object.entries({ shots_of_unknown_outcome: "Shots left out, with no known outcome", baskets_of_unknown_value: "Baskets counted as two, which may be threes" });
     return [
       boxTable(team, [...players.map((row) => [link(team, row), row]), ["Total", total]]),
+      game.disagreements.some((gap) => gap.is_unseen && (gap.team ?? "unknown") === team) ? element("p", { className: "faint" }, "Some of these points have no play: they were scored while no scoreboard showed.") : "",
       ...caveats.filter(([name]) => total.plays[name]).map(([name, text]) => element("p", { className: "faint" }, `${text}: `, figure(total, name, text))),
     ];
   });

@@ -10,7 +10,7 @@ const player = (() => {
   // Browsers refuse a <track> file to a page that is opened from disk.
   const subtitles = video.addTextTrack("subtitles", "Play-by-play", "en");
   const cue = new VTTCue(0, 1e6, "");
-  let shownId, wanted, reel;
+  let shownId, wanted, reel, pauseAt;
   subtitles.addCue(cue);
   subtitles.mode = "showing";
 
@@ -60,8 +60,9 @@ const player = (() => {
     }
   }
 
-  function open(id, time) {
+  function open(id, time, until) {
     stopReel();
+    pauseAt = until;
     seek(id, time + INTO_PLAY);
     setAddress({ video: game.videos.length > 1 && id, t: time });
     play();
@@ -69,7 +70,7 @@ const player = (() => {
 
   function playReel(plays, title, index = 0) {
     if (index >= plays.length) return stopReel(), video.pause();
-    reel = { plays, title, index };
+    [reel, pauseAt] = [{ plays, title, index }];
     $("#reel").hidden = false;
     $("#reel span").textContent = `${title}: ${index + 1} of ${plays.length}`;
     seek(plays[index].video, plays[index].start - CLIP_MARGIN);
@@ -80,7 +81,7 @@ const player = (() => {
   const nextClip = () => playReel(reel.plays, reel.title, reel.index + 1);
 
   function stopReel() {
-    reel = undefined;
+    reel = pauseAt = undefined;
     $("#reel").hidden = true;
   }
 
@@ -92,6 +93,7 @@ const player = (() => {
 
   video.addEventListener("timeupdate", () => {
     if (reel && !video.seeking && !video.ended && now() > reel.plays[reel.index].end + CLIP_MARGIN) nextClip();
+    if (!video.seeking && now() > pauseAt) stopReel(), video.pause();
     tick();
   });
   video.addEventListener("ended", () => reel && nextClip());

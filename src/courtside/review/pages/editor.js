@@ -49,7 +49,7 @@ const change = (changes) =>
 
 function choose(play) {
   review.chosen = play && { video: play.video, key: play.key };
-  if (play) player.open(play.video, play.start);
+  if (play) player.open(play.video, play.start, play.end + 1);
   drawEditor();
 }
 
@@ -178,7 +178,7 @@ for (const control of $("#editor").querySelectorAll("button")) control.onclick =
 // Other tabs, a spreadsheet and reruns change the record too.
 async function watchServer() {
   const { busy, problem, saved } = await ask("state");
-  const isStale = (review.saved && saved !== review.saved) || (review.busy && !busy);
+  const isStale = saved !== review.saved || (review.busy && !busy);
   const hasChanged = busy !== review.busy;
   Object.assign(review, { busy, saved });
   if (problem) say(problem);

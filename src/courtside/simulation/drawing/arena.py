@@ -95,6 +95,8 @@ def _boards(looks: Looks) -> np.ndarray:
 
 def scoreboard(looks: Looks, width: int, height: int) -> np.ndarray:
     """The graphic that stays in one place while the camera moves."""
+    if looks.score is None:
+        return np.zeros((0, 0, 3), np.uint8)
     rows, cell = max(height // 16, 1), max(width // 9, 1)
     board = np.full((rows, 3 * cell, 3), 22, np.uint8)
     board[:, :cell], board[:, cell : 2 * cell] = looks.kits

@@ -141,7 +141,10 @@ class Figures:
             if group == _TRUNK and abs(facing_us) > 0.4 and self._play.role[person] == Kind.PLAYER:
                 chest = 0.62 * points[_NECK] + 0.38 * points[_HIPS].mean(0)
                 ink = self._play.kits[1 - self._play.team[person]].tolist()
-                pen.write(picture, str(self._play.looks.numbers[person]), chest, 0.08 * tall, ink)
+                looks = self._play.looks
+                pen.write(
+                    picture, str(looks.numbers[person]), chest, looks.number_height * tall, ink
+                )
             if group == _HEAD:
                 for eye in _EYES:
                     if near[eye] > near[_SKULL]:

@@ -1,0 +1,73 @@
+"""Replays and balls for the referee, in simulated caches."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from simulated_caches import clips, write_video
+
+from courtside.basketball.actions import Action
+from courtside.basketball.events import Play
+from courtside.cache.labels import Kind
+from courtside.narration.dead_time import live_plays
+from courtside.narration.predict import Narrated
+from courtside.narration.scenes import VideoScenes
+
+
+@pytest.fixture(scope="module")
+def shooting():
+    return [
+        clip
+        for clip in clips(20)
+        if sum(event.action.family is Action.SHOT for event in clip.events) == 1
+    ]
+
+
+def kept(folder, scenes, family):
+    """How many of the true plays of this family are live."""
+    truth = [Narrated(event, {}, {}, None) for event in write_video(folder, scenes).events]
+    return sum(each.play.family is family for each in live_plays(truth, VideoScenes(folder)))
+
+
+def test_a_shot_that_is_shown_again_is_told_once_and_other_shots_stay(shooting, tmp_path):
+    assert len(shooting) > 4
+    assert kept(tmp_path / "all", shooting, Action.SHOT) == len(shooting)
+    assert kept(tmp_path / "again", [shooting[0], shooting[1], shooting[1]], Action.SHOT) == 2
+
+
+@pytest.mark.parametrize(("speed", "shots"), [(1, 2), (0.4, 1)])
+def test_a_ball_that_falls_slowly_shows_a_replay(shooting, tmp_path, monkeypatch, speed, shots):
+    clip = shooting[1]
+    time, entities = np.arange(len(clip.scene)) / 10 - 1.5, clip.scene.entities
+    ring = 0.03
+    fall = 0.5 * 9.81 * (speed * time) ** 2 / 0.45 * ring * clip.scene.aspect
+    ball, seen = np.column_stack([0.5 + 0 * time, 0.02 + fall]), fall < 0.5
+    flying = replace(entities, ball=ball, ball_seen=seen, rim=0 * ball + 0.6, rim_seen=seen | True)
+    scene = replace(clip.scene, entities=flying, camera=0 * clip.scene.camera)
+    hoop = VideoScenes.hoop
+
+    def with_rings(video, samples):
+        hoops, events = hoop(video, samples)
+        return replace(hoops, hoop_ring=0 * hoops.hoop_ring + ring), events
+
+    monkeypatch.setattr(VideoScenes, "hoop", with_rings)
+    replay = clip._replace(scene=scene, events=[Play(0.3, 2.7, "", action=Action.SHOT)])
+    assert kept(tmp_path, [shooting[0], replay], Action.SHOT) == shots
+
+
+@pytest.mark.parametrize(("role", "passes"), [(Kind.PLAYER, 1), (Kind.REFEREE, 0)])
+def test_a_ball_that_goes_to_a_referee_is_no_pass(shooting, tmp_path, role, passes):
+    clip, entities = shooting[0], shooting[0].scene.entities
+    boxes, roles = 0 * entities.boxes, 0 * entities.role
+    boxes[:, 0], roles[:, 0] = [0.4, 0.4, 0.6, 0.8], role
+    held = replace(
+        entities,
+        boxes=boxes,
+        role=roles,
+        ball=0 * entities.ball + 0.5,
+        ball_seen=entities.ball_seen | True,
+    )
+    scene = clip._replace(
+        scene=replace(clip.scene, entities=held), events=[Play(1, 2, "", action=Action.PASS)]
+    )
+    assert kept(tmp_path, [scene], Action.PASS) == passes

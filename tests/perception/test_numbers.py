@@ -1,0 +1,61 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from courtside.cache.labels import Kind
+from courtside.cache.records import Entities, Numbers
+from courtside.corpus.labelled_pictures import LabelledPicture
+from courtside.narration.shirts import number_votes
+from courtside.perception.numbers.reader import NumberReader, as_text, torso_crop
+from courtside.perception.numbers.training import train_number_reader
+from courtside.settings.section import Compute
+from courtside.simulation.plays import simulate_play
+from courtside.simulation.render import render
+from courtside.weights.catalog import SHIPPED_NUMBER_READER
+
+
+def test_the_shipped_reader_is_right_when_it_is_sure_of_shirts_that_it_never_saw():
+    reader, right = NumberReader(SHIPPED_NUMBER_READER, Compute()), []
+    for seed in range(3):
+        play = simulate_play(seed, fps=1)
+        play = replace(play, looks=replace(play.looks, number_height=0.1))
+        for frame, picture in enumerate(render(play)):
+            for person in np.flatnonzero(play.in_view[frame] & (play.role == Kind.PLAYER)):
+                code, probability = reader(torso_crop(picture, play.boxes_xyxy[frame, person]))
+                right += [as_text(code) == str(play.looks.numbers[person])] * (probability > 0.7)
+    assert len(right) > 15
+    assert np.mean(right) > 0.85
+
+
+def votes(first, second, *, wears_kit=True):
+    """For track 0 at sample 0, where two tracks read so in turn."""
+    people = Entities(*[np.tile([0, 1], (len(first), 1))] * 12)
+    codes = np.column_stack([first, second])
+    return number_votes(
+        people, Numbers(codes, (codes >= 0) * 1.0), np.broadcast_to(wears_kit, codes.shape), 0, 0
+    )
+
+
+def test_readings_vote_and_00_is_not_0():
+    counted = votes([100, 100, 0, -1], [-1] * 4)
+    assert (counted["00"], counted["0"]) == (pytest.approx(2, abs=0.1), pytest.approx(1, abs=0.1))
+
+
+def test_two_teammates_never_share_a_number():
+    assert votes([23, 7, -1, -1], [23] * 4).keys() == {"7"}
+
+
+def test_an_opponent_whom_the_track_took_over_has_no_vote():
+    assert votes(
+        [5, 9, 9, 9], [-1] * 4, wears_kit=np.array([[True], [False], [False], [False]])
+    ).keys() == {"5"}
+
+
+def test_training_writes_weights_that_differ(tmp_path):
+    Image.new("RGB", (160, 90), "tan").save(tmp_path / "floor.png")
+    picture = LabelledPicture(tmp_path / "floor.png", "gym", 16 / 9, np.zeros((0, 4)), np.zeros(0))
+    train_number_reader([picture], output := tmp_path / "n.safetensors", 2, "cpu", 0, further=True)
+    assert output.stat().st_size == pytest.approx(SHIPPED_NUMBER_READER.stat().st_size, rel=0.01)
+    assert output.read_bytes() != SHIPPED_NUMBER_READER.read_bytes()

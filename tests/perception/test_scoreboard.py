@@ -1,0 +1,93 @@
+"""The real text reader, on drawn graphics."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from courtside.cache.records import Scoreboard
+from courtside.cache.store import stack
+from courtside.perception.scoreboard.follower import ScoreboardFollower
+from courtside.perception.scoreboard.steadying import steady
+from courtside.perception.scoreboard.tokens import find_tokens
+from courtside.perception.text import Text, TextReader
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return TextReader()
+
+
+def graphic(score, clock, left=300):
+    pen = ImageDraw.Draw(image := Image.new("RGB", (1280, 720), (190, 150, 100)))
+    if score:
+        pen.rectangle((left, 640, left + 680, 690), (20, 22, 30))
+        fields = [("OWL", 20, 26), (score[0], 110, 36), ("FOX", 210, 26), (score[1], 300, 36)]
+        fields += [
+            ("3rd", 410, 26),
+            (f"{clock // 60}:{clock % 60:02}", 490, 28),
+            (clock % 24, 610, 26),
+        ]
+        for text, x, size in fields:
+            pen.text((left + x, 665), str(text), "white", ImageFont.load_default(size), "lm")
+    return np.asarray(image)
+
+
+def test_it_follows_a_graphic_that_grows_a_digit_vanishes_and_slides(reader):
+    shown = [((98, 87), 300)] * 2 + [((101, 87), 300)] * 2 + [(None, 0)] + [((101, 89), 420)] * 4
+    follower, rows = ScoreboardFollower(reader), []
+    for second, (score, left) in enumerate(shown):
+        picture = graphic(score, 482 - second, left)
+        rows += [follower(picture, second + n / 5) for n in range(5)]
+    read = steady(stack(rows), 5)[4::5]
+    seconds = [0, 1, 2, 3, 7, 8]
+    assert read.score[seconds].tolist() == [list(shown[second][0]) for second in seconds]
+    assert read.clock[seconds].tolist() == [482 - second for second in seconds]
+    assert set(read.period[seconds]) == {3}
+    assert read.score[4].tolist() == [-1, -1]
+
+
+def test_a_video_without_a_graphic_is_searched_ever_more_seldom():
+    class Blind:
+        searches = 0
+
+        def find(self, _band):
+            self.searches += 1
+            return np.zeros((0, 4))
+
+    follower, picture = ScoreboardFollower(blind := Blind()), graphic(None, 0)
+    assert all(follower(picture, n / 10).clock == -1 for n in range(600))
+    assert blind.searches <= 14
+
+
+@pytest.mark.parametrize(
+    ("line", "tokens"),
+    [
+        ("Q48:36|11", [("PERIOD", 4), ("CLOCK", 516), ("NUMBER", 11)]),
+        ("3RD 10:00 :15", [("PERIOD", 3), ("CLOCK", 600)]),
+        ("OT 08.9", [("PERIOD", 5), ("CLOCK", 8.9)]),
+        ("1715 FMP", [("NUMBER", 17), ("NUMBER", 15)]),
+        ("64.2% (8)", []),
+    ],
+)
+def test_fields_that_are_read_as_one_line_are_told_apart(line, tokens):
+    text = Text(line, 12.0 * np.arange(len(line)) + 6, np.ones(len(line)))
+    found = find_tokens(text, np.array([0, 0, 12 * len(line), 30]))
+    assert [(token.kind.name, token.value) for token in found] == tokens
+
+
+def raw(scores, clocks):
+    return Scoreboard(np.repeat(scores, 10, 0), np.ones(10 * len(scores)), np.repeat(clocks, 10))
+
+
+def test_time_rejects_misreadings():
+    scores = [(30, 34)] * 3 + [(38, 34), (30, 34), (1, 0), (30, 34)] + [(30, 37)] * 3
+    clocks = [600, 599, 598, 197, 596, 595, 594, 593, 592, 591]
+    read = steady(raw(scores, clocks), 10)[5::10]
+    assert {tuple(score) for score in read.score} == {(30, 34), (30, 37), (-1, -1)}
+    assert read.clock.tolist() == [600, 599, 598, -1, *clocks[4:]]
+
+
+def test_a_shot_clock_is_no_score():
+    assert (
+        steady(raw([(34, 24 - n) for n in range(9)], range(600, 591, -1)), 10).score == -1
+    ).all()

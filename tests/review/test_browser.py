@@ -1,0 +1,114 @@
+"""Reviewing in a real browser, by keyboard alone."""
+
+import shutil
+from contextlib import contextmanager
+from threading import Thread
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from toy_games import remake
+from werkzeug.serving import make_server
+
+from courtside.files import read_json
+from courtside.review.folder import RunFolder
+from courtside.review.reruns import Reruns
+from courtside.review.server import make_app
+
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="neither chromium nor Chrome is installed")
+NAME = "<img src=x onerror=alert(1)> O'Neal"
+
+
+@pytest.fixture
+def page():
+    with sync_playwright() as playwright:
+        page, faults = playwright.chromium.launch(executable_path=CHROMIUM).new_page(), []
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        yield page
+        assert not faults
+
+
+@contextmanager
+def reviewing(root, page, monkeypatch):
+    """This run has no caches, so its last stages stand in for the workflow."""
+    monkeypatch.setattr(Reruns, "_snakemake", lambda _: remake(root))
+    reruns = Reruns(run := RunFolder(root))
+    server = make_server("127.0.0.1", 0, make_app(run, "token", reruns), threaded=True)
+    Thread(target=server.serve_forever).start()
+    try:
+        page.goto(f"http://127.0.0.1:{server.port}/token/videos/q1.html")
+        expect(page.locator("#editor")).to_be_visible()
+        yield
+    finally:
+        server.shutdown()
+        server.server_close()
+        reruns.finish()
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def test_a_game_is_reviewed_from_start_to_end_and_outlasts_the_server(root, page, monkeypatch):
+    result, chosen = page.locator("#result"), page.locator("#chosen")
+    with reviewing(root, page, monkeypatch):
+        expect(page.locator("#left")).to_have_text("2 left")
+        press(page, "n")
+        expect(chosen).to_contain_text("Made or missed?")
+        press(page, "x", "c")
+        expect(chosen).to_contain_text("Which team?")
+        press(page, "t", "t", "p")
+        expect(page.get_by_label("Number")).to_be_focused()
+        press(page, "5", "Enter", "l")
+        expect(page.locator("#place")).to_be_focused()
+        press(page, "ArrowRight", "Enter")
+        expect(page.locator("#left")).to_contain_text("None left")
+
+        press(page, "j", "Delete", "z")
+        expect(chosen).to_contain_text("Number 7 in red")
+        press(page, "ArrowRight", "ArrowRight", "ArrowRight", "i", "m", "3", "t")
+        expect(result).to_have_text("White 3Red 2")
+        press(page, "?")
+        expect(page.locator("#keys")).to_contain_text("Undo")
+        press(page, "Escape", "g")
+        page.get_by_label("Team 1").fill(NAME)
+        page.get_by_label("Roster").last.fill(f"5, {NAME}\n7 Jo Park")
+        page.get_by_role("button", name="Save").press("Enter")
+        expect(result).to_have_text(f"{NAME} 3Red 2")
+        expect(page.locator("#plays")).to_contain_text(f"{NAME} (5)")
+
+    press(page, "x")
+    expect(page.locator("#message")).to_contain_text("nothing is saved")
+    game = read_json(root / "results/games/match.json")
+    assert game["teams"]["Red"]["players"]["5"]["points"] == 2
+    assert game["plays"][2]["position"] == [3.5, 7.6]
+    assert game["teams"]["Red"]["defensive_rebounds"] == 1
+    with reviewing(root, page, monkeypatch):
+        expect(result).to_have_text(f"{NAME} 3Red 2")
+        page.set_viewport_size({"width": 360, "height": 740})
+        press(page, "j")
+        expect(page.locator("#fields")).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_the_page_follows_the_file_and_marks_a_fixed_cameras_court(root, page, monkeypatch):
+    with reviewing(root, page, monkeypatch):
+        (root / "corrections.csv").write_text("video,start,end,outcome\nq1,2,3.5,made\n")
+        expect(page.locator("#result")).to_contain_text("White 3")
+        page.get_by_role("button", name="Camera").press("Enter")
+        page.get_by_role("button", name="Mark the court").press("Enter")
+        picture, plan = page.locator("#camera canvas"), page.locator("#camera .court")
+        for x, y in (0.05, 0.05), (0.5, 0.05), (0.5, 0.95), (0.05, 0.95):
+            for target in (plan, picture):
+                box = target.bounding_box()
+                shrink = 0.5 if target is picture else 1
+                target.click(
+                    position={
+                        "x": (0.5 + shrink * (x - 0.5)) * box["width"],
+                        "y": y * box["height"],
+                    }
+                )
+        expect(page.locator("#camera")).to_be_hidden()
+    assert "14.32, 15.24]" in (root / "camera.yaml").read_text()

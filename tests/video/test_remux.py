@@ -1,0 +1,73 @@
+"""The report's copy of a video that browsers can play already."""
+
+import av
+import numpy as np
+import pytest
+from footage import encode, plain, with_beeps
+
+from courtside.basketball.events import Play
+from courtside.basketball.game import VideoPlays
+from courtside.exports.highlights import write_highlights
+from courtside.exports.selection import Search, Selection
+from courtside.stages.decode import decode
+from courtside.stages.preview import preview
+from courtside.video.sound import has_sound
+from courtside.video.writer import made_by_courtside
+
+PICTURES = [plain(4 * n) for n in range(50)]
+
+
+def copied(source, **options):
+    decode(source, frames := source.with_name("frames.h5"), 10)
+    preview(
+        source,
+        copy := source.with_name("copy.mp4"),
+        source.with_name("a.jpg"),
+        frames=frames,
+        **options,
+    )
+    return copy
+
+
+def packets(path):
+    with av.open(path) as file:
+        return [bytes(packet) for packet in file.demux(video=0) if packet.size]
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mov", "a.mkv"])
+def test_h264_is_copied_on_a_players_clock_and_highlights_are_cut_from_it(tmp_path, name):
+    source = encode(tmp_path / name, PICTURES, options={"preset": "medium", "bf": "2"})
+    assert packets(copy := copied(source)) == packets(source)
+    assert made_by_courtside(copy)
+    with av.open(copy) as file:
+        assert [frame.time for frame in file.decode(video=0)] == pytest.approx(np.arange(50) / 25)
+    video = VideoPlays("a", name, 0, 2, [Play(1.0, 1.5, "A dunk.")])
+    write_highlights(tmp_path / "dunk.mp4", Selection([video], Search(), {"a": copy}))
+    with av.open(tmp_path / "dunk.mp4") as file:
+        greys = [frame.to_ndarray(format="rgb24").mean() for frame in file.decode(video=0)]
+    assert greys == pytest.approx([4 * int(25 + n * 25 / 30 + 0.1) for n in range(15)], abs=3)
+
+
+@pytest.mark.parametrize(
+    ("form", "options"),
+    [
+        ({"codec": "mpeg4"}, {}),
+        ({"pix_fmt": "yuv444p"}, {}),
+        ({}, {"start": 1.0}),
+        ({}, {"size": 32}),
+    ],
+)
+def test_what_browsers_cannot_play_or_what_must_change_is_encoded(tmp_path, form, options):
+    source = encode(tmp_path / "a.mp4", PICTURES, **form)
+    with av.open(copied(source, **options)) as file:
+        assert (file.streams.video[0].average_rate, file.streams.video[0].format.name) == (
+            30,
+            "yuv420p",
+        )
+
+
+@pytest.mark.parametrize("sound", [False, True])
+def test_sound_is_copied_only_when_asked_for(tmp_path, sound):
+    with_beeps(source := tmp_path / "a.mp4", [1])
+    assert packets(copy := copied(source, sound=sound)) == packets(source)
+    assert has_sound(copy) == sound
