@@ -6,6 +6,7 @@ import av
 import cv2
 import h5py
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 from courtside.stages.decode import decode
 from courtside.video.reader import SampledVideo
@@ -138,3 +139,19 @@ def excerpt(video, start, end=None):
 def contents(cache):
     with h5py.File(cache) as file:
         return dict(file.attrs) | {name: dataset[:] for name, dataset in file.items()}
+
+
+def graphic(score, clock, left=300):
+    """A picture with a scoreboard, or without one if there is no `score`."""
+    pen = ImageDraw.Draw(image := Image.new("RGB", (1280, 720), (190, 150, 100)))
+    if score:
+        pen.rectangle((left, 640, left + 680, 690), (20, 22, 30))
+        fields = [("OWL", 20, 26), (score[0], 110, 36), ("FOX", 210, 26), (score[1], 300, 36)]
+        fields += [
+            ("3rd", 410, 26),
+            (f"{clock // 60}:{clock % 60:02}", 490, 28),
+            (clock % 24, 610, 26),
+        ]
+        for text, x, size in fields:
+            pen.text((left + x, 665), str(text), "white", ImageFont.load_default(size), "lm")
+    return np.asarray(image)

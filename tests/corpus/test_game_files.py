@@ -14,7 +14,8 @@ def setup_of(folder, text, roster=None):
 def test_numbers_and_names_stay_as_they_were_typed(tmp_path):
     setup = setup_of(
         tmp_path,
-        "teams:\n  1860: {kit: Gray, roster: {00: No, 0: José, 08: Li}}\n  Suns:\ncourt: High School\n",
+        "teams:\n  1860: {kit: Gray, roster: {00: No, 0: José, 08: Li}}\n"
+        "  Suns:\ncourt: High School\n",
     )
     assert [(team.name, team.kit) for team in setup.teams] == [("1860", "grey"), ("Suns", None)]
     assert (setup.teams[0].roster, setup.court) == (

@@ -80,7 +80,8 @@ def test_corrections_find_their_plays_under_another_model_or_are_kept_and_shown(
 def test_an_export_of_corrected_plays_gives_them_again_and_is_training_data(sheet):
     added = {"start": 30, "end": 31, "action": "steal", "team": "Suns"}
     game = corrected(DRAFT, sheet({1: {"outcome": "made", "start": 9}}, added))
-    assert corrected(DRAFT, path := sheet(game=game)) == game
+    path = sheet(game=game)
+    assert corrected(DRAFT, path) == game
     [annotation] = read_annotations(path).values()
     assert [event.facts for event in annotation.events] == [play.facts for play in game.plays]
 
@@ -100,7 +101,7 @@ def as_european_excel(text):
         for row in csv.reader(io.StringIO(text))
     ]
     csv.writer(saved := io.StringIO(), delimiter=";").writerows(
-        [*(row + [""] for row in rows), [""] * 21]
+        [*([*row, ""] for row in rows), [""] * 21]
     )
     return saved.getvalue()
 

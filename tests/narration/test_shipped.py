@@ -100,6 +100,7 @@ def test_events_follow_one_another_and_their_fields_agree_with_their_sentences(g
     keys = json.loads((folder / "captions.json").read_text())["events"][0].keys()
     facts = {"action", "outcome", "team"}
     probabilities = {f"{fact}_probability" for fact in facts}
+    facts |= {"number", "player", "points", "position", "period", "clock", "source"}
     assert keys == {"timestamp", "sentence", "score", "track", *facts, *probabilities}
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from footage import graphic
 
 from courtside.cache.records import Scoreboard
 from courtside.cache.store import stack
@@ -15,21 +15,6 @@ from courtside.perception.text import Text, TextReader
 @pytest.fixture(scope="module")
 def reader():
     return TextReader()
-
-
-def graphic(score, clock, left=300):
-    pen = ImageDraw.Draw(image := Image.new("RGB", (1280, 720), (190, 150, 100)))
-    if score:
-        pen.rectangle((left, 640, left + 680, 690), (20, 22, 30))
-        fields = [("OWL", 20, 26), (score[0], 110, 36), ("FOX", 210, 26), (score[1], 300, 36)]
-        fields += [
-            ("3rd", 410, 26),
-            (f"{clock // 60}:{clock % 60:02}", 490, 28),
-            (clock % 24, 610, 26),
-        ]
-        for text, x, size in fields:
-            pen.text((left + x, 665), str(text), "white", ImageFont.load_default(size), "lm")
-    return np.asarray(image)
 
 
 def test_it_follows_a_graphic_that_grows_a_digit_vanishes_and_slides(reader):

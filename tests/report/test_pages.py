@@ -115,7 +115,8 @@ def test_the_overlay_is_drawn_over_the_same_video_with_a_key(page, index):
     expect(page.locator("#key")).to_contain_text("Lighter kit")
     inked = """(side) => {
         const canvas = document.querySelector('#picture canvas'), half = canvas.width / 2;
-        return canvas.getContext('2d').getImageData(side * half, 0, half, canvas.height).data.some(Boolean);
+        const { data } = canvas.getContext('2d').getImageData(side * half, 0, half, canvas.height);
+        return data.some(Boolean);
     }"""
     page.wait_for_function(inked, arg=0)
     assert not page.evaluate(inked, 1)

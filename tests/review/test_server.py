@@ -7,6 +7,7 @@ from unittest.mock import Mock
 import pytest
 import yaml
 
+from courtside.corpus.annotations import read_annotations
 from courtside.corpus.corrections import read_corrections
 from courtside.errors import CourtsideError
 from courtside.review.folder import RunFolder
@@ -65,6 +66,13 @@ def test_two_tabs_that_change_one_play_both_keep_their_edit_and_undo_takes_back_
     assert points(post(client, "undo", second["changes"]))["white"] == 3
     assert points(post(client, "undo", first["changes"]))["white"] == 0
     assert rows_of(root) == []
+
+
+def test_the_file_is_training_data_that_teaches_nothing_about_the_time_between(client, root):
+    post(client, "edits", [SHOT | {"changes": {"outcome": "made"}}, LAYUP])
+    annotation = read_annotations(root / "corrections.csv")["q1.mp4"]
+    assert [event.facts for event in annotation.events] == [("jump_shot", "made")]
+    assert annotation.annotated == ()
 
 
 def test_a_spreadsheets_rows_and_columns_are_kept(client, root):

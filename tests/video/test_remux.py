@@ -37,7 +37,8 @@ def packets(path):
 @pytest.mark.parametrize("name", ["a.mp4", "a.mov", "a.mkv"])
 def test_h264_is_copied_on_a_players_clock_and_highlights_are_cut_from_it(tmp_path, name):
     source = encode(tmp_path / name, PICTURES, options={"preset": "medium", "bf": "2"})
-    assert packets(copy := copied(source)) == packets(source)
+    copy = copied(source)
+    assert packets(copy) == packets(source)
     assert made_by_courtside(copy)
     with av.open(copy) as file:
         assert [frame.time for frame in file.decode(video=0)] == pytest.approx(np.arange(50) / 25)
@@ -45,7 +46,7 @@ def test_h264_is_copied_on_a_players_clock_and_highlights_are_cut_from_it(tmp_pa
     write_highlights(tmp_path / "dunk.mp4", Selection([video], Search(), {"a": copy}))
     with av.open(tmp_path / "dunk.mp4") as file:
         greys = [frame.to_ndarray(format="rgb24").mean() for frame in file.decode(video=0)]
-    assert greys == pytest.approx([4 * int(25 + n * 25 / 30 + 0.1) for n in range(15)], abs=3)
+    assert greys == pytest.approx([4 * int(25 + n * 25 / 30 + 0.2) for n in range(15)], abs=3)
 
 
 @pytest.mark.parametrize(

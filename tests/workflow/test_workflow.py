@@ -8,7 +8,7 @@ import av
 import h5py
 import numpy as np
 import pytest
-from footage import contents, encode, plain
+from footage import contents, encode, graphic, plain
 from projects import SNAKEFILE, Project
 
 from courtside.cache.store import Cache
@@ -20,7 +20,7 @@ from courtside.weights.catalog import BLAZEPOSE
 CONFIG = {"videos": "my clips", "annotations": "plays.json", "training": "{epochs: 2}"}
 AWKWARD = "-it's {a} 比赛.MOV"
 PER_VIDEO = {"decode", "segment", "flow", "rims", "track", "hoop", "pose", "descriptors"}
-PER_VIDEO |= {"regions", "clips"}
+PER_VIDEO |= {"regions", "clips", "scoreboard", "calibration", "numbers"}
 AFTER_TRAINING = {
     "caption",
     "overlay",
@@ -70,7 +70,7 @@ def test_a_broken_video_is_named_and_the_others_get_all_their_outputs(built):
     good = {rows[name].id for name in ("first.mp4", AWKWARD)}
     assert set(json.loads((built / "results/predictions.json").read_text())["results"]) == good
     for video in good:
-        assert len(list((built / f"results/features/{video}").glob("*.h5"))) == 10
+        assert len(list((built / f"results/features/{video}").glob("*.h5"))) == 13
         assert len(list((built / "results/captions").glob(f"{video}.*"))) == 3
         with av.open(built / f"results/overlays/{video}.mp4") as overlay:
             assert len(list(overlay.decode(video=0))) == 8
@@ -101,8 +101,11 @@ def test_jobs_share_decoding_and_cold_processes_give_the_bytes_of_warm_ones(proj
     shutil.rmtree(folder)
     # With a core to spare, a stage would start beside the job that shares its decoding.
     project.jobs(*(f"results/features/first/{name}" for name in warm), threads=2, warm="false")
-    assert "pose, regions:" in (project / "logs/pose/first.log").read_text()
-    assert "segment, flow, rims, clips:" in (project / "logs/segment/first.log").read_text()
+    assert "pose, numbers, regions:" in (project / "logs/pose/first.log").read_text()
+    assert (
+        "segment, flow, rims, scoreboard, clips:"
+        in (project / "logs/segment/first.log").read_text()
+    )
     np.testing.assert_equal({path.name: contents(path) for path in folder.iterdir()}, warm)
 
 
@@ -110,8 +113,10 @@ def test_without_annotations_the_shipped_narrator_does_only_the_excerpt_and_warn
     encode(project / "my clips/wall.mp4", [plain(0)] * 100, 10)
     target, excerpt = "results/captions/wall.json", {"annotations": None, "start": "0:04", "end": 5}
     jobs = project.jobs(target, cores=1, **excerpt)
-    assert jobs == dict.fromkeys({*PER_VIDEO, "caption"} - {"regions", "clips"}, 1)
-    assert len(list((project / "results/features/wall").iterdir())) == 8
+    assert jobs == dict.fromkeys(
+        {*PER_VIDEO, "narrate", "game", "caption"} - {"regions", "clips"}, 1
+    )
+    assert len(list((project / "results/features/wall").iterdir())) == 11
     assert len(Cache(project / "results/features/wall/poses.h5").time) == 10
     captions = json.loads((project / target).read_text())
     assert (captions["model"], captions["duration"], captions["events"]) == ("geometry", 5, [])
@@ -119,6 +124,35 @@ def test_without_annotations_the_shipped_narrator_does_only_the_excerpt_and_warn
     assert not project.plan(target, **excerpt)
     assert "decode" in project.plan(target, **excerpt | {"end": 7})
     assert "caption" not in project.plan(annotations=None, fps=5)
+
+
+def test_of_a_slow_video_only_the_scoreboard_is_read_and_a_game_file_redoes_no_cache(tmp_path):
+    (folder := tmp_path / "final").mkdir()
+    scores = [(28, 32)] * 4 + [(28, 35)] * 2
+    encode(folder / "q2.mp4", [graphic(score, 600 - n) for n, score in enumerate(scores)], 1)
+    (folder / "game.yaml").write_text("teams: {Owls: , Foxes: }\nscoreboard: [Owls, Foxes]")
+    project = Project(tmp_path, {"videos": "final"})
+    assert project.jobs("games").keys() == {"decode", "manifest", "scoreboard", "game", "games"}
+    game = json.loads((project / "results/games/final.json").read_text())
+    change = {"video": "q2", "time": 4, "period": 3, "clock": 596, "score": [28, 35]}
+    assert game["scores"][1].items() >= change.items()
+    assert {team: rows["points"] for team, rows in game["teams"].items()} == {"Owls": 0, "Foxes": 3}
+
+    (folder / "game.yaml").write_text("teams: {Owls: , Bears: }\nscoreboard: [Owls, Bears]")
+    rows = "video,start,end,action,outcome,team\nq2,4.5,5.5,layup,missed,Owls\nq9,1,2,pass,,\n"
+    (project / "corrections.csv").write_text(rows)
+    assert project.jobs("captions").keys() == {"game", "caption", "predictions", "captions"}
+    assert "3 (q9)" in project.printed
+    subtitles = (project / "results/captions/q2.srt").read_text()
+    assert "A player (Bears) makes a three. Bears lead 35-28." in subtitles
+    assert "layup but misses" in subtitles
+    assert (project / "corrections.csv").read_text() == rows
+
+
+def test_a_model_is_not_scored_on_corrected_plays(project):
+    assert "caption_uncorrected" not in project.plan("evaluate", model="geometry")
+    (project / "corrections.csv").write_text("video,start,end,action\nfirst,0,0.5,pass\n")
+    assert "caption_uncorrected" in project.plan("evaluate", model="geometry")
 
 
 def test_a_training_setting_keeps_all_caches(project):

@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import signal
 import webbrowser
 from pathlib import Path
 from typing import Annotated
@@ -39,6 +40,7 @@ def review(
     )
     if browser:
         webbrowser.open(address)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     server.run()
     if reruns.state()["busy"]:
         print("Bringing the subtitles and the report up to date.", flush=True)

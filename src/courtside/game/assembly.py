@@ -49,7 +49,6 @@ def finish_game(draft: Game, corrections: Sequence[Correction]) -> Game:
     if not corrections:
         return draft
     game = correct(draft, corrections)
-    game = replace(game, plays=[replace(play, standing=None) for play in game.plays])
     return commentate(audit(game if game.is_linked else link_sides(game)))
 
 

@@ -31,7 +31,9 @@ def commentate(game: Game) -> Game:
             if link.assist is not None and (passer := _who(plays[link.assist], surnames)):
                 phrase += f", assisted by {passer}"
             sentence = _with_subject(phrase, play, game.team_named(play.team), surnames)
-            plays[number] = replace(play, sentence=f"{sentence} {remark}".strip())
+            # A correction changes few sentences, and copying a play is slow.
+            if (sentence := f"{sentence} {remark}".strip()) != play.sentence:
+                plays[number] = replace(play, sentence=sentence)
     return replace(game, plays=plays)
 
 

@@ -39,7 +39,8 @@ def key_of(play: GamePlay) -> str:
     """The anchor, and checksums by which a row shows whether its facts or its words were edited."""
     is_users = play.source == "corrected"
     facts = "" if is_users else _digest(play.start, play.end, facts_of(play))
-    return f"{play.key}/{facts}/{'' if is_users and play.has_users_words else _checksum(play.sentence)}"
+    words = "" if is_users and play.has_users_words else _checksum(play.sentence)
+    return f"{play.key}/{facts}/{words}"
 
 
 def _digest(start: float, end: float, facts: Mapping[str, Any]) -> str:
@@ -101,7 +102,7 @@ def correct(game: Game, corrections: Sequence[Correction]) -> Game:
 
 
 def is_edited(correction: Correction) -> bool:
-    """A row that is as it was exported says nothing, so a better model may still change its play."""
+    """A row that is as it was exported says nothing, so a better model may change its play."""
     key = _KEY.fullmatch(correction.key)
     return (
         correction.removes

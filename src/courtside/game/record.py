@@ -55,14 +55,11 @@ def notes_on(game: Game, video: GameVideo) -> list[str]:
     notes = [*video.warnings, *(note for where, note in game.unmatched if where == video.id)]
     for gap in (gap for gap in game.disagreements if gap.video == video.id):
         points = f"{abs(gap.points)} {'point' if abs(gap.points) == 1 else 'points'}"
-        cause = (
-            "shows {} that no play explains"
-            if gap.points > 0
-            else "does not show {} that the plays have"
-        )
-        notes.append(
-            f"At {gap.time:g} s, the scoreboard {cause.format(points + (f' for {gap.team}' if gap.team else ''))}."
-        )
+        points += f" for {gap.team}" if gap.team else ""
+        if gap.points > 0:
+            notes.append(f"At {gap.time:g} s, the scoreboard shows {points} that no play explains.")
+        else:
+            notes.append(f"At {gap.time:g} s, the plays have {points} that the scoreboard lacks.")
     return notes
 
 

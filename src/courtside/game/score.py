@@ -26,7 +26,7 @@ class Rise:
     points: int
     since: float
     time: float
-    """The old score last showed at `since` and the new one first at `time`, in the game's seconds."""
+    """When the old score last showed and the new one first, in the game's seconds."""
     reading: ScoreReading
     is_filmed: bool
     """It was not scored before its video began."""
@@ -210,8 +210,9 @@ def _is_denied(shot: GamePlay, game: Game, unexplained: Iterable[Rise]) -> bool:
 
 
 def audit(game: Game) -> Game:
-    """With the score after each basket, and each place where the plays and the scoreboard differ."""
-    plays, shots, disagreements = list(game.plays), _Shots(game.plays), []
+    """With the score after each basket, and where the plays and the scoreboard differ."""
+    plays = [replace(play, standing=None) if play.standing else play for play in game.plays]
+    shots, disagreements = _Shots(plays), []
     for rise in find_rises(game):
         team, reading = _team_of(rise, game), rise.reading
         shots.taken.update(baskets := shots.baskets_for(rise, team))

@@ -18,7 +18,7 @@ REPLAY_SECONDS = 45.0
 """A replay follows its shot within this."""
 MIN_PLAYERS, SAME_PLACE_HEIGHTS, MOVED_HEIGHTS, MIN_SAME_SHARE = 3, 0.05, 0.3, 0.5
 GRAVITY_RINGS, SLOW_GRAVITY_SHARE = 9.81 / 0.45, 0.22
-"""In widths of the ring. At half speed gravity is a quarter, and a ball nearer the camera has more."""
+"""In widths of the ring. Half speed makes it a quarter, and a ball nearer the camera more."""
 MIN_FLIGHT_SAMPLES, MAX_FLIGHT_ERROR_RINGS = 10, 0.15
 MAX_RING_WIDTH = 0.25
 """Of the picture's. Beside so near a ring, the ball's own distance decides how it seems to fall."""
@@ -67,7 +67,7 @@ def _repeats(shot: Play, earlier: Play, video: VideoScenes) -> bool:
 
 
 def _apart(first: Entities, second: Entities, aspect: float) -> float:
-    """The usual distance from a player of one sample to the nearest of another, in their heights."""
+    """The usual distance from one sample's players to the nearest of another, in heights."""
     boxes, others = (sample.boxes[sample.role == Kind.PLAYER] for sample in (first, second))
     if min(len(boxes), len(others)) < MIN_PLAYERS:
         return 1.0

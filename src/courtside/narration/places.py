@@ -24,7 +24,7 @@ def find_place(
     *,
     is_shot: bool,
 ) -> Place:
-    """From the samples in which the player stands. `holders` is each track's share of the belief."""
+    """From the samples in which the player stands. `holders` has each track's probability."""
     feet = feet_on_the_floor(homographies, people.boxes)
     standing = {}
     for holder in holders:

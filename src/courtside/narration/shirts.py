@@ -10,10 +10,10 @@ from courtside.narration.settings import FPS
 from courtside.perception.numbers.reader import as_text
 
 REACH_SECONDS, HALF_LIFE_SECONDS = 12.0, 4.0
-"""Tracks swap players now and then, so a reading counts for less the further it is from the play."""
+"""Tracks swap players now and then, so a reading far from the play counts for less."""
 MIN_READING = 0.35
 TEAMMATE_RATIO = 2.0
-"""A number is a teammate's if that player, in view at the same time, has so many times the votes."""
+"""A number is a teammate's who is in view too, and has so many times the votes for it."""
 
 
 def number_votes(

@@ -79,9 +79,8 @@ def summarise(results: Path, current: Collection[Path]) -> str:
     if (index := results / "report/index.html") in current:
         sections.append(f"Open {index.absolute()} in a browser.\n{_contents(index.parent)}")
         if games:
-            sections.append(
-                f"To check and correct the plays: courtside review {quote(str(results.absolute().parent))}"
-            )
+            command = f"courtside review {quote(str(results.absolute().parent))}"
+            sections.append(f"To check and correct the plays: {command}")
     return "\n\n".join(sections)
 
 

@@ -55,5 +55,5 @@ class Reruns:
             failed = subprocess.run(
                 command, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             ).returncode
-        cause = f"Your edits are saved, but the subtitles and the report were not remade. See {root / LOG}."
+        cause = f"Your edits are saved, but the report was not remade. See {root / LOG}."
         return cause if failed else None

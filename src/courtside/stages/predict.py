@@ -56,10 +56,10 @@ def predict(
 ) -> None:
     """Write `outputs` for some videos by id, or for those of a manifest.
 
-    `captions` and `narrations` are folders. `learned` has the model's own events, or its `top` so many. `true` has
-    its sentences for the events of `only[0]`, and `proposals` are thinned at `overlap`. `only`
-    narrows the manifest to the videos of some annotation files, and `first` to so many. With a
-    `role` in a study, what the model cannot make is left out.
+    `captions` and `narrations` are folders. `learned` has the model's own events, or its `top` so
+    many. `true` has its sentences for the events of `only[0]`, and `proposals` are thinned at
+    `overlap`. `only` narrows the manifest to the videos of some annotation files, and `first` to so
+    many. With a `role` in a study, what the model cannot make is left out.
     """
     if isinstance(videos, list):
         assert isinstance(features, Path) and checkpoint

@@ -1,4 +1,4 @@
-"""Games or captions, scores and the videos' copies -> a folder of pages that can be shared as it is."""
+"""Games or captions, scores and the videos' copies -> a folder of pages to share."""
 
 from collections import ChainMap
 from collections.abc import Collection, Mapping, Sequence

@@ -19,7 +19,7 @@ NAMES = {
     "game": "game|game id|match",
     "split": "split|subset",
     "period": "period|quarter|qtr|half",
-    **{name: name for name in ("action", "outcome", "team", "nth")},
+    **{name: name for name in ("action", "outcome", "team", "nth", "key")},
 }
 _SECONDS = re.compile(r" (s|secs?|seconds?|in seconds|(h+ )?m+ ss)$")
 _ABOUT = {
@@ -47,7 +47,7 @@ def read_heading(cells: Sequence[object], place: str) -> dict[str, int] | None:
     columns: dict[str, int] = {}
     for meaning, candidates in matches.items():
         candidates = [n for n in candidates if names[n] == meaning] or candidates
-        if len(candidates) > 1 and meaning != "period":
+        if len(candidates) > 1 and meaning not in ("period", "key"):
             both = " and ".join(f"`{cells[n]}`" for n in candidates)
             raise CourtsideError(
                 f"{place}: {both} could each be the {meaning}. Name one `{meaning}`."

@@ -48,6 +48,9 @@ def _plain(written: object) -> str:
 
 
 def is_selection(rows: Sequence[dict[str, Any]]) -> bool:
+    # A review writes only the plays that were checked, with their keys and with no numbering.
+    if any("@" in str(row.get("key")) and "nth" not in row for row in rows):
+        return True
     families = {row.get("action") and row["action"].family for row in rows}
     teams = {row.get("team") for row in rows}
     return any(

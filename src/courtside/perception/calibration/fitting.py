@@ -28,7 +28,7 @@ KIND_METRES = 1000
 """Puts each kind of line on a plane of its own, so that one search tree does for all."""
 ON_LINE_PIXELS = 3.0
 MIN_EXPLAINED, MIN_SEEN, MIN_KINDS = 0.72, 0.5, 4
-MAX_DISAGREEMENT_METRES = 2.2
+MAX_DISAGREEMENT_METRES, MAX_CONDITION = 2.2, 1e8
 
 
 class Fit(NamedTuple):
@@ -78,7 +78,7 @@ def fit_court(maps: CourtMaps, lines: Marks, cells: Marks, court: Court) -> Fit:
         return NO_FIT
     rough = (cells.labels + 1) / 2 * court.size
     first, _ = cv2.findHomography(rough, cells.points)
-    if first is None or not np.linalg.det(first):
+    if first is None or np.linalg.cond(first) > MAX_CONDITION:
         return NO_FIT
     to_floor, count = np.linalg.inv(normalised(first)), len(lines.points)
     points = homogeneous(np.vstack([lines.points, cells.points, cells.points]))
@@ -99,7 +99,7 @@ def fit_court(maps: CourtMaps, lines: Marks, cells: Marks, court: Court) -> Fit:
         held = np.r_[np.zeros(6), points.mean(0)] * 1e4
         system, wanted = np.vstack([design * roots[:, None], held]), np.r_[-residuals * roots, 0]
         to_floor = to_floor + np.linalg.lstsq(system, wanted)[0].reshape(3, 3)
-    if np.linalg.det(to_floor) <= 0:
+    if np.linalg.det(to_floor) <= 0 or np.linalg.cond(to_floor) > MAX_CONDITION:
         return NO_FIT
     homography, errors = normalised(np.linalg.inv(to_floor)), np.abs(residuals[:count])
     misfit = np.average(1 - 1 / (1 + (errors / ON_LINE_PIXELS) ** 2), weights=lines.weights)

@@ -22,6 +22,6 @@ class NumberNetwork(nn.Module):
         self.outputs = nn.Conv2d(128, 1 + 2 * DIGITS, 1)
 
     def forward(self, pictures: Tensor) -> tuple[Tensor]:
-        """(batch, 48, 48, 3) RGB bytes -> (batch, 23, 12, 12): logits of the centre, then digits."""
+        """(batch, 48, 48, 3) RGB bytes -> (batch, 23, 12, 12): logits: centre, then digits."""
         pixels = pictures.permute(0, 3, 1, 2).float()
         return (self.outputs(self.layers(pixels / 60 - 2)),)

@@ -73,7 +73,7 @@ def find_tokens(text: Text, box: np.ndarray) -> Iterator[Token]:
 
 
 def _spaced(text: Text, pitch: float) -> tuple[str, list[int]]:
-    """With a space in each wide gap between digits and none in a narrow one, and each character's number in `text`."""
+    """With digits spaced by their gaps, and each character's number in `text`."""
     line, sources = "", list[int]()
     for number, character in enumerate(text.characters):
         if character.isdigit() and line.rstrip()[-1:].isdigit():
