@@ -28,6 +28,7 @@ def test_numbers_and_names_stay_as_they_were_typed(tmp_path):
     "roster",
     [
         "number,name\n23,Ada Stone\n#00,Kim Reed\n",
+        "sep=;\r\nBulls, 2026\r\n\r\n"
         "No.;Pos;First Name;Last Name\r\n23.0;G;Ada;Stone\r\n00;F;Kim;Reed\r\n;;;\r\n",
     ],
 )

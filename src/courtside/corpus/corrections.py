@@ -66,7 +66,7 @@ def read_corrections(path: Path) -> list[Correction]:
 def corrections_in(sheet: Sheet, path: Path) -> list[Correction]:
     if sheet.heading and (lacking := [name for name in KNOWN[:3] if name not in sheet.names]):
         raise CourtsideError(
-            f"{path}: its first row names no column `{lacking[0]}`. Begin from `courtside export`."
+            f"{path}: it has no column `{lacking[0]}`. Begin from `courtside export`."
         )
     return [_correction(sheet.cells(line), line, f"{path}, line {line}") for line in sheet.rows]
 

@@ -139,7 +139,7 @@ def read_roster(path: Path) -> dict[str, str]:
     parts = [name for name in NAME_HEADINGS if name in sheet.names][:1]
     parts = parts or [name for name in NAME_PARTS if name in sheet.names]
     if not (number and parts):
-        raise CourtsideError(f"{path}: its first row must name the columns `number` and `name`.")
+        raise CourtsideError(f"{path}: it needs a heading with the columns `number` and `name`.")
     rows = ((f"{path}, line {line}", sheet.cells(line)) for line in sheet.rows)
     return _roster(
         (place, row[number], " ".join(row[part] for part in parts)) for place, row in rows

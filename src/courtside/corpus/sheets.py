@@ -1,12 +1,13 @@
-"""Small CSV files whose first row names their columns, and shirt numbers as people write them."""
+"""Small CSV files whose heading names their columns, and shirt numbers as people write them."""
 
 import csv
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from courtside.corpus.formats.rows import TITLE_ROWS
 from courtside.errors import CourtsideError
 from courtside.files import read_text, unguarded
 
@@ -19,6 +20,8 @@ class Sheet:
     rows: dict[int, list[str]]
     """By line. Each is as long as the heading."""
     delimiter: str = ","
+    titles: Sequence[list[str]] = ()
+    """The rows above the heading."""
 
     def cells(self, line: int) -> dict[str, str]:
         return {_name(name): cell for name, cell in zip(self.heading, self.rows[line], strict=True)}
@@ -33,16 +36,17 @@ def _name(heading: str) -> str:
 
 
 def read_sheet(path: Path, known: Collection[str]) -> Sheet:
-    """The delimiter is the one that parts the first row into most of the `known` names."""
+    """The heading is the early row, and the delimiter the one, with most of the `known` names."""
     text = read_text(path, MAX_BYTES)
-    first = text.lstrip().partition("\n")[0][:9999]
 
-    def known_names(delimiter: str) -> int:
-        return sum(
-            _name(cell) in known for cell in next(csv.reader([first], delimiter=delimiter), ())
-        )
+    def known_names(cells: Iterable[str]) -> int:
+        return sum(_name(cell) in known for cell in cells)
 
-    delimiter = max(",;\t", key=known_names)
+    def best_heading(delimiter: str) -> int:
+        early = (line[:9999] for line in text.split("\n", TITLE_ROWS)[:TITLE_ROWS])
+        return max(known_names(next(csv.reader([line], delimiter=delimiter), ())) for line in early)
+
+    delimiter = max(",;\t", key=best_heading)
     table = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         rows = [(table.line_num, row) for row in table]
@@ -54,7 +58,9 @@ def read_sheet(path: Path, known: Collection[str]) -> Sheet:
         (n, [unguarded(cell.replace("\xa0", " ").strip()) for cell in row]) for n, row in rows
     )
     lines = {line: cells for line, cells in tidied if any(cells)}
-    sheet = Sheet(lines.pop(min(lines)) if lines else [], {}, delimiter)
+    first = max(list(lines)[:TITLE_ROWS], key=lambda line: known_names(lines[line]), default=0)
+    titles = [lines.pop(line) for line in list(lines) if line < first]
+    sheet = Sheet(lines.pop(first, []), {}, delimiter, titles)
     if twice := [name for name in known if sheet.names.count(name) > 1]:
         raise CourtsideError(f"{path}: it has two columns `{twice[0]}`. Remove one.")
     for line, cells in lines.items():

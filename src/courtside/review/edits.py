@@ -82,7 +82,12 @@ def undo(run: RunFolder, name: str, changes: Sequence[Change]) -> Game:
 
 
 def save_sheet(run: RunFolder, sheet: Sheet) -> None:
-    write_csv(run.corrections, [sheet.heading, *sheet.rows.values()], ENCODING, sheet.delimiter)
+    write_csv(
+        run.corrections,
+        [*sheet.titles, sheet.heading, *sheet.rows.values()],
+        ENCODING,
+        sheet.delimiter,
+    )
 
 
 def _lay_on(sheet: Sheet, game: Game, edit: Edit) -> int:

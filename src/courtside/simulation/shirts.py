@@ -20,19 +20,27 @@ FONTS = (
 )
 MAX_LEGIBLE_DEGREES = 84
 """From the camera's direction to a number's far edge."""
-_STROKES = {
+_SHAPES = {
     "0": ["40 80 8c 0c 00 40"],
-    "1": ["12 40 4c", "1c 7c"],
-    "2": ["03 00 80 85 08 0c 8c 8a"],
-    "3": ["02 00 80 86 36", "36 86 8c 0c 0a"],
-    "4": ["6c 60 60 08 08 88"],
-    "5": ["80 00 00 05 05 85 8c 0c 0a"],
-    "6": ["82 80 00 0c 8c 85 05"],
-    "7": ["02 00 00 80 80 3c"],
-    "8": ["40 80 86 06 00 40", "4c 8c 86 06 0c 4c"],
-    "9": ["0a 0c 8c 80 00 07 87"],
+    "1": ["12 40 40 4c, 1c 7c", "12 40 40 4c", "40 4c", "04 40 40 4c", "10 40 40 4c"],
+    "2": ["03 00 80 85 08 0c 0c 8c 8a", "03 00 80 86 06 0c 0c 8c", "03 00 80 84 0c 0c 8c"],
+    "3": [
+        "02 00 80 86 36, 36 86 8c 0c 0a",
+        "00 80 86 26, 26 86 8c 0c",
+        "10 80 80 35 35 85 8c 0c 09",
+    ],
+    "4": ["6c 60 60 08 08 88", "6c 60 60 09 09 89", "20 08 08 88, 63 6c", "00 07 07 87, 70 7c"],
+    "5": ["80 00 00 05 05 85 8c 0c 0a", "80 00 00 05 05 85 8c 0c", "70 20 20 15 15 85 8c 0c 09"],
+    "6": ["82 80 00 0c 8c 85 05", "70 00 0c 8c 85 05", "60 06 0c 8c 85 15"],
+    "7": ["02 00 00 80 80 3c", "00 80 80 2c", "00 80 80 46 4c"],
+    "8": ["40 80 86 06 00 40, 4c 8c 86 06 0c 4c", "40 70 75 15 10 40, 4c 8c 85 05 0c 4c"],
+    "9": ["0a 0c 8c 80 00 07 87", "1c 8c 80 00 07 87", "2c 86 80 00 07 77"],
 }
-"""Block digits as paths on a grid of 8 by 12, in hexadecimal. A repeated corner stays sharp."""
+"""Each digit's shapes, as strokes through a grid of 8 by 12 in hexadecimal.
+
+A corner that is given twice stays sharp.
+"""
+DRAWN_FACES = 500
 
 
 class Torso(NamedTuple):
@@ -210,48 +218,29 @@ def _cloth(
 def _faces() -> list[dict[str, np.ndarray]]:
     """Typefaces, each with a mask for each digit: mostly block digits, as teams wear them."""
     rng = np.random.default_rng(0)
-    styles = [
-        (rng.uniform(0.5, 4), int(rng.integers(7, 14)), rng.random(), rng.random())
-        for _ in range(60)
-    ]
-    faces = [{digit: _block_digit(digit, *style) for digit in _STROKES} for style in styles]
+    styles = [(rng.uniform(0.5, 4.5), int(rng.integers(5, 14))) for _ in range(DRAWN_FACES)]
+    faces = [{digit: _drawn_digit(digit, *style, rng) for digit in _SHAPES} for style in styles]
     for name in FONTS:
         font = ImageFont.truetype(Path(get_data_path(), "fonts/ttf", f"{name}.ttf"), 84)
-        faces += [
-            {digit: _typed_digit(digit, font, bold) for digit in _STROKES} for bold in range(4)
+        faces += 5 * [
+            {digit: _typed_digit(digit, font, bold) for digit in _SHAPES} for bold in range(4)
         ]
     return faces
 
 
-def _block_digit(
-    digit: str, corner: float, thickness: int, serifs: float, curves: float
-) -> np.ndarray:
-    mask = np.zeros(GLYPH[::-1], np.uint8)
-    for number, stroke in enumerate(_STROKES[digit]):
+def _drawn_digit(digit: str, corner: float, thickness: int, rng: np.random.Generator) -> np.ndarray:
+    mask, waist = np.zeros(GLYPH[::-1], np.uint8), rng.normal(6, 0.5)
+    for stroke in rng.choice(_SHAPES[digit]).split(","):
         path = np.array([[int(c, 16) for c in place] for place in stroke.split()], float)
-        if serifs < 0.6 and digit in "127":
-            path = {
-                "1": path[int(serifs < 0.15) :][: 3 * (not number)],
-                "2": path[:-1],
-                "7": path[1:],
-            }[digit]
-        for cut in (
-            (corner, corner / 3)[: 1 + (curves < 0.45)] if len(path) > 2 and digit != "1" else ()
-        ):
+        path[:, 1] = np.interp(path[:, 1], [0, 6, 12], [0, waist, 12])
+        for cut in (corner, corner / 3)[: 1 + (corner > 2.2)]:
             steps = np.diff(path, axis=0)
             lengths = np.linalg.norm(steps, axis=1, keepdims=True)
             cuts = steps * np.minimum(cut / lengths.clip(1e-9), 0.5)
-            # Beside a repeated corner nothing is cut.
-            path = np.vstack(
-                [
-                    path[:1],
-                    np.stack([path[:-1] + cuts, path[1:] - cuts], 1).reshape(-1, 2),
-                    path[-1:],
-                ]
-            )
-        if len(path):
-            pixels = path / [8, 12] * (np.array(GLYPH) - thickness - 1) + thickness / 2
-            cv2.polylines(mask, [np.rint(pixels).astype(np.int32)], False, 255, thickness)
+            inner = np.stack([path[:-1] + cuts, path[1:] - cuts], 1).reshape(-1, 2)
+            path = np.vstack([path[:1], inner, path[-1:]])
+        pixels = path / [8, 12] * (np.array(GLYPH) - thickness - 1) + thickness / 2
+        cv2.polylines(mask, [np.rint(pixels).astype(np.int32)], False, 255, thickness)
     return mask[:, mask.any(0)]
 
 
