@@ -58,6 +58,18 @@ def test_rows_change_add_and_remove_plays_and_sentences_follow(sheet):
     assert (free_throw.team, free_throw.points, free_throw.source) == ("Suns", 1, "corrected")
 
 
+def test_a_copied_row_adds_a_play_and_leaves_its_original(sheet):
+    path = sheet()
+    row = path.read_text("utf-8-sig").splitlines()[3].replace(",20,21.5,", ",40,41.5,")
+    path.write_text(f"{path.read_text('utf-8-sig')}{row}\n", "utf-8")
+    assert [play.start for play in corrected(DRAFT, path).plays] == [4, 10, 20, 40]
+
+
+def test_0_can_be_told_from_00_and_a_kit_is_found_by_a_near_colour(sheet):
+    first, second, _ = corrected(DRAFT, sheet({0: {"number": "#0"}, 1: {"team": "orange"}})).plays
+    assert (first.number, first.player, second.team) == ("0", None, "Suns")
+
+
 def test_a_users_sentence_stays_and_number_and_name_follow_each_other(sheet):
     words = "=Reed <b>dishes</b>"
     path = sheet({0: {"sentence": words, "number": "23"}, 1: {"player": "kim reed"}})

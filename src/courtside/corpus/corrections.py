@@ -13,6 +13,8 @@ from courtside.corpus.sheets import Sheet, read_number, read_sheet
 from courtside.errors import CourtsideError
 
 MAX_METRES = 35
+SURE_ZERO = "#0"
+"""A plain 0 may be what a spreadsheet made of 00."""
 
 
 def _measure(
@@ -32,7 +34,7 @@ READERS: dict[str, Callable[[str], Any]] = {
     "action": read_action,
     "outcome": read_outcome,
     "team": str,
-    "number": read_number,
+    "number": lambda written: written if written == SURE_ZERO else read_number(written),
     "player": str,
     "points": _measure(1, 3, "1, 2 or 3 points", whole=True),
     "x": _METRES,
@@ -56,6 +58,10 @@ class Correction:
     sentence: str = ""
     key: str = ""
     removes: bool = False
+
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
 
 
 def read_corrections(path: Path) -> list[Correction]:

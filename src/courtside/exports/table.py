@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from courtside.basketball.game import GamePlay
+from courtside.corpus.corrections import SURE_ZERO
 from courtside.exports.selection import Selection
 from courtside.files import write_csv
 from courtside.game.corrections import facts_of, key_of
@@ -32,6 +33,8 @@ ENCODING = "utf-8-sig"
 def cells_of(play: GamePlay, video: str, game: str) -> dict[str, Any]:
     about = {"video": video, "game": game, "key": play.key and key_of(play)}
     values = vars(play) | facts_of(play) | about
+    if play.source == "corrected" and play.number == "0":
+        values["number"] = SURE_ZERO
     return {name: values.get(name) for name in COLUMNS}
 
 

@@ -3,17 +3,23 @@
 import re
 import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
+
+import numpy as np
 
 from courtside.basketball.actions import Action
 from courtside.basketball.game import Game, GamePlay, GameVideo, Team
-from courtside.corpus.corrections import READERS, Correction, by_video
+from courtside.corpus.corrections import READERS, SURE_ZERO, Correction, by_video
 from courtside.corpus.english import read_facts
 from courtside.corpus.keys import folded
 from courtside.errors import CourtsideError
 from courtside.game.identities import name_of
+from courtside.perception.tracking.kits import colour_distance
+from courtside.perception.tracking.team_names import FILMED_COLOURS
+from courtside.settings.models import Colour
 
 SAME_FAMILY_SECONDS, OTHER_FAMILY_SECONDS = 1.5, 0.4
 """How far another model or setting may move the middle of a play."""
@@ -45,7 +51,7 @@ def key_of(play: GamePlay) -> str:
 
 def _digest(start: float, end: float, facts: Mapping[str, Any]) -> str:
     """The same after a spreadsheet has rewritten the numbers."""
-    facts = {**facts, "number": (number := facts.get("number")) and int(number)}
+    facts = {**facts, "number": "0" if facts.get("number") == "00" else facts.get("number")}
     values = [start, end, *map(facts.get, READERS)]
     return _checksum(" ".join(f"{v:.3f}" if isinstance(v, int | float) else str(v) for v in values))
 
@@ -66,7 +72,7 @@ def correct(game: Game, corrections: Sequence[Correction]) -> Game:
     """Each correction's `video` is an id. One that makes no sense is refused."""
     plays: list[GamePlay | None] = list(game.plays)
     videos, teams = {video.id: video for video in game.videos}, list(game.teams)
-    edited = [correction for correction in corrections if is_edited(correction)]
+    edited = list(filter(is_edited, _without_copied_keys(corrections)))
     matches, unmatched = _match(game, edited), []
     for correction in edited:
         video, number = videos[correction.video], matches.get(correction.line)
@@ -101,6 +107,28 @@ def correct(game: Game, corrections: Sequence[Correction]) -> Game:
     return replace(game, plays=kept, teams=teams, unmatched=unmatched)
 
 
+def _without_copied_keys(corrections: Sequence[Correction]) -> Iterator[Correction]:
+    """People add a play by copying a row. The one nearest to its key's time is the original."""
+    by_anchor = defaultdict(list)
+    for correction in corrections:
+        if not (key := _KEY.fullmatch(correction.key)):
+            yield correction
+        else:
+            by_anchor[correction.video, key["anchor"]].append((correction, key))
+    for rows in by_anchor.values():
+        (first, _), *copies = sorted(
+            rows, key=lambda row: abs(row[0].middle - float(row[1]["time"]))
+        )
+        yield first
+        for copy, key in copies:
+            is_elsewhere = copy.middle != first.middle
+            yield (
+                replace(copy, key=f"{NEW}@{copy.middle:.2f}//{key['words'] or ''}")
+                if is_elsewhere
+                else copy
+            )
+
+
 def is_edited(correction: Correction) -> bool:
     """A row that is as it was exported says nothing, so a better model may change its play."""
     key = _KEY.fullmatch(correction.key)
@@ -122,7 +150,7 @@ def _match(game: Game, corrections: Sequence[Correction]) -> dict[int, int]:
         if key and not is_new:
             middle, family, reach = float(key["time"]), key["family"], SAME_FAMILY_SECONDS
         else:
-            middle, family = (correction.start + correction.end) / 2, action and action.family
+            middle, family = correction.middle, action and action.family
             reach = NEW_PLAY_SECONDS if family else SAME_FAMILY_SECONDS
         time = offsets[correction.video] + middle
         for number in range(bisect_left(times, time - reach), bisect_right(times, time + reach)):
@@ -214,6 +242,13 @@ def _team(written: str | None, teams: list[Team], place: str) -> Team | None:
     for name_of_team in (str, lambda team: team.kit):
         if team := next((t for t in teams if folded(name_of_team(t)) == folded(written)), None):
             return team
+    if len(teams) >= 2 and all(team.kit for team in teams) and folded(written) in FILMED_COLOURS:
+        # Another model, or a `game.yaml`, may call the same kit by another colour.
+        kits = [
+            np.mean(FILMED_COLOURS[cast(Colour, kit)], 0)
+            for kit in (folded(written), *(t.kit for t in teams))
+        ]
+        return teams[int(colour_distance(kits[0], np.array(kits[1:])).argmin())]
     if len(teams) >= 2:
         names = " and ".join(map(str, teams))
         raise CourtsideError(f"{place}: the teams are {names}, and not `{written:.60}`.")
@@ -226,7 +261,9 @@ def _player(
 ) -> tuple[str | None, str | None]:
     """The number and the name. If only one was changed, the other follows from the roster."""
     roster = team.roster if team else {}
-    if number == "0" and (was.number == "00" or ("00" in roster and "0" not in roster)):
+    if number == SURE_ZERO:
+        number = "0"
+    elif number == "0" and (was.number == "00" or ("00" in roster and "0" not in roster)):
         number = "00"
     listed = [shirt for shirt, player in roster.items() if name and folded(player) == folded(name)]
     if listed and number in (None, was.number) and name != was.player:

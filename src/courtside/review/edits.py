@@ -9,8 +9,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from courtside.basketball.actions import Action
 from courtside.basketball.game import Game, GamePlay
-from courtside.corpus.corrections import KNOWN, READERS, corrections_in
+from courtside.corpus.corrections import KNOWN, READERS, SURE_ZERO, corrections_in
 from courtside.corpus.formats.facts import NO_EVENT
 from courtside.corpus.sheets import Sheet, read_sheet
 from courtside.errors import CourtsideError
@@ -114,23 +115,25 @@ def _lay_on(sheet: Sheet, game: Game, edit: Edit) -> int:
         line = play.line or next(same, line)
     else:
         raise CourtsideError("That play is gone. It was removed in another tab or in the file.")
-    _put(sheet, line, cells | _following(edit.changes) | edit.changes)
+    _put(sheet, line, cells | _as_cells(edit.changes))
     is_added = sheet.cells(line)["key"].startswith(NEW)
     if is_added and edit.changes.get("action") == NO_EVENT:
         del sheet.rows[line]
     return line
 
 
-def _following(changes: Mapping[str, object]) -> dict[str, None]:
-    """The cells that a change makes stale, and that are worked out again."""
-    stale = {"number": "player", "player": "number"}
-    if changes.get("action") == "free_throw":
-        stale["action"] = "points"
-    return {
-        stale[name]: None
-        for name in changes
-        if name in stale and (name != "player" or not changes[name])
-    }
+def _as_cells(changes: Mapping[str, object]) -> dict[str, object]:
+    """With the cells emptied that they make stale, which are then worked out again."""
+    cells = dict(changes)
+    if "number" in changes:
+        cells = (
+            {"player": None} | cells | ({"number": SURE_ZERO} if changes["number"] == "0" else {})
+        )
+    elif "player" in changes and not changes["player"]:
+        cells["number"] = None
+    if changes.get("action") == Action.FREE_THROW:
+        cells["points"] = None
+    return cells
 
 
 def _is_row_of(row: Cells, cells: Mapping[str, Any]) -> bool:
@@ -146,7 +149,7 @@ def _put(sheet: Sheet, line: int, cells: Mapping[str, Any]) -> None:
     """Columns of the user's own, and the numbering of an export, stay as they are."""
     row = sheet.rows.setdefault(line, [""] * len(sheet.heading))
     for column, name in enumerate(sheet.names):
-        if name in cells and (cells[name] is not None or name != "nth"):
+        if name in cells and name != "nth":
             row[column] = "" if cells[name] is None else str(cells[name])
 
 

@@ -176,7 +176,7 @@ def _cloth(
     base, ink, trim = _colour(rng), _colour(rng), _colour(rng)
     while abs(np.subtract(base, ink) @ [0.3, 0.55, 0.15]) < rng.choice([50, 110]):
         ink = _colour(rng)
-    cloth = np.full((*CLOTH[::-1], 3), base, np.uint8)
+    cloth: np.ndarray = np.full((*CLOTH[::-1], 3), base, np.uint8)
     for x in (40, 120) if rng.random() < 0.6 else ():
         width = int(rng.integers(1, 8))
         cloth[rng.integers(25) :, x - width : x + width] = trim if rng.random() < 0.5 else ink

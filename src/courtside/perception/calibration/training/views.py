@@ -111,7 +111,7 @@ def targets(homography: np.ndarray, court: Court) -> tuple[np.ndarray, np.ndarra
         x, y = pixels[((pixels >= 0) & (pixels < [WIDTH, HEIGHT])).all(1)].astype(int).T
         blank[line, y, x] = 0
     heat = np.zeros((len(Line), HEIGHT // LINE_STRIDE, WIDTH // LINE_STRIDE), np.float32)
-    for line in np.flatnonzero(blank.min((1, 2)) == 0).tolist():
-        away = cv2.resize(cv2.distanceTransform(blank[line], cv2.DIST_L2, 3), heat.shape[:0:-1])
-        heat[line] = np.exp(-0.5 * np.minimum(away / (LINE_STRIDE * LINE_SIGMA_CELLS), 8) ** 2)
+    for kind in np.flatnonzero(blank.min((1, 2)) == 0).tolist():
+        away = cv2.resize(cv2.distanceTransform(blank[kind], cv2.DIST_L2, 3), heat.shape[:0:-1])
+        heat[kind] = np.exp(-0.5 * np.minimum(away / (LINE_STRIDE * LINE_SIGMA_CELLS), 8) ** 2)
     return np.dstack([scaled, on_court]).transpose(2, 0, 1).astype(np.float32), heat
