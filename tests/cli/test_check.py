@@ -31,6 +31,7 @@ def test_sound_inputs_pass_and_nothing_is_written(clips):
 
 def test_problems_in_all_parts_are_reported_together(clips):
     (clips / "notes.mp4").write_text("not a video")
+    (clips / "game.yaml").write_text("court: street")
     rows = "a,0,9,A pass.\na,1,2,A shot.\ngone,0,1,A shot."
     (clips / "plays.csv").write_text(f"video,start,end,sentence\n{rows}")
     run = courtside("check", clips, "annotations=clips/plays.csv")
@@ -38,6 +39,7 @@ def test_problems_in_all_parts_are_reported_together(clips):
     for expected in (
         "notes.mp4: it is not a video",
         "a at 0 s: it is past the video's end, at 2.0 s",
+        "game.yaml: the court is `street`",
         "missing or broken: gone",
         "only captioned: b",
         "there will be no scores",

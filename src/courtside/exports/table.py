@@ -7,7 +7,7 @@ from courtside.basketball.game import GamePlay
 from courtside.corpus.corrections import SURE_ZERO
 from courtside.exports.selection import Selection
 from courtside.files import write_csv
-from courtside.game.corrections import facts_of, key_of
+from courtside.game.keys import facts_of, key_of
 
 COLUMNS = (
     *(

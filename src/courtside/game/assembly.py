@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from courtside.basketball.actions import Action
 from courtside.basketball.court import COURTS, CourtName
 from courtside.basketball.game import Game, GamePlay, GameSetup, Team
+from courtside.corpus.corrections import Correction
 from courtside.game.commentary import commentate
-from courtside.game.corrections import Correction, anchor_of, correct
+from courtside.game.corrections import correct
 from courtside.game.identities import choose_number, identified, match_kits, teams_by_end
+from courtside.game.keys import anchor_of
 from courtside.game.places import choose_courts, placed
 from courtside.game.score import audit, find_rises, follow_scoreboard, link_sides, rising
 from courtside.game.sightings import Narration, Place
@@ -42,7 +44,7 @@ def draft_game(name: str, videos: Sequence[Footage], setup: GameSetup) -> Game:
     game = Game(name, [video.timing.video for video in videos], plays, teams, False, court, scores)
     game = follow_scoreboard(_with_sides(game, setup, has_kits=any(worn)))
     plays = [replace(identified(play, game.teams), key=anchor_of(play)) for play in game.plays]
-    return commentate(audit(game := replace(game, plays=plays)))
+    return commentate(audit(replace(game, plays=plays)))
 
 
 def finish_game(draft: Game, corrections: Sequence[Correction]) -> Game:
@@ -77,10 +79,8 @@ def _live_plays(
             source="model",
             has_users_words=narration.has_users_words,
         )
-        places, is_stopped = (
-            [sighting.places.get(name, Place()) for name in courts],
-            timing.is_stopped(play),
-        )
+        places = [sighting.places.get(name, Place()) for name in courts]
+        is_stopped = timing.is_stopped(play)
         play = placed(identified(play, teams), places, court, is_stopped=is_stopped)
         # The clock starts only once the rebound of a free throw is touched.
         is_in_play = play.is_free_throw or (

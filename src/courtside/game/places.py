@@ -38,10 +38,8 @@ def placed(
     position = places[0].position if places else None
     if not play.is_shot:
         return replace(play, position=position)
-    action, threes = (
-        play.action,
-        [p.three_probability for p in places if p.three_probability is not None],
-    )
+    action = play.action
+    threes = [p.three_probability for p in places if p.three_probability is not None]
     is_at_line = None
     if position and court:
         out, across = court.from_basket(position, nearer_end(position, court))

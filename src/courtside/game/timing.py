@@ -61,10 +61,8 @@ class Timing:
         if not 0 < (after := np.searchsorted(read, during.stop - 1)) < len(read):
             return True
         before, after = read[after - 1], read[after]
-        gap, played = (
-            (after - before) / self.fps,
-            self.board.clock[before] - self.board.clock[after],
-        )
+        gap = (after - before) / self.fps
+        played = self.board.clock[before] - self.board.clock[after]
         return not (gap > LIVE_GAP_SECONDS and played > LIVE_CLOCK_SHARE * gap)
 
     def readings(self) -> Iterator[ScoreReading]:

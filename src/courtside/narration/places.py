@@ -11,7 +11,9 @@ from courtside.game.places import nearer_end
 from courtside.game.sightings import Place
 from courtside.perception.calibration.homography import feet_on_the_floor
 
-BEHIND_TOES_METRES, LINE_SPREAD_METRES = 0.0, 0.15
+LINE_SPREAD_METRES = 0.15
+UNSURE_SHOOTER_WEIGHT = 0.7
+"""Where no one track has most of the belief, the shooter may be none of them."""
 MAX_OUTSIDE_METRES, MIN_HOLDER_SHARE = 1.0, 0.5
 
 
@@ -39,5 +41,7 @@ def find_place(
     beyond = np.array(
         [court.beyond_arc(*court.from_basket(place, end)) for place in standing.values()]
     )
-    three = np.average(expit((beyond - BEHIND_TOES_METRES) / LINE_SPREAD_METRES), weights=shares)
+    three = np.average(expit(beyond / LINE_SPREAD_METRES), weights=shares)
+    if track is None:
+        three = 0.5 + UNSURE_SHOOTER_WEIGHT * (three - 0.5)
     return Place(position, round(float(three), 3), end)

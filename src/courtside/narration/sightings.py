@@ -64,10 +64,8 @@ def _sighting(narrated: Narrated, video: VideoScenes) -> Sighting:
 def _votes(narrated: Narrated, video: VideoScenes, samples: slice) -> dict[str, float]:
     if (track := narrated.play.track) is None:
         return {}
-    people, sample = (
-        video.record("entities", Entities, samples),
-        round(narrated.play.start * FPS) - samples.start,
-    )
+    people = video.record("entities", Entities, samples)
+    sample = round(narrated.play.start * FPS) - samples.start
     wears_kit = np.ones(people.track.shape, bool)
     if video.kits:
         detections = video.record("detections", Detections, samples)

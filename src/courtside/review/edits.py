@@ -17,7 +17,7 @@ from courtside.corpus.sheets import Sheet, read_sheet
 from courtside.errors import CourtsideError
 from courtside.exports.table import COLUMNS, ENCODING, cells_of
 from courtside.files import write_csv
-from courtside.game.corrections import NEW
+from courtside.game.keys import NEW
 from courtside.review.folder import RunFolder
 
 Cells = dict[str, str]

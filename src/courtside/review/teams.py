@@ -14,7 +14,8 @@ from courtside.corpus.game_files import GAME_FILE, read_setup
 from courtside.corpus.keys import folded
 from courtside.errors import CourtsideError
 from courtside.files import read_text, read_yaml, write_text
-from courtside.game.corrections import corrections_of, is_edited
+from courtside.game.corrections import corrections_of
+from courtside.game.keys import is_edited
 from courtside.review.edits import open_sheet, save_sheet
 from courtside.review.folder import RunFolder
 

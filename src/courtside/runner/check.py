@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from courtside.corpus.annotations import Annotation, any_timed
+from courtside.corpus.corrections import read_corrections
+from courtside.corpus.game_files import find_games, read_setup
 from courtside.corpus.inventory import Inventory
 from courtside.corpus.keys import name_some
 from courtside.corpus.splits import check_annotations, check_lengths, make_splits
@@ -70,6 +72,13 @@ def survey(config: Mapping[str, Any]) -> Findings:
     with findings.noting():
         inventory = Inventory.take(settings.videos, Path("results"))
         lengths = _lengths(inventory, settings, findings)
+        for file in {
+            game.file for game in find_games(Path(inventory.folder), inventory.names).values()
+        }:
+            with findings.noting():
+                read_setup(file)
+        with findings.noting():
+            read_corrections(settings.corrections)
         if settings.annotations:
             gathered = check_annotations(settings, inventory.names)
             check_lengths(gathered, lengths)

@@ -35,10 +35,8 @@ def numbers(
     settings: NumberSettings = NumberSettings(),
     compute: Compute = Compute(),
 ) -> Work:
-    source, reader = (
-        SampledVideo(video, frames),
-        _load(settings.weights or SHIPPED_NUMBER_READER, compute),
-    )
+    source = SampledVideo(video, frames)
+    reader = _load(settings.weights or SHIPPED_NUMBER_READER, compute)
 
     def read(sample: tuple[np.ndarray, Entities]) -> Numbers:
         picture, people = sample

@@ -29,14 +29,10 @@ def rims(
     settings: RimSettings = RimSettings(),
     compute: Compute = Compute(),
 ) -> Work:
-    source, finder = (
-        SampledVideo(video, frames),
-        _load(settings.weights or SHIPPED_RIM_FINDER, compute),
-    )
-    every, looked = (
-        max(round(settings.interval * source.header.fps), 1),
-        np.zeros(len(source.time), bool),
-    )
+    source = SampledVideo(video, frames)
+    finder = _load(settings.weights or SHIPPED_RIM_FINDER, compute)
+    every = max(round(settings.interval * source.header.fps), 1)
+    looked = np.zeros(len(source.time), bool)
     for camera_shot in runs(source.index.shot):
         looked[camera_shot][min(every, camera_shot.stop - camera_shot.start) // 2 :: every] = True
 
