@@ -19,6 +19,8 @@ from courtside.narration.settings import FPS
 from courtside.narration.shirts import REACH_SECONDS, number_votes
 from courtside.settings.models import CaptionSettings
 
+MIN_NAMED_SHARE = 0.7
+"""In a crowd under the basket, the likeliest player is too often the wrong one."""
 STANDING_SECONDS: dict[Action | None, tuple[float, float]] = {Action.SHOT: (-0.1, 0.3)}
 """From a play's start, while its player's feet are on the floor. Otherwise, its first second."""
 
@@ -62,7 +64,7 @@ def _sighting(narrated: Narrated, video: VideoScenes) -> Sighting:
 
 
 def _votes(narrated: Narrated, video: VideoScenes, samples: slice) -> dict[str, float]:
-    if (track := narrated.play.track) is None:
+    if (track := narrated.play.track) is None or narrated.holders[track] < MIN_NAMED_SHARE:
         return {}
     people = video.record("entities", Entities, samples)
     sample = round(narrated.play.start * FPS) - samples.start
