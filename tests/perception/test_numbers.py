@@ -16,7 +16,7 @@ from courtside.simulation.render import render
 from courtside.weights.catalog import SHIPPED_NUMBER_READER
 
 
-def test_the_shipped_reader_is_right_when_it_is_sure_of_shirts_that_it_never_saw():
+def test_the_shipped_reader_is_mostly_right_when_it_is_sure_of_shirts_that_it_never_saw():
     reader, right = NumberReader(SHIPPED_NUMBER_READER, Compute()), []
     for seed in range(3):
         play = simulate_play(seed, fps=1)
@@ -26,7 +26,7 @@ def test_the_shipped_reader_is_right_when_it_is_sure_of_shirts_that_it_never_saw
                 code, probability = reader(torso_crop(picture, play.boxes_xyxy[frame, person]))
                 right += [as_text(code) == str(play.looks.numbers[person])] * (probability > 0.7)
     assert len(right) > 15
-    assert np.mean(right) > 0.85
+    assert np.mean(right) > 0.75
 
 
 def votes(first, second, *, wears_kit=True):

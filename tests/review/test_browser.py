@@ -59,7 +59,7 @@ def test_a_game_is_reviewed_from_start_to_end_and_outlasts_the_server(root, page
         expect(chosen).to_contain_text("Made or missed?")
         press(page, "x", "c")
         expect(chosen).to_contain_text("Which team?")
-        press(page, "t", "t", "p")
+        press(page, "t", "p")
         expect(page.get_by_label("Number")).to_be_focused()
         press(page, "5", "Enter", "l")
         expect(page.locator("#place")).to_be_focused()
@@ -68,7 +68,7 @@ def test_a_game_is_reviewed_from_start_to_end_and_outlasts_the_server(root, page
 
         press(page, "j", "Delete", "z")
         expect(chosen).to_contain_text("Number 7 in red")
-        press(page, "ArrowRight", "ArrowRight", "ArrowRight", "i", "m", "3", "t")
+        press(page, "ArrowRight", "ArrowRight", "ArrowRight", "i", "m", "3", "t", "t")
         expect(result).to_have_text("White 3Red 2")
         press(page, "?")
         expect(page.locator("#keys")).to_contain_text("Undo")

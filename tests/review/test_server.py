@@ -6,7 +6,9 @@ from unittest.mock import Mock
 
 import pytest
 import yaml
+from typer.testing import CliRunner
 
+from courtside.cli import app
 from courtside.corpus.annotations import read_annotations
 from courtside.corpus.corrections import read_corrections
 from courtside.errors import CourtsideError
@@ -87,6 +89,17 @@ def test_a_spreadsheets_rows_and_columns_are_kept(client, root):
         ("gone.mp4", "keep"),
         ("q1.mp4", ""),
     ]
+
+
+def test_an_export_has_the_latest_edit_and_never_replaces_the_corrections(client, root):
+    post(client, "edits", [SHOT | {"changes": {"outcome": "made"}}])
+    export = ["export", str(root), "--force", "-o"]
+    CliRunner().invoke(app, [*export, str(root / "box.csv"), "--box-score"])
+    assert "match,white,23,,3," in (root / "box.csv").read_text()
+    CliRunner().invoke(app, [*export, str(root / "a.csv"), "--player", "23", "--points", "3"])
+    assert (root / "a.csv").read_text().count(",made,") == 1
+    refused = CliRunner().invoke(app, [*export, str(root / "corrections.csv")])
+    assert "holds your corrections" in str(refused.exception)
 
 
 def test_a_senseless_edit_or_file_is_explained_and_nothing_is_written(client, root):

@@ -128,6 +128,7 @@ use rule caption_true_events as caption_uncorrected with:
         "logs/caption_uncorrected.log",
     params:
         predicted_with(),
+        imported_content,
         call=predict_call({"learned": UNCORRECTED}),
 
 

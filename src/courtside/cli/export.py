@@ -28,13 +28,14 @@ def export(
     from courtside.exports.box_score import write_box_scores
     from courtside.exports.formats import FORMATS
     from courtside.exports.selection import Search, Selection
-    from courtside.report.plays import find_report, read_games, read_plays
+    from courtside.report.plays import find_report
     from courtside.report.site import media_file
+    from courtside.review.folder import latest_plays
     from courtside.video.sound import has_sound
 
     if not (writer := FORMATS.get(output.suffix.lower())):
         raise CourtsideError(f"{output}: its name must end in {' or '.join(FORMATS)}.")
-    videos = read_plays(report := find_report(folder))
+    videos, games = latest_plays(report := find_report(folder), output)
     if box_score:
         if (
             output.suffix.lower() != ".csv"
@@ -47,7 +48,7 @@ def export(
         ):
             raise CourtsideError("A box score is a .csv of all the plays. Leave the filters out.")
         _check_free([output], force=force)
-        write_box_scores(output, read_games(report))
+        write_box_scores(output, games())
         print(f"The box score is in {output}")
         return
     copies = {video.id: report / media_file(video.id) for video in videos}

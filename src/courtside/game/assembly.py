@@ -11,7 +11,7 @@ from courtside.game.commentary import commentate
 from courtside.game.corrections import correct
 from courtside.game.identities import choose_number, identified, match_kits, teams_by_end
 from courtside.game.keys import anchor_of
-from courtside.game.places import choose_courts, placed
+from courtside.game.places import choose_courts, on_its_side_of_the_arc, placed
 from courtside.game.score import audit, find_rises, follow_scoreboard, link_sides, rising
 from courtside.game.sightings import Narration, Place
 from courtside.game.timing import Timing
@@ -44,6 +44,7 @@ def draft_game(name: str, videos: Sequence[Footage], setup: GameSetup) -> Game:
     game = Game(name, [video.timing.video for video in videos], plays, teams, False, court, scores)
     game = follow_scoreboard(_with_sides(game, setup, has_kits=any(worn)))
     plays = [replace(identified(play, game.teams), key=anchor_of(play)) for play in game.plays]
+    plays = [on_its_side_of_the_arc(play, COURTS[court]) if court else play for play in plays]
     return commentate(audit(replace(game, plays=plays)))
 
 

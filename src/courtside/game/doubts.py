@@ -20,10 +20,11 @@ WEIGHTS = {
     "Outcome is unsure": 2,
     "Team is unsure": 1,
 }
+GAPS = ("Made or missed?", "Which team?", "Two or three?")
 
 
 def find_doubts(game: Game) -> list[list[str]]:
-    """For each play, the keys of `WEIGHTS` that apply. A corrected play has none."""
+    """For each play, the keys of `WEIGHTS` that apply. A corrected play has only its gaps."""
     offsets = {video.id: video.offset for video in game.videos}
     gaps = sorted(offsets[gap.video] + gap.time for gap in game.disagreements)
 
@@ -34,7 +35,7 @@ def find_doubts(game: Game) -> list[list[str]]:
 
     return [
         _doubts(play, has_teams=bool(game.teams), is_disputed=is_disputed(play))
-        if play.family in COUNTED and play.source != "corrected"
+        if play.family in COUNTED
         else []
         for play in game.plays
     ]
@@ -52,4 +53,5 @@ def _doubts(play: GamePlay, *, has_teams: bool, is_disputed: bool) -> list[str]:
         (play.outcome_probability or 1) < SURE_PROBABILITY,
         (play.team_probability or 1) < SURE_PROBABILITY,
     )
-    return [doubt for doubt, holds in zip(WEIGHTS, applies, strict=True) if holds]
+    doubts = [doubt for doubt, holds in zip(WEIGHTS, applies, strict=True) if holds]
+    return [doubt for doubt in doubts if play.source != "corrected" or doubt in GAPS]

@@ -62,6 +62,17 @@ def placed(
     return replace(play, action=action, points=points, position=position)
 
 
+def on_its_side_of_the_arc(play: GamePlay, court: Court) -> GamePlay:
+    """A place that the shot's points deny is wrong, and is left out."""
+    if play.position and play.points in (2, 3):
+        beyond = court.beyond_arc(
+            *court.from_basket(play.position, nearer_end(play.position, court))
+        )
+        if (beyond > 0) != (play.points == 3):
+            return replace(play, position=None)
+    return play
+
+
 def nearer_end(position: Position, court: Court) -> int:
     return int(position[0] > court.length / 2)
 

@@ -1,10 +1,12 @@
 """A finished run's games, as its files now have them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from courtside.basketball.game import Game, GameSetup
-from courtside.corpus.corrections import Correction
+from courtside.basketball.game import Game, GameSetup, VideoPlays
+from courtside.corpus.corrections import Correction, read_corrections
 from courtside.corpus.game_files import GameFolder, find_games, read_setup
 from courtside.corpus.inventory import Inventory
 from courtside.errors import CourtsideError
@@ -12,17 +14,38 @@ from courtside.files import read_json
 from courtside.game.assembly import draft_game, finish_game
 from courtside.game.corrections import corrections_of
 from courtside.game.sightings import read_narration
-from courtside.report.plays import find_report
+from courtside.report.plays import find_report, read_games, read_plays
 from courtside.runner.latest import SETTINGS_FILE
 from courtside.settings.models import CaptionSettings
 from courtside.stages.game import read_footage
+
+
+def has_games(report: Path) -> bool:
+    results = report.resolve().parent
+    return (results / SETTINGS_FILE).exists() and (results / "narrations").is_dir()
+
+
+def latest_plays(report: Path, output: Path) -> tuple[list[VideoPlays], Callable[[], list[Game]]]:
+    """For an export to `output`: a report's plays and games, with any corrections made since."""
+    videos = read_plays(report)
+    if not (has_games(report) and (run := RunFolder(report)).corrections.exists()):
+        return videos, partial(read_games, report)
+    if output.resolve() == run.corrections.resolve():
+        raise CourtsideError(
+            f"{output} holds your corrections. Export to another file, and copy rows from there."
+        )
+    corrections, shown = read_corrections(run.corrections), {video.id for video in videos}
+    names = [name for name, game in run.games().items() if shown.intersection(game.videos)]
+    games = [run.game(name, corrections) for name in names]
+    plays = {video.id: video.plays for game in games for video in game.videos_plays()}
+    return [replace(v, plays=plays.get(v.id, v.plays)) for v in videos], lambda: games
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.report = find_report(path).resolve()
         self.results, self.root = self.report.parent, self.report.parent.parent
-        if not ((self.results / SETTINGS_FILE).exists() and (self.results / "games").is_dir()):
+        if not has_games(self.report):
             raise CourtsideError(
                 f"{path} has a report, but not the games that it was made from. Name the folder "
                 "that `courtside run` wrote with the shipped narrator, or run it again."

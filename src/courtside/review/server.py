@@ -24,6 +24,7 @@ from courtside.settings.loading import load_settings
 
 PAGES = Path(__file__).with_name("pages")
 HOSTS = ("127.0.0.1", "localhost")
+INVITATION = "<strong>Review:</strong> open a game or a video to check and correct its plays."
 MAX_REQUEST_BYTES = 5 * 10**6
 HEADERS = {
     "Content-Security-Policy": "default-src 'self' data: blob:; script-src 'self'; "
@@ -89,6 +90,8 @@ def _files(report: Path) -> Blueprint:
             abort(404)
         if name.startswith(("games/", "videos/")) and path.suffix == ".html":
             return read_text(path).replace("</main>", read_text(PAGES / "editor.html") + "</main>")
+        if name == "index.html":
+            return read_text(path).replace("<main>", f"<main><p>{INVITATION}</p>")
         return send_file(path, conditional=True)
 
     return routes

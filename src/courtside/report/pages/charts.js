@@ -93,10 +93,10 @@ function scoreLine() {
       const mark = shape("circle", { cx: x(time), cy: y(score[side]), r: 3.5 });
       return pressable(mark, score.join("-"), () => player.playReel([clip], score.join("-")));
     });
-    const label = shape("text", { x: 460, y: y(final[side]) + (final[side] > final[1 - side] || (side && final[0] === final[1]) ? 0 : 9) }, `${final[side]}`);
+    const label = shape("text", { x: 460, y: y(final[side]) + (final[side] > final[1 - side] || (side && final[0] === final[1]) ? -2 : 11) }, `${final[side]}`);
     const path = shape("path", { d: `M${x(start[0])} ${y(start[1][side])}${steps.join("")}H454` });
     return shape("g", { class: game.is_linked ? `team${side}` : "team-1" }, path, marks, label);
   });
   const source = game.has_scoreboard ? "from the scoreboard" : "counted from the plays";
-  return element("figure", {}, shape("svg", { class: "line", viewBox: "0 0 490 124" }, sides), element("figcaption", { className: "faint" }, `The score over time, ${source}`));
+  return element("figure", {}, shape("svg", { class: "line", viewBox: "0 -4 490 132" }, sides), element("figcaption", { className: "faint" }, `The score from ${game.line[0][1].join("-")} to ${game.line.at(-1)[1].join("-")}, ${source}`));
 }

@@ -3,6 +3,11 @@
 
 const rowOf = new Map(); // From a play as JSON to its row, so that an edit redraws only what it changes.
 let rowsByPlay = new Map();
+const hasClock = 2 * game.plays.filter((play) => play.clock !== undefined).length > game.plays.length;
+const KIT_COLOURS = {
+  white: "#a9adb3", grey: "#7d838c", black: "var(--ink)", red: "#d63a30", orange: "#e57a12",
+  yellow: "#cfa600", green: "#2a9455", blue: "#3579d1", purple: "#8b54c9", pink: "#de5fa2",
+};
 
 function openPlay(play) {
   player.open(play.video ?? player.shown().id, play.start);
@@ -10,7 +15,7 @@ function openPlay(play) {
 }
 
 function playRow(play) {
-  const when = play.clock === undefined ? clock(play.start) : clock(Math.ceil(play.clock));
+  const when = play.clock !== undefined ? clock(Math.ceil(play.clock)) : hasClock && play.video ? "–" : clock(play.start);
   return element(
     "button",
     { type: "button", className: teamClass(play.team), onclick: () => openPlay(play) },
@@ -94,8 +99,10 @@ function drawPlayers() {
 }
 
 function drawHeading() {
-  const result = game.box.map(({ team, total }) => element("span", { className: `team ${teamClass(team)}` }, `${teamTitle(team)} `, element("b", {}, figure(total, "points", `${teamTitle(team)}, points`))));
+  game.teams.forEach(({ kit }, side) => document.body.style.setProperty(side ? "--second" : "--first", KIT_COLOURS[kit] ?? null));
+  const result = game.box.filter(({ team, total }) => team !== "unknown" || total.points).map(({ team, total }) => element("span", { className: `team ${teamClass(team)}` }, `${teamTitle(team)} `, element("b", {}, figure(total, "points", `${teamTitle(team)}, points`))));
   $("#result")?.replaceChildren(...result);
+  if (game.line[0][1].some(Boolean)) $("#result")?.prepend(element("small", {}, "Scored in this footage"));
   const notes = game.videos.flatMap(({ name, notes }) => notes.map((note) => (game.videos.length > 1 ? `${name}: ${note}` : note)));
   $("#notes").hidden = !notes.length;
   $("#notes summary").textContent = counted(notes.length, "note");
@@ -121,13 +128,15 @@ function readAddress() {
   drawPage();
 }
 
-// The list follows the video, unless the reader has scrolled the playing row out of it.
+const isEditingOnAPhone = () => $("#editor") && matchMedia("(max-width: 900px)").matches;
+
+// The list follows the video, unless the pointer is on it.
 function follow() {
   const [old, row] = [$("#plays .now"), rowsByPlay.get(player.current())];
   if (row === (old ?? undefined)) return;
   old?.classList.remove("now");
   row?.classList.add("now");
-  if (row && !(player.video.played.length && $("#record").matches(":hover"))) row.scrollIntoView({ block: "nearest" });
+  if (row && !(player.video.played.length && $("#record").matches(":hover")) && !isEditingOnAPhone()) row.scrollIntoView({ block: "nearest" });
 }
 
 addEventListener("tick", follow);

@@ -9,7 +9,7 @@ const player = (() => {
   const video = $("video");
   // Browsers refuse a <track> file to a page that is opened from disk.
   const subtitles = video.addTextTrack("subtitles", "Play-by-play", "en");
-  const cue = new VTTCue(0, 1e6, "");
+  let cue = new VTTCue(0, 1e6, "");
   let shownId, wanted, reel, pauseAt;
   subtitles.addCue(cue);
   subtitles.mode = "showing";
@@ -87,7 +87,11 @@ const player = (() => {
 
   function tick() {
     const text = element("p", {}, (current()?.sentence ?? "").replace(/\s+/g, " ")).innerHTML;
-    if (cue.text !== text) cue.text = text;
+    if (cue.text !== text) {
+      // A paused video redraws only a cue that is new.
+      subtitles.removeCue(cue);
+      subtitles.addCue((cue = new VTTCue(0, 1e6, text)));
+    }
     dispatchEvent(new Event("tick"));
   }
 

@@ -2,7 +2,7 @@
 "use strict";
 
 const fields = $("#fields").elements;
-const review = { chosen: null, undos: [], mostLeft: 0, saved: null, busy: false, sending: Promise.resolve() };
+const review = { chosen: null, undos: [], passed: new Set(), mostLeft: 0, saved: null, busy: false, sending: Promise.resolve() };
 const chosenPlay = () => game.plays.find(({ video, key }) => video === review.chosen?.video && key === review.chosen.key);
 const say = (text) => ($("#message").textContent = text ?? "");
 
@@ -53,7 +53,7 @@ function choose(play) {
   drawEditor();
 }
 
-const queue = () => game.plays.filter((play) => play.doubt).sort((a, b) => b.doubt - a.doubt);
+const queue = () => game.plays.filter((play) => play.doubt && !review.passed.has(play.video + play.key)).sort((a, b) => b.doubt - a.doubt);
 
 function nextDoubt() {
   const plays = queue();
@@ -72,13 +72,20 @@ const playhead = () => Number(player.now().toFixed(2));
 
 const commands = {
   doubt: () => inTurn(nextDoubt),
-  confirm: () => (change({}), inTurn(() => choose(queue()[0]))),
+  confirm() {
+    change({});
+    inTurn(() => {
+      review.passed.add(review.chosen?.video + review.chosen?.key);
+      choose(queue()[0]);
+    });
+  },
   remove: () => change({ action: "none" }),
   add() {
     const [video, start] = [player.shown().id, playhead()];
     player.video.pause();
     inTurn(async () => {
-      await send([{ video, changes: { start, end: start + 1.5, action: "shot" } }]);
+      const next = game.plays.find((play) => play.video === video && play.start > start + 0.4);
+      await send([{ video, changes: { start, end: Math.min(start + 1.5, next?.start ?? Infinity), action: "shot" } }]);
       const { key } = game.plays.find((play) => play.video === video && play.start === start && play.source === "corrected");
       review.chosen = { video, key };
       drawEditor();
@@ -97,7 +104,8 @@ function drawEditor() {
   const [play, left] = [chosenPlay(), queue().length];
   review.mostLeft = Math.max(review.mostLeft, left);
   $("#editor progress").value = 1 - left / (review.mostLeft || 1);
-  $("#left").textContent = (left ? `${left} left` : "None left") + (review.busy ? " · updating files" : "");
+  $("#left").textContent = left ? `${left} left` : "None left";
+  $("#busy").hidden = !review.busy;
   $("#editor [name=undo]").disabled = !review.undos.length;
   $("#editor [name=camera]").hidden = review.games !== 1;
   $("#plays .chosen")?.classList.remove("chosen");
@@ -165,12 +173,13 @@ addEventListener("playerdrawn", ({ detail: { team, row, plays } }) => {
   const everywhere = (changes) => inTurn(() => send(plays.map(({ video, key }) => ({ video, key, changes }))));
   number.onchange = () => (setAddress({ player: number.value.trim() }), everywhere({ number: number.value }));
   name.onchange = () => (plays[0]?.number ? namePlayer(team, row.key, name.value) : everywhere({ player: name.value }));
-  $("#players .bar").append(number, name);
+  $("#players .bar").after(element("div", { className: "bar" }, "In all these plays:", number, name));
 });
 
 addEventListener("playopened", ({ detail: play }) => {
   review.chosen = play.key && { video: play.video, key: play.key };
   drawEditor();
+  if ($("#reel").hidden) $("#editor").scrollIntoView({ block: "nearest" });
 });
 
 for (const control of $("#editor").querySelectorAll("button")) control.onclick = () => commands[control.name]();

@@ -4,9 +4,10 @@
 const focusOn = (control) => () => inTurn(() => (control.focus(), control.select?.()));
 const skip = (seconds) => () => player.seek(player.shown().id, player.now() + seconds);
 
-function otherTeam({ team }) {
+function otherTeam(play) {
   const labels = game.teams.map(({ label }) => label);
-  return { team: labels[(labels.indexOf(team) + 1) % labels.length] ?? "", number: "" };
+  if (play.team) return { team: labels[(labels.indexOf(play.team) + 1) % labels.length], number: "" };
+  return { team: game.plays[game.plays.indexOf(play) - 1]?.team ?? labels[0] ?? "" };
 }
 
 const KEYS = [
