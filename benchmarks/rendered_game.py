@@ -1,6 +1,6 @@
 """Render a simulated game with numbers, a scoreboard, replays and a change of ends, and score it.
 
-    python benchmarks/rendered_game.py build/game [--minutes 10] [--cores N]
+    python benchmarks/rendered_game.py build/game [--minutes 10] [--cores N] [--rosters]
 
 Run it again to resume. The half-court plays are cut together, so nobody runs from end to end.
 """
@@ -19,7 +19,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from courtside.basketball.actions import Action
 from courtside.basketball.court import COURTS
-from courtside.files import read_json, write_json, write_text
+from courtside.files import read_json, write_json
 from courtside.simulation.looks import dress
 from courtside.simulation.plays import Play, SteadyCamera, simulate_play
 from courtside.simulation.render import render
@@ -28,7 +28,7 @@ from courtside.video.writer import write_video
 FPS, LAG_SECONDS, REPLAY_SHARE = 20, 1.5, 0.25
 TEAMS = {"Owls": (240, 240, 238), "Foxes": (180, 26, 44)}
 NUMBERS = {"Owls": [3, 12, 23, 35, 44], "Foxes": [0, 7, 15, 21, 52]}
-GAME_FILE = "teams:\n  Owls: {kit: white}\n  Foxes: {kit: red}\n"
+KITS = {"Owls": "white", "Foxes": "red"}
 
 
 def scoreboard(picture: np.ndarray, score: dict[str, int], period: int, clock: float) -> np.ndarray:
@@ -122,12 +122,15 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--cores", default="all")
+    parser.add_argument("--rosters", action="store_true")
     options = parser.parse_args()
     videos, labels = options.folder / "game", options.folder / "baskets.json"
     if not labels.exists():
         write_video(videos / "game.mp4", film(options.minutes, baskets := []), FPS)
-        write_text(videos / "game.yaml", GAME_FILE)
         write_json(labels, baskets)
+    rosters = {name: {n: f"Player {n}" for n in NUMBERS[name] if options.rosters} for name in KITS}
+    teams = {name: {"kit": kit, "roster": rosters[name]} for name, kit in KITS.items()}
+    write_json(videos / "game.yaml", {"teams": teams})
     command = [sys.executable, "-m", "courtside", "run", videos, "-o", options.folder, "games"]
     subprocess.run([*command, "--cores", options.cores], stdout=sys.stderr, check=True)
 

@@ -1,5 +1,7 @@
 """Plays against the scoreboard."""
 
+from dataclasses import replace
+
 import pytest
 from toy_games import (
     LEFT_CORNER,
@@ -102,6 +104,12 @@ def test_the_scoreboard_alone_makes_a_game_and_its_record_reads_back(tmp_path):
     assert read_game(tmp_path / "slow.json") == named
 
 
+def test_another_sports_scoreboard_adds_no_basket():
+    hockey = footage([], board(30, {0: (0, 0), 10: (1, 0)}))
+    hockey = replace(hockey, narration=replace(hockey.narration, is_basketball=False))
+    assert not draft_game("game", [hockey], GameSetup()).plays
+
+
 def test_a_run_is_remarked_on():
     scores = {0: (0, 9), 13: (2, 9), 33: (4, 9), 53: (6, 9)}
     game = drafted([seen(t, "layup", MADE, 0) for t in (10, 30, 50)], board(60, scores))
@@ -182,6 +190,7 @@ def test_the_end_that_a_team_attacks_names_it_until_the_ends_change():
         ({"23": 5, "28": 4}, 0, ("Bulls", "23", "Ada Stone")),
         ({"23": 5, "7": 4}, 0, ("Bulls", None, None)),
         ({"23": 0.5}, 0, ("Bulls", None, None)),
+        ({"2": 5, "23": 2}, 0, ("Bulls", "23", "Ada Stone")),
         ({"9": 6}, None, ("Suns", "9", "Jo Park")),
         ({"55": 30}, 0, ("Bulls", "55", None)),
     ],

@@ -1,5 +1,7 @@
 """The real text reader, on drawn graphics."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from footage import graphic
@@ -76,3 +78,8 @@ def test_a_shot_clock_is_no_score():
     assert (
         steady(raw([(34, 24 - n) for n in range(9)], range(600, 591, -1)), 10).score == -1
     ).all()
+
+
+def test_two_counters_with_no_clock_or_period_are_no_score():
+    counters = replace(raw([(4, 9), (4, 10), (5, 11)], [-1] * 3), period=np.full(30, -1))
+    assert (steady(counters, 10).score == -1).all()

@@ -39,7 +39,10 @@ def draft_game(name: str, videos: Sequence[Footage], setup: GameSetup) -> Game:
         for pair in _live_plays(video.timing, narration, kits, teams, courts)
     ]
     plays = teams_by_end([play for play, _ in seen], [end for _, end in seen], teams)
-    scores = rising([reading for video in videos for reading in video.timing.readings()])
+    timings = [
+        v.timing for v, narration in zip(videos, narrations, strict=True) if narration.is_basketball
+    ]
+    scores = rising([reading for timing in timings for reading in timing.readings()])
     court = courts[0] if len(courts) == 1 else None
     game = Game(name, [video.timing.video for video in videos], plays, teams, False, court, scores)
     game = follow_scoreboard(_with_sides(game, setup, has_kits=any(worn)))

@@ -1,6 +1,6 @@
 """Teams that keep their names through a game's videos, and players by their numbers."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import cast
@@ -17,6 +17,7 @@ from courtside.settings.models import Colour
 MIN_NUMBER_VOTES, MIN_NUMBER_SHARE = 1.5, 0.7
 OFF_ROSTER_WEIGHT = 0.25
 """Most numbers that a roster lacks are misread, but it may be incomplete."""
+HALF_SEEN_WEIGHT = 0.5
 END_SECONDS, MIN_END_VOTES, MIN_END_SHARE = 240.0, 5, 0.85
 
 
@@ -49,9 +50,16 @@ def match_kits(
 def choose_number(votes: Mapping[str, float], rosters: Sequence[Mapping[str, str]]) -> str | None:
     """`rosters` are those of the teams that the player may be in."""
     if rosters and all(rosters):
+        listed = {number for roster in rosters for number in roster}
+        # A shirt that is turned away shows only one of its digits.
+        counts = defaultdict(float, votes)
+        for digit in [number for number in votes if len(number) == 1 and number not in listed]:
+            fitting = [number for number in listed if digit in number]
+            if len(fitting := [number for number in fitting if number in votes] or fitting) == 1:
+                counts[fitting[0]] += HALF_SEEN_WEIGHT * counts.pop(digit)
         votes = {
             number: count * (1 if any(name_of(number, r) for r in rosters) else OFF_ROSTER_WEIGHT)
-            for number, count in votes.items()
+            for number, count in counts.items()
         }
     best = max(votes, key=votes.__getitem__, default=None)
     if best and votes[best] >= max(MIN_NUMBER_VOTES, MIN_NUMBER_SHARE * sum(votes.values())):

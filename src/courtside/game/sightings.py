@@ -47,6 +47,7 @@ class Narration:
     has_users_words: bool = False
     """The sentences are in words learned from a user's, and stay as they are."""
     warnings: Sequence[str] = ()
+    is_basketball: bool = True
 
 
 _FORMAT = TypeAdapter(Narration)

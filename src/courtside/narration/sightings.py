@@ -11,6 +11,7 @@ from courtside.captioning.checkpoint import Checkpoint
 from courtside.game.sightings import Narration, Sighting
 from courtside.narration.calibration import Calibration
 from courtside.narration.dead_time import live_plays
+from courtside.narration.footage import NO_BASKETBALL
 from courtside.narration.network import GeometryNarrator
 from courtside.narration.places import find_place
 from courtside.narration.predict import Narrated, narrate_with
@@ -40,6 +41,7 @@ def sight(
         dict(zip(COURTS, misfits, strict=True)),
         "simulated_clips" not in trained.training,
         warnings,
+        NO_BASKETBALL not in warnings,
     )
 
 

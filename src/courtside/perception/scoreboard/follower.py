@@ -45,7 +45,7 @@ class _Field:
 
 class _Graphic:
     def __init__(self, layout: Layout, picture: np.ndarray) -> None:
-        self.layout = layout
+        self.layout, self.score = layout, layout.score
         self._fields = [token and _Field(token, picture) for token in layout.fields]
         boxes = np.array([token.box for token in layout.fields if token])
         margin = (boxes[:, 3] - boxes[:, 1]).max()
@@ -58,8 +58,10 @@ class _Graphic:
         if (score := [next(values), next(values)]) == [NONE, NONE]:
             return None
         clock, period = values
-        if clock == period == NONE and score != self.layout.score:
+        if clock == period == NONE and score != self.score:
             return None
+        if sorted(np.subtract(score, self.score)) in ([0, 1], [0, 2], [0, 3]):
+            self.score = score
         return Scoreboard(np.array(score), np.array(period), np.array(clock))
 
 
@@ -76,8 +78,8 @@ class ScoreboardFollower:
             return UNREAD
         reading = self._reread(picture)
         score = [NONE] if reading is None else reading.score.tolist()
-        # A new score may have a digit more than its field holds.
-        is_new = NONE not in score and score not in (self._graphics[0].layout.score, self._checked)
+        # A score that no basket explains may have a digit more than its field holds.
+        is_new = NONE not in score and score not in (self._graphics[0].score, self._checked)
         is_whole = reading is not None and NONE not in (*score, reading.clock)
         if is_whole and not is_new and self._graphics[0].layout.cost <= SURE_COST:
             self._wait, self._search_at = FIRST_WAIT_SECONDS, time + RETRY_SECONDS
@@ -110,13 +112,12 @@ class ScoreboardFollower:
         """Than the latest graphic, whose fields now read `score`."""
         if not self._graphics:
             return True
-        latest = self._graphics[0].layout
-        rises = np.subtract(layout.score, latest.score)
-        if layout.score == score or (NONE in score and rises.min() >= 0):
-            return layout.cost < latest.cost + MAX_EXTRA_COST or score != latest.score
-        if score == latest.score:
-            return layout.cost < latest.cost - MAX_EXTRA_COST
-        return layout.cost < max(latest.cost, SURE_COST)
+        latest, known = self._graphics[0].layout, self._graphics[0].score
+        has_risen = np.greater_equal(layout.score, known).all()
+        if score != known and (layout.score == score or has_risen):
+            return layout.score == score or layout.rank < latest.rank + 2 * MAX_EXTRA_COST
+        margin = MAX_EXTRA_COST if layout.score == known else -MAX_EXTRA_COST
+        return layout.rank < latest.rank + margin
 
     def _tokens(self, picture: np.ndarray, top: float, bottom: float) -> list[Token]:
         first = int(top * len(picture))

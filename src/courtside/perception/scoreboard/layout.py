@@ -33,6 +33,11 @@ class Layout(NamedTuple):
         return self[:4]
 
     @property
+    def rank(self) -> float:
+        """The lower the better. A ticker shows other games' scores just as well, but smaller."""
+        return self.cost - 3 * np.log(min(_height(self.first), _height(self.second)))
+
+    @property
     def score(self) -> list[float]:
         return [self.first.value, self.second.value]
 
@@ -58,7 +63,7 @@ def find_layout(tokens: Sequence[Token]) -> Layout | None:
             first, second = sorted(pair, key=lambda token: centres(token.box) @ [1, 4])
             if (cost := doubt + _cost(pair, anchor) + 1.5 * (shot_clock in pair)) <= MAX_COST:
                 options.append(Layout(first, second, clock, period, cost))
-    return min(options, key=lambda layout: layout.cost, default=None)
+    return min(options, key=lambda layout: layout.rank, default=None)
 
 
 def _cost(pair: Sequence[Token], anchor: Token) -> float:
@@ -73,7 +78,8 @@ def _cost(pair: Sequence[Token], anchor: Token) -> float:
     cost += 0.6 * sum(token.has_dash for token in pair)
     lead = abs(pair[0].value - pair[1].value)
     is_possible = lead <= MAX_LEAD + min(token.value for token in pair)
-    return float(cost + lead / 80) if is_possible else np.inf
+    is_one_number = across < 1 and down < 0.6 and max(token.value for token in pair) < 10
+    return float(cost + lead / 80) if is_possible and not is_one_number else np.inf
 
 
 def _shot_clock(numbers: Sequence[Token], anchor: Token) -> Token | None:
@@ -100,7 +106,7 @@ def _is_near(token: Token, anchor: Token) -> bool:
 def _height(token: Token) -> float:
     """Of the box that it would have as a line of its own."""
     line = float(sizes(token.box)[1])
-    return min(line, token.height / INK_SHARE) if token.height > line / 4 else line
+    return token.height / INK_SHARE if token.height > line / 3 else line
 
 
 def _gap(token: Token, other: Token) -> float:

@@ -14,16 +14,19 @@ PERIOD_COSTS = {-1: 120, 0: 0, 1: 0.9, 2: 12}
 LOOK_BACK_RUNS = 200
 MAX_FALLS_SHARE = 0.5
 """A field whose changes are more often falls than this is a shot clock, and no score."""
+MIN_TIMED_SHARE = 0.25
+"""Two numbers that seldom have a game clock or a period beside them count something else."""
 CLOCK_SLACK_SECONDS, BRIDGED_SECONDS = 1.05, 1.0
 
 
 def steady(raw: Scoreboard, fps: float) -> Scoreboard:
     score = np.where((raw.score == NONE).any(1, keepdims=True), NONE, raw.score)
-    if any(map(_counts_down, score.T)):
-        score = np.full_like(score, NONE)
     score = _likeliest(score, fps, SCORE_COSTS)
     period = _likeliest(raw.period[:, None], fps, PERIOD_COSTS)
     clock = np.where(_keeps_time(raw.clock, fps), raw.clock, NONE)[:, None]
+    is_timed = ((clock != NONE) | (period != NONE))[score[:, 0] != NONE]
+    if is_timed.sum() < MIN_TIMED_SHARE * len(is_timed) or any(map(_counts_down, raw.score.T)):
+        score = np.full_like(score, NONE)
     return Scoreboard(_bridged(score, fps), _bridged(period, fps)[:, 0], _bridged(clock, fps)[:, 0])
 
 
