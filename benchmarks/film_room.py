@@ -6,6 +6,7 @@ It needs Chromium and ffmpeg. The H.264 clip is repeated for two hours, under si
 """
 
 import json
+import logging
 import shutil
 import statistics
 import subprocess
@@ -93,6 +94,7 @@ def main(root: Path, clip: str) -> None:
         build(root, clip)
     (root / "corrections.csv").unlink(missing_ok=True)
     remake(root)
+    logging.getLogger("waitress").setLevel(logging.ERROR)
     run, figures = RunFolder(root), {}
     app = make_app(run, "token", Mock(state=lambda: {"busy": False}))
     server = create_server(app, host="127.0.0.1", port=0)

@@ -28,6 +28,7 @@ from courtside.video.writer import write_video
 FPS, LAG_SECONDS, REPLAY_SHARE = 20, 1.5, 0.25
 TEAMS = {"Owls": (240, 240, 238), "Foxes": (180, 26, 44)}
 NUMBERS = {"Owls": [3, 12, 23, 35, 44], "Foxes": [0, 7, 15, 21, 52]}
+NAMES = ("Ames", "Brook", "Cruz", "Diallo", "Eze", "Frey", "Gray", "Hale", "Ito", "Jung")
 KITS = {"Owls": "white", "Foxes": "red"}
 
 
@@ -128,7 +129,8 @@ def main() -> None:
     if not labels.exists():
         write_video(videos / "game.mp4", film(options.minutes, baskets := []), FPS)
         write_json(labels, baskets)
-    rosters = {name: {n: f"Player {n}" for n in NUMBERS[name] if options.rosters} for name in KITS}
+    names = iter(NAMES)
+    rosters = {team: {n: next(names) for n in NUMBERS[team] if options.rosters} for team in KITS}
     teams = {name: {"kit": kit, "roster": rosters[name]} for name, kit in KITS.items()}
     write_json(videos / "game.yaml", {"teams": teams})
     command = [sys.executable, "-m", "courtside", "run", videos, "-o", options.folder, "games"]

@@ -152,7 +152,7 @@ VIDEO_STAGES = (
         cache="scoreboard",
         records={"scoreboard": records.Scoreboard},
         settings=lambda _: {},
-        cost=Cost(450, 0.2),
+        cost=Cost(480, 0.18),
     ),
     VideoStage(
         "calibration",
@@ -162,7 +162,7 @@ VIDEO_STAGES = (
         cache="calibration",
         records={"calibration": records.Calibration, "court_fits": records.CourtFits},
         shipped=SHIPPED_LINE_FINDER,
-        cost=Cost(350, 0.25),
+        cost=Cost(350, 0.2),
     ),
     VideoStage(
         "track",
@@ -202,7 +202,7 @@ VIDEO_STAGES = (
         cache="numbers",
         records={"numbers": records.Numbers},
         shipped=SHIPPED_NUMBER_READER,
-        cost=Cost(250, 0.15),
+        cost=Cost(250, 0.12),
     ),
     VideoStage(
         "descriptors",

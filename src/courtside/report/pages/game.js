@@ -1,6 +1,7 @@
 // The page of a game or a video: its views, and the address that says which is open.
 "use strict";
 
+const BLOCK_ROWS = 50;
 const rowOf = new Map(); // From a play as JSON to its row, so that an edit redraws only what it changes.
 let rowsByPlay = new Map();
 const hasClock = 2 * game.plays.filter((play) => play.clock !== undefined).length > game.plays.length;
@@ -41,15 +42,17 @@ function drawPlays() {
     if (game.videos.length > 1 && play.video !== video) headings.push(game.videos.find(({ id }) => id === (video = play.video)).name);
     return [...(headings.length ? [element("h2", {}, headings.join(" · "))] : []), rowOf.get(text)];
   });
+  if (!rows.length) rows.push(element("p", { className: "faint" }, "No plays were found."));
+  // The browser lays out only the blocks that are in view.
   const list = $("#plays");
-  const kept = new Set(rows);
-  for (const old of [...list.children]) if (!kept.has(old)) old.remove();
-  let next = list.firstChild;
-  for (const row of rows) {
-    if (row === next) next = next.nextSibling;
-    else list.insertBefore(row, next);
+  const count = Math.ceil(rows.length / BLOCK_ROWS);
+  while (list.children.length > count) list.lastChild.remove();
+  for (let number = 0; number < count; number++) {
+    const block = list.children[number] ?? list.appendChild(element("div", { className: "block" }));
+    const wanted = rows.slice(number * BLOCK_ROWS, (number + 1) * BLOCK_ROWS);
+    const isSame = wanted.length === block.children.length && wanted.every((row, n) => row === block.children[n]);
+    if (!isSame) block.replaceChildren(...wanted);
   }
-  if (!rows.length) list.append(element("p", { className: "faint" }, "No plays were found."));
 }
 
 function drawBox() {
@@ -150,6 +153,8 @@ $("#tabs").addEventListener("click", (event) => {
   if (!event.target.hash) return;
   event.preventDefault();
   setAddress({ view: new URLSearchParams(event.target.hash.slice(1)).get("view") });
+  $("#record").scrollTop = 0;
+  $("#plays .now")?.classList.remove("now");
   drawPage();
 });
 addEventListener("beforeprint", () => [drawBox, drawShots].forEach((draw) => draw()));
