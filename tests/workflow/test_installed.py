@@ -106,6 +106,7 @@ def review(installed, folder, captions):
             assert link.getresponse().status == 200
         finally:
             server.terminate()
+            server.communicate()
     assert server.returncode == 0
     assert "Number 00" in captions.with_suffix(".srt").read_text()
 

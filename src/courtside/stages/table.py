@@ -254,7 +254,8 @@ VIDEO_STAGES = (
         target="overlays",
         settings=lambda run: {"settings": run.overlay, "descriptors": run.descriptors},
         cost=Cost(300, 0.4),
-        group="telling",
+        # In one job with the narrator, it would wait for captions that wait for that job.
+        group="drawing",
     ),
     VideoStage(
         "preview",

@@ -36,3 +36,4 @@ group-components:
   indexing: 50
   extraction: 10
   telling: 25
+  drawing: 25

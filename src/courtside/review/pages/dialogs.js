@@ -26,7 +26,7 @@ commands.teams = () => {
     return Object.assign(team, { label });
   };
   $(".sides").replaceChildren(...[0, 1].map((number) => side(game.teams[number] ?? {}, number)));
-  $("#one-game").hidden = review.has_file || review.games === 1;
+  $("#one-game").hidden = review.has_file;
   openDialog("teams");
 };
 

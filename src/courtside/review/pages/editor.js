@@ -160,7 +160,7 @@ $("#fields").addEventListener("change", ({ target }) => {
   const [play, value] = [chosenPlay(), target.value.trim()];
   const known = game.teams.flatMap(({ roster }) => Object.values(roster));
   delete target.dataset.typing;
-  if (target.name === "player" && value && play.team && play.number && !known.includes(value) && (review.has_file || review.games === 1)) {
+  if (target.name === "player" && value && play.team && play.number && !known.includes(value) && review.has_file) {
     namePlayer(play.team, play.number, value);
   } else change({ [target.name]: value });
 });
@@ -172,7 +172,7 @@ addEventListener("playerdrawn", ({ detail: { team, row, plays } }) => {
   const name = element("input", { value: row.name ?? "", ariaLabel: "Name in all these plays", placeholder: "Name" });
   const everywhere = (changes) => inTurn(() => send(plays.map(({ video, key }) => ({ video, key, changes }))));
   number.onchange = () => (setAddress({ player: number.value.trim() }), everywhere({ number: number.value }));
-  name.onchange = () => (plays[0]?.number ? namePlayer(team, row.key, name.value) : everywhere({ player: name.value }));
+  name.onchange = () => (plays[0]?.number && review.has_file ? namePlayer(team, row.key, name.value) : everywhere({ player: name.value }));
   $("#players .bar").after(element("div", { className: "bar" }, "In all these plays:", number, name));
 });
 
