@@ -8,11 +8,12 @@ from footage import encode, plain
 from typer.testing import CliRunner
 
 from courtside.basketball.court import COURTS
-from courtside.cache.records import Calibration, CameraMotion
+from courtside.cache.records import Calibration, CameraMotion, CourtFits
 from courtside.cache.store import Cache, write_cache
 from courtside.cli import app
 from courtside.errors import CourtsideError
 from courtside.files import write_json
+from courtside.game.places import choose_courts
 from courtside.perception.calibration.fitting import fit_court, read_marks
 from courtside.perception.calibration.homography import normalised, on_the_floor, visible_floor
 from courtside.perception.calibration.line_finder import LineFinder
@@ -108,6 +109,8 @@ def test_four_given_points_calibrate_every_sample(tmp_path):
     calibration(video, frames, flow, tmp_path / "calibration.h5", settings)
     result = Cache(tmp_path / "calibration.h5").read(Calibration)
     assert result.calibrated.all()
+    misfits = Cache(tmp_path / "calibration.h5").read(CourtFits).court_misfit.sum(0)
+    assert choose_courts([dict(zip(COURTS, misfits, strict=True))], None) == ["fiba"]
     np.testing.assert_allclose(
         on_the_floor(result.homography[3], np.array(points)[:, :2]),
         np.array(points)[:, 2:],

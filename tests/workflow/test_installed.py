@@ -5,17 +5,19 @@ import os
 import shutil
 import subprocess
 import venv
-from http.client import HTTPConnection
+from functools import partial
 from importlib.metadata import distribution, distributions
 from pathlib import Path
-from urllib.parse import urlsplit
+from types import SimpleNamespace
 
 import pytest
 from footage import encode, plain
 from packaging.requirements import Requirement
+from playwright.sync_api import expect, sync_playwright
 from uv import find_uv_bin
 
 CHECKOUT = Path(__file__).parents[2]
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 UV = find_uv_bin()
 
 
@@ -64,51 +66,51 @@ def _declared(name, packages):
     return needed.values()
 
 
-def test_from_a_wheel_a_clip_gives_captions_and_the_report(installed, test_data, tmp_path):
-    shutil.copy(test_data / "plays/videos/play_04.mp4", tmp_path / "my clip.MOV")
-    (tmp_path / "mine.yaml").write_text("report: {title: Our game}")
+@pytest.fixture(scope="module")
+def first_run(installed, test_data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first")
+    shutil.copy(test_data / "plays/videos/play_04.mp4", folder / "my clip.MOV")
+    (folder / "mine.yaml").write_text("report: {title: Our game}")
     before = {path: path.stat().st_mtime for path in installed.rglob("courtside/**/*")}
-    command = [installed / "bin/courtside", "run", "my clip.MOV", "-o", "out"]
-    printed = succeed(
-        *command,
-        "--configfile",
-        "mine.yaml",
-        "start=4",
-        "--cores",
-        "1",
-        cwd=tmp_path,
-        PYTHONDONTWRITEBYTECODE="1",
-    )
-    [captions] = (tmp_path / "out/results/captions").glob("*.json")
+    command = [installed / "bin/courtside", "run", "my clip.MOV", "-o", "out", "--cores", "1"]
+    command += ["--configfile", "mine.yaml", "start=4"]
+    again = partial(succeed, *command, cwd=folder, PYTHONDONTWRITEBYTECODE="1")
+    return SimpleNamespace(folder=folder, before=before, printed=again(), again=again)
+
+
+def test_from_a_wheel_a_clip_gives_captions_and_the_report(installed, first_run):
+    [captions] = (first_run.folder / "out/results/captions").glob("*.json")
     sentence = json.loads(captions.read_text())["events"][0]["sentence"]
-    page = (index := tmp_path / "out/results/report/index.html").read_text()
+    page = (index := first_run.folder / "out/results/report/index.html").read_text()
     assert sentence in page
     assert "<title>Our game</title>" in page
-    assert f"Open {index} in a browser." in printed
-    review(installed, tmp_path / "out", captions)
-    assert before == {path: path.stat().st_mtime for path in installed.rglob("courtside/**/*")}
+    assert f"Open {index} in a browser." in first_run.printed
+    now = {path: path.stat().st_mtime for path in installed.rglob("courtside/**/*")}
+    assert now == first_run.before
 
 
-def review(installed, folder, captions):
-    """An edit in the installed server reaches the subtitles, by the real workflow."""
-    [play, *_] = json.loads((folder / "results/games" / captions.name).read_text())["plays"]
-    edits = [{"video": play["video"], "key": play["key"], "changes": {"number": "00"}}]
-    command = [installed / "bin/courtside", "review", folder, "--no-browser"]
+@pytest.mark.skipif(not CHROMIUM, reason="neither chromium nor Chrome is installed")
+def test_from_a_wheel_an_edit_in_the_browser_outlasts_a_rerun(installed, first_run):
+    command = [installed / "bin/courtside", "review", first_run.folder / "out", "--no-browser"]
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": ""}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = urlsplit(server.stdout.readline().split()[-1])
-            headers = {"Origin": f"http://{address.netloc}", "Content-Type": "application/json"}
-            path = f"{address.path}api/games/{captions.stem}/edits"
-            (link := HTTPConnection(address.netloc)).request(
-                "POST", path, json.dumps(edits), headers
-            )
-            assert link.getresponse().status == 200
-        finally:
-            server.terminate()
-            server.communicate()
+    server = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+    try:
+        with sync_playwright() as playwright:
+            page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+            page.goto(server.stdout.readline().split()[-1])
+            page.locator("#plays a").first.click()
+            page.get_by_label("Number").fill("00")
+            page.keyboard.press("Enter")
+            expect(page.locator("#plays")).to_contain_text("Number 00")
+    finally:
+        server.terminate()
+        server.communicate()
     assert server.returncode == 0
-    assert "Number 00" in captions.with_suffix(".srt").read_text()
+    [subtitles] = (first_run.folder / "out/results/captions").glob("*.srt")
+    assert "Number 00" in subtitles.read_text()
+    printed = first_run.again("captions={threshold: 0.3}")
+    assert "Rule: narrate" in printed
+    assert "Number 00" in subtitles.read_text()
 
 
 @pytest.mark.parametrize(

@@ -25,13 +25,11 @@ GAPS = ("Made or missed?", "Which team?", "Two or three?")
 
 def find_doubts(game: Game) -> list[list[str]]:
     """For each play, the keys of `WEIGHTS` that apply. A corrected play has only its gaps."""
-    offsets = {video.id: video.offset for video in game.videos}
-    gaps = sorted(offsets[gap.video] + gap.time for gap in game.disagreements)
+    gaps = sorted((gap.video, gap.time) for gap in game.disagreements)
 
     def is_disputed(play: GamePlay) -> bool:
-        return bisect_left(gaps, play.offset + play.start) < bisect_right(
-            gaps, play.time + MAX_LAG_SECONDS
-        )
+        after = bisect_right(gaps, (play.video, play.middle + MAX_LAG_SECONDS))
+        return bisect_left(gaps, (play.video, play.start)) < after
 
     return [
         _doubts(play, has_teams=bool(game.teams), is_disputed=is_disputed(play))

@@ -22,13 +22,13 @@ CORNER_METRES, TOP_DEGREES, UNSURE_DEGREES, FAR_METRES = 2.6, 22, 5, 4.0
 def choose_courts(
     misfits: Iterable[Mapping[CourtName, float]], stated: CourtName | None
 ) -> list[CourtName]:
-    """The stated one, or the one that fits the lines best, or all where nothing tells."""
+    """The stated one, or those that fit best: one by its lines, or all where nothing tells."""
     total = Counter[CourtName]()
     for misfit in misfits:
         total.update(misfit)
     if stated:
         return [stated]
-    return [min(total, key=total.__getitem__)] if any(total.values()) else list(COURTS)
+    return [name for name in COURTS if total[name] == min(total[other] for other in COURTS)]
 
 
 def placed(

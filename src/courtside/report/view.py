@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from courtside.basketball.court import COURTS
+from courtside.basketball.court import COURTS, CourtName
 from courtside.basketball.events import Event
 from courtside.basketball.game import Game, GamePlay
 from courtside.game.box_score import Row, box_score
@@ -24,7 +24,6 @@ def view_of(
     annotated: Mapping[str, Sequence[Event]] | None = None,
 ) -> dict[str, Any]:
     """`link` takes a video's id and an ending, and gives that file's address if it exists."""
-    court = COURTS[game.court or "nba"]
     return {
         "id": game.id,
         "videos": [
@@ -48,8 +47,18 @@ def view_of(
         "has_scoreboard": bool(game.scores),
         "is_linked": game.is_linked or not game.scores,
         "disagreements": [vars(gap) for gap in game.disagreements],
-        "court": {"size": court.size.tolist(), "baskets": court.baskets.tolist()}
-        | {"lines": [path.round(2).tolist() for _, path in court.lines()], "name": game.court},
+        "court": plan_of(game.court or "nba"),
+    }
+
+
+def plan_of(name: CourtName) -> dict[str, Any]:
+    court = COURTS[name]
+    lines = [path.round(2).tolist() for _, path in court.lines()]
+    return {
+        "name": name,
+        "size": court.size.tolist(),
+        "baskets": court.baskets.tolist(),
+        "lines": lines,
     }
 
 

@@ -10,11 +10,12 @@ from flask import Blueprint, Flask, Response, abort, request, send_file, send_fr
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from werkzeug.security import safe_join
 
+from courtside.basketball.court import COURTS
 from courtside.basketball.game import Game
 from courtside.errors import CourtsideError
 from courtside.files import read_text, write_text
 from courtside.report.site import game_page_file, media_links
-from courtside.report.view import view_of
+from courtside.report.view import plan_of, view_of
 from courtside.review.edits import Change, Edit, apply_edits, current_game, undo
 from courtside.review.folder import RunFolder
 from courtside.review.reruns import Reruns
@@ -124,7 +125,7 @@ def _api(run: RunFolder, reruns: Reruns) -> Blueprint:
         with one_at_a_time:
             games, game = run.games(), current_game(run, name)
             about = {"games": len(games), "has_file": bool(games[name].file)}
-            return shown(game) | about | {"camera": read_camera(run.root)}
+            return shown(game) | about | {"courts": list(map(plan_of, COURTS))}
 
     @routes.post("/games/<name>/edits")
     def edit(name: str) -> dict[str, Any]:

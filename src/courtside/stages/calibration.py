@@ -4,8 +4,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from courtside.basketball.court import COURTS
+from courtside.basketball.court import COURTS, Court
 from courtside.cache.records import Calibration, CameraMotion, CourtFits
 from courtside.cache.store import Cache, write_cache
 from courtside.cache.timeline import runs
@@ -22,6 +23,8 @@ from courtside.threads import in_threads
 from courtside.video.picture import PictureMaker
 from courtside.video.reader import SampledVideo
 from courtside.weights.catalog import SHIPPED_LINE_FINDER
+
+SAME_CORNER_METRES = 0.02
 
 _load = kept_loaded(LineFinder)
 
@@ -40,6 +43,7 @@ def calibration(
     if settings.points:
         points = np.array(settings.points)
         fits.court_homography[:] = normalised(cv2.findHomography(points[:, 2:], points[:, :2])[0])
+        fits.court_misfit[0] = [_misfit(points[:, 2:], court) for court in COURTS.values()]
     else:
         backend = str(finder := _load(settings.weights or SHIPPED_LINE_FINDER, compute))
         motion = Cache(flow).read(CameraMotion).camera_affine
@@ -50,6 +54,12 @@ def calibration(
         cache.extend(Calibration(best, np.linalg.det(best) > 0))
         cache.extend(fits)
         cache.note(backend=backend)
+
+
+def _misfit(places: np.ndarray, court: Court) -> float:
+    """Given places that are all corners of a court's lines tell which court it is."""
+    corners = np.vstack([path[[0, -1]] for _, path in court.lines()])
+    return float(cdist(places, corners).min(1).max() > SAME_CORNER_METRES)
 
 
 def _find(

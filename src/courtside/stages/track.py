@@ -60,7 +60,7 @@ def track(
 
 
 def _outside(calibration: Cache, detections: Detections) -> np.ndarray:
-    """Metres from the court that fits best, which for given points is the largest."""
+    """Metres from the court that fits best, and of equals the longest."""
     court = list(COURTS.values())[calibration.read(CourtFits).court_misfit.sum(0).argmin()]
     homographies = calibration.read(Calibration).homography
     return court.outside(feet_on_the_floor(homographies, detections.boxes))

@@ -52,11 +52,11 @@ function pressable(mark, label, action) {
 }
 
 // With `half`, the basket is at the top, and the shooter's left is on the left.
-function drawCourt(half, ...marks) {
-  const [length, width] = game.court.size;
-  const lines = game.court.lines.map((points) => shape("polyline", { points: points.join(" ") }));
-  const rims = game.court.baskets.map(([cx, cy]) => shape("circle", { cx, cy, r: 0.23 }));
-  const floor = shape("g", { transform: half ? `matrix(0 1 -1 0 ${width} 0)` : "" }, shape("g", { class: "lines" }, lines, rims), marks.flat());
+function drawCourt(half, marks, court = game.court) {
+  const [length, width] = court.size;
+  const lines = court.lines.map((points) => shape("polyline", { points: points.join(" ") }));
+  const rims = court.baskets.map(([cx, cy]) => shape("circle", { cx, cy, r: 0.23 }));
+  const floor = shape("g", { transform: half ? `matrix(0 1 -1 0 ${width} 0)` : "" }, shape("g", { class: "lines" }, lines, rims), marks);
   return shape("svg", { class: "court", viewBox: `-0.4 -0.4 ${(half ? width : length) + 0.8} ${half ? length / 2 - 1 : width + 0.8}` }, floor);
 }
 

@@ -51,11 +51,13 @@ $("#teams form").onsubmit = async (event) => {
   const POINTS = 4;
   const [picture, plan] = $("#camera .pair").children;
   const pen = picture.getContext("2d");
+  const kind = $("#camera select");
+  const court = () => review.courts[kind.selectedIndex];
   let mode, marks, corner, cursor;
 
   // The ends of the straight lines: what can be pointed at exactly.
   function corners() {
-    const ends = game.court.lines.filter((path) => path.length === 2).flat();
+    const ends = court().lines.filter((path) => path.length === 2).flat();
     return [...new Map(ends.map((place) => [`${place}`, place])).values()].sort((a, b) => a[0] - b[0] || a[1] - b[1]);
   }
 
@@ -66,7 +68,7 @@ $("#teams form").onsubmit = async (event) => {
     Object.assign(pen, { strokeStyle: "#ff3cc8", lineWidth: width / 400 });
     for (const [x, y] of [...marks, ...(cursor ? [cursor] : [])]) pen.strokeRect((x - 0.006) * width, y * height - 0.006 * width, 0.012 * width, 0.012 * width);
     const dot = ([cx, cy], n) => shape("circle", { cx, cy, r: n === corner ? 0.7 : 0.35, class: n === corner ? "spot" : "corner" });
-    plan.replaceChildren(drawCourt(false, corners().map(dot)));
+    plan.replaceChildren(drawCourt(false, corners().map(dot), court()));
     plan.hidden = mode !== "points";
     const steps = {
       rim: "Click the middle of the ring.",
@@ -128,5 +130,14 @@ $("#teams form").onsubmit = async (event) => {
   $("#camera [name=rim]").onclick = () => begin("rim");
   $("#camera [name=points]").onclick = () => begin("points");
   $("#camera [name=clear]").onclick = () => save({ rim: null, points: null });
-  commands.camera = () => (openDialog("camera"), begin());
+  kind.onchange = () => begin("points");
+  player.video.addEventListener("seeked", () => $("#camera").open && draw());
+  commands.camera = () => {
+    const label = (name) => (name === "high_school" ? "High school" : name.toUpperCase());
+    kind.replaceChildren(...review.courts.map(({ name }) => new Option(label(name), name, false, name === game.court.name)));
+    openDialog("camera");
+    begin();
+    // A video that has not played yet shows its poster, and has no picture to copy.
+    player.video.currentTime += 0.001;
+  };
 })();
