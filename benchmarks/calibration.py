@@ -62,7 +62,7 @@ def truths(clip: Clip, plays: Sequence[Play], colours: Mapping) -> Iterator[dict
     free = set(range(len(middles)))
     for play in plays:
         assert play.action
-        family, middle = play.action.family, (play.start + play.end) / 2
+        family, middle = play.action.family, play.middle
         alike = (n for n in sorted(free) if Action(label["actions"][n]).family is family)
         number = next((n for n in alike if abs(middles[n] - middle) <= TOLERANCE_SECONDS), None)
         free.discard(number)

@@ -52,7 +52,7 @@ def false_events(labels: dict, plays: Plays) -> str:
         f"{gap['kind']} in {video} at {event.start} s"
         for video, gap in gaps
         for event in plays[video]
-        if gap["timestamp"][0] < (event.start + event.end) / 2 < gap["timestamp"][1]
+        if gap["timestamp"][0] < event.middle < gap["timestamp"][1]
     ]
     seconds = sum(gap["timestamp"][1] - gap["timestamp"][0] for _, gap in gaps)
     return f"{len(false)} events in {seconds:.0f} s of gaps {false}"

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from courtside.basketball.actions import Action
+from courtside.basketball.actions import FIXED_POINTS, Action
 from courtside.basketball.game import Game, GamePlay, GameVideo, Team
 from courtside.corpus.corrections import SURE_ZERO, Correction, by_video
 from courtside.corpus.english import read_facts
@@ -99,7 +99,7 @@ def _corrected(
     elif (action is Action.FREE_THROW) != (facts["points"] == 1) and facts["points"]:
         action, facts["points"] = _kind_and_points(action, facts["points"], was)
     elif not facts["points"]:
-        facts["points"] = {Action.FREE_THROW: 1, Action.LAYUP: 2, Action.DUNK: 2}.get(action)
+        facts["points"] = FIXED_POINTS.get(action)
     team = _team(facts["team"], teams, place)
     facts["number"], facts["player"] = _player(facts["number"], facts["player"], was, team)
     facts |= {"action": action, "team": team and str(team)}

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from courtside.basketball.actions import Action
+from courtside.basketball.actions import FIXED_POINTS, Action
 from courtside.basketball.court import COURTS, Court, CourtName, Position
 from courtside.basketball.game import GamePlay
 from courtside.game.sightings import Place
@@ -51,7 +51,7 @@ def placed(
         action = Action.FREE_THROW
     elif action is Action.FREE_THROW and is_at_line is False:
         action = Action.SHOT
-    points = {Action.FREE_THROW: 1, Action.LAYUP: 2, Action.DUNK: 2}.get(action or Action.SHOT)
+    points = FIXED_POINTS.get(action or Action.SHOT)
     # From the line, only a running clock or a jump tells a field goal from a free throw.
     may_be_free = is_at_line and action is Action.SHOT and play.clock is None
     if not points and threes and not may_be_free:

@@ -95,7 +95,7 @@ class AnnotatedScenes(Dataset):
         events = [
             replace(as_play(event), start=event.start - start, end=event.end - start)
             for event in annotation.events
-            if start <= (event.start + event.end) / 2 < end
+            if start <= event.middle < end
         ]
         if self._augment and torch.rand(()) < 0.5:
             scene = scene.mirrored()

@@ -78,7 +78,7 @@ def describe_events(
 ) -> list[Event]:
     """The same stretches of time, each as the play that most likely happens in it."""
     teams, last, plays = find_teams(video, settings), video.camera_shots[-1].stop - 1, list(events)
-    middles = [min(max(round((event.start + event.end) / 2 * FPS), 0), last) for event in events]
+    middles = [min(max(round(event.middle * FPS), 0), last) for event in events]
     for camera_shot in video.camera_shots:
         first = camera_shot.start
         if inside := {n: events[n] for n, m in enumerate(middles) if first <= m < camera_shot.stop}:

@@ -132,7 +132,7 @@ class NarratorExamples(Dataset):
 
 
 def _events_in(events: Sequence[Event], start: float, end: float) -> list[Event]:
-    inside = [event for event in events if start <= (event.start + event.end) / 2 < end]
+    inside = [event for event in events if start <= event.middle < end]
     for event in inside:
         if min(event.end, end) - max(event.start, start) < 0.8 * (event.end - event.start):
             log.warning(

@@ -179,5 +179,5 @@ def _without_play(clip: Clip, rng: np.random.Generator) -> Clip:
             skeletons=scene.skeletons * posed[..., None, None],
             slot=np.where(posed, scene.slot, NONE),
         )
-    events = [event for event in clip.events if (event.start + event.end) / 2 < cut / FPS - 0.3]
+    events = [event for event in clip.events if event.middle < cut / FPS - 0.3]
     return Clip(scene, events, np.where(later, NONE, clip.holder))
