@@ -2,11 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from courtside.cache.labels import Kind
 from courtside.cache.records import Entities, Numbers
 from courtside.corpus.labelled_pictures import LabelledPicture
+from courtside.corpus.number_crops import NumberCrop, read_number_crops
+from courtside.errors import CourtsideError
 from courtside.narration.shirts import number_votes
 from courtside.perception.numbers.reader import NumberReader, as_text, torso_crop
 from courtside.perception.numbers.training import train_number_reader
@@ -27,6 +29,10 @@ def test_the_shipped_reader_is_mostly_right_when_it_is_sure_of_shirts_that_it_ne
                 right += [as_text(code) == str(play.looks.numbers[person])] * (probability > 0.7)
     assert len(right) > 15
     assert np.mean(right) > 0.75
+
+
+def drawn(number):
+    return np.array(ImageOps.expand(Image.new("RGB", (12 * len(number), 24), "red"), 3, "white"))
 
 
 def votes(first, second, *, wears_kit=True):
@@ -60,9 +66,23 @@ def test_an_opponent_whom_the_track_took_over_has_no_vote():
     ).keys() == {"5"}
 
 
+def test_crops_take_the_number_of_their_folder(tmp_path):
+    with pytest.raises(CourtsideError, match="no crops"):
+        read_number_crops(tmp_path)
+    for name in ("00/a.png", "0/b.JPG", "07/c.png", "07/._c.png"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        Image.fromarray(drawn("7")).save(tmp_path / name)
+    (tmp_path / "0/Thumbs.db").touch()
+    assert [crop.number for crop in read_number_crops(tmp_path)] == ["0", "00", "7"]
+    (tmp_path / "07").rename(tmp_path / "seven")
+    with pytest.raises(CourtsideError, match="seven: `seven` is no shirt number"):
+        read_number_crops(tmp_path)
+
+
 def test_training_writes_weights_that_differ(tmp_path):
     Image.new("RGB", (160, 90), "tan").save(tmp_path / "floor.png")
     picture = LabelledPicture(tmp_path / "floor.png", "gym", 16 / 9, np.zeros((0, 4)), np.zeros(0))
-    train_number_reader([picture], output := tmp_path / "n.safetensors", 2, "cpu", 0, further=True)
+    output, crops = tmp_path / "n.safetensors", [NumberCrop(drawn("23"), "23")]
+    train_number_reader([picture], output, 2, "cpu", 0, further=True, crops=crops)
     assert output.stat().st_size == pytest.approx(SHIPPED_NUMBER_READER.stat().st_size, rel=0.01)
     assert output.read_bytes() != SHIPPED_NUMBER_READER.read_bytes()

@@ -46,6 +46,9 @@ def train_numbers(
     boxes: BoxFiles,
     output: Output,
     square_aspect: SquareAspect = 1.0,
+    crops: Annotated[
+        Path | None, typer.Option(help="Tight, upright crops of real numbers, as in 23/a.jpg.")
+    ] = None,
     further: Further = False,
     steps: Steps = 6000,
     device: str = "auto",
@@ -53,7 +56,9 @@ def train_numbers(
 ) -> None:
     """Train the number reader on rendered shirts before these pictures. Run it again to resume."""
     from courtside.corpus.boxes import read_boxes
+    from courtside.corpus.number_crops import read_number_crops
     from courtside.perception.numbers.training import train_number_reader
 
     pictures = read_boxes(boxes, square_aspect)
-    train_number_reader(pictures, output, steps, device, seed, further=further)
+    real = read_number_crops(crops) if crops else []
+    train_number_reader(pictures, output, steps, device, seed, further=further, crops=real)

@@ -53,9 +53,8 @@ def numbers(
         samples = zip(pictures, Cache(entities).samples(Entities, first), strict=True)
         return in_threads(read, samples, compute.threads)
 
-    parts = Parts(
-        output, derive(source.header, "numbers", settings=settings), source.time, [frames, entities]
-    )
+    header = derive(source.header, "numbers", settings=settings)
+    parts = Parts(output, header, source.time, [frames, entities, compute.precision])
     longest = min(max(source.header.width, source.header.height), MAX_PICTURE_SIZE)
     view = partial(source.view, longest)
     return Work(source, parts, view, rows, {"backend": str(reader)}, compute.threads)

@@ -45,11 +45,7 @@ class NumberReader:
 
             return weights.load("numbers", NumberNetwork())
 
-        # The probes' shirts are too plain to set the ranges of eight bits by.
-        exact = compute.model_copy(update={"precision": "fp32"})
-        self._network = load_network(
-            "numbers", make_module, [path], exact, [torso_crop(probes()[0], PLAYER_BOX)]
-        )
+        self._network = load_network("numbers", make_module, [path], compute, _printed_probes())
 
     def __str__(self) -> str:
         return str(self._network)
@@ -61,3 +57,14 @@ class NumberReader:
         tens, ones = int(digits[0].argmax()), int(digits[1, :NO_DIGIT].argmax())
         code = ones if tens == NO_DIGIT else 10 * tens + ones or DOUBLE_ZERO
         return code, float(expit(cells[0].max()) * digits[0, tens] * digits[1, ones])
+
+
+def _printed_probes() -> list[np.ndarray]:
+    """The probes' own shirts are too plain to set the ranges of eight bits by."""
+    crops = []
+    for number, probe in enumerate(probes() * 8):
+        crop, ink = torso_crop(probe, PLAYER_BOX), 255 * (number % 3 == 0)
+        crop[10:40, 8:40] = np.roll([255 - ink, 255 - ink, 4 * number], number)
+        cv2.putText(crop, str(23 + 7 * number)[-2:], (10, 33), 0, 0.7, (ink,) * 3, 2, cv2.LINE_AA)
+        crops.append(cv2.GaussianBlur(crop, (0, 0), 0.5 + number % 5 / 3))
+    return crops

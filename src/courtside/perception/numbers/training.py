@@ -1,4 +1,4 @@
-"""Fitting the number reader on rendered torsos, made as small and blurred as video shows them."""
+"""Fitting the number reader on rendered torsos and real numbers, blurred as in video."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -12,15 +12,20 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from torch.utils.data import default_collate
 
 from courtside.corpus.labelled_pictures import LabelledPicture
+from courtside.corpus.number_crops import NumberCrop
+from courtside.perception.detector.training.augment import picture_probabilities
 from courtside.perception.detector.training.run import Run, training_run
 from courtside.perception.numbers.network import NumberNetwork
 from courtside.perception.numbers.reader import NO_DIGIT, SIDE, STRIDE
+from courtside.simulation.shirts import SIDE as TORSO_PIXELS
 from courtside.simulation.shirts import Torso, render_torso
 from courtside.weights.catalog import SHIPPED_NUMBER_READER
 
 WHOLE_CROPS, TILED_CROPS = 14, 26
 """In a batch. Digits are slow to learn, so most crops are tiled from four close views of them."""
 MAX_TORSOS, LEARNING_RATE, BACKDROP_HEIGHT = 60_000, 5e-3, 400
+REAL_SHARE = 0.5
+"""Of the close views, where there are real crops."""
 Example = tuple[np.ndarray, np.ndarray, np.ndarray]
 """A picture, the cells at its number's centre, and each cell's two digits."""
 
@@ -33,18 +38,24 @@ def train_number_reader(
     seed: int,
     *,
     further: bool = False,
+    crops: Sequence[NumberCrop] = (),
 ) -> None:
     """The pictures are only backgrounds."""
-    start, data = SHIPPED_NUMBER_READER if further else None, {"pictures": len(pictures)}
+    start = SHIPPED_NUMBER_READER if further else None
+    data = {"pictures": len(pictures), "crops": len(crops)}
     with training_run("numbers", output, data, steps, device, seed, start, further=further) as run:
-        run.weights.put({"numbers": _fit(pictures, run)})
+        run.weights.put({"numbers": _fit(pictures, crops, run)})
 
 
-def _fit(pictures: Sequence[LabelledPicture], run: Run) -> NumberNetwork:
+def _fit(
+    pictures: Sequence[LabelledPicture], real: Sequence[NumberCrop], run: Run
+) -> NumberNetwork:
     backdrops = [
         cv2.resize(p.read(), (round(BACKDROP_HEIGHT * p.aspect), BACKDROP_HEIGHT)) for p in pictures
     ]
     network = run.start("numbers", NumberNetwork())
+    # A few stars have most of the crops, and a blur must not come to be read as theirs.
+    chances = picture_probabilities([crop.number for crop in real], evenness=0.7)
 
     @cache
     def torso(number: int) -> Torso:
@@ -56,14 +67,21 @@ def _fit(pictures: Sequence[LabelledPicture], run: Run) -> NumberNetwork:
     def batch(step: int) -> list[Example]:
         rng, first = np.random.default_rng([run.seed, 1, step]), step * WHOLE_CROPS
         crops = [filmed(torso((first + n) % MAX_TORSOS), SIDE, rng) for n in range(WHOLE_CROPS)]
-        known = (torso(int(rng.integers(min(first + 1000, MAX_TORSOS)))) for _ in count())
+        rendered = (torso(int(rng.integers(min(first + 1000, MAX_TORSOS)))) for _ in count())
+        known = (
+            as_torso(real[rng.choice(len(real), p=chances)], rng)
+            if real and rng.random() < REAL_SHARE
+            else next(rendered)
+            for _ in count()
+        )
         tiles = (filmed(each, SIDE // 2, rng) for each in known if each.number)
         return crops + [_tiled(list(islice(tiles, 4))) for _ in range(TILED_CROPS)]
 
     def losses(start: int) -> Iterator[Tensor]:
         for step in count(start):
             crops, heat, digits = (part.to(run.device) for part in default_collate(batch(step)))
-            [cells] = network(crops)
+            with run.autocast():
+                cells = network(crops)[0].float()
             logits = cells[:, 1:].unflatten(1, (2, -1)).transpose(1, 2)
             wrong = cross_entropy(logits, digits.permute(0, 3, 1, 2), reduction="none").sum(1)
             centres = binary_cross_entropy_with_logits(cells[:WHOLE_CROPS, 0], heat[:WHOLE_CROPS])
@@ -71,6 +89,20 @@ def _fit(pictures: Sequence[LabelledPicture], run: Run) -> NumberNetwork:
 
     run.fit("numbers", network, losses, run.steps, LEARNING_RATE)
     return network
+
+
+def as_torso(crop: NumberCrop, rng: np.random.Generator) -> Torso:
+    """On plain cloth, at a rendered number's size, and in other colours: the kits are few."""
+    pixels = crop.pixels[..., rng.permutation(3)] if rng.random() < 0.6 else crop.pixels
+    pixels = 255 - pixels if rng.random() < 0.3 else pixels
+    height, width = pixels.shape[:2]
+    scale = min(rng.uniform(22, 42) / height, 46 / width)
+    turn = cv2.getRotationMatrix2D((0, 0), rng.normal(0, 5), scale)[:, :2]
+    turn = turn * [rng.uniform(0.85, 1.25), 1]
+    matrix = np.column_stack([turn, TORSO_PIXELS / 2 - turn @ [width / 2, height / 2]])
+    cloth = np.median(np.vstack([*pixels[[0, -1]], *pixels.swapaxes(0, 1)[[0, -1]]]), 0)
+    picture = cv2.warpAffine(pixels, matrix, (TORSO_PIXELS,) * 2, borderValue=cloth.tolist())
+    return Torso(picture, crop.number, np.full(2, 0.5))
 
 
 def _tiled(tiles: Sequence[Example]) -> Example:
