@@ -56,13 +56,13 @@ def taught(heat):
     return heat.where(heat > 0.2, 0).numpy()
 
 
-def test_the_detector_reads_back_what_training_asks_for_even_a_ball_on_a_players_centre():
+def test_the_detector_reads_back_the_people_and_the_rim_that_training_asks_for():
     targets = make_targets(BOXES, KINDS, 20, 32)
     offsets = perfect_offsets(targets)
     predicted = read_grid(taught(targets.heat), offsets, 0.3)
     order = predicted.kinds.argsort()
-    assert predicted.kinds[order].tolist() == KINDS.tolist()
-    np.testing.assert_allclose(predicted.boxes_xyxy[order], BOXES, atol=1e-3)
+    assert predicted.kinds[order].tolist() == [Kind.PLAYER, Kind.REFEREE, Kind.RIM]
+    np.testing.assert_allclose(predicted.boxes_xyxy[order], BOXES[KINDS != Kind.BALL], atol=1e-3)
 
     batch = Targets(*(part[None] for part in targets))
     logits, offsets = (batch.heat == 1) * 40.0 - 20, torch.tensor(offsets)[None]
@@ -166,11 +166,11 @@ def test_a_balls_tile_reads_back_as_the_place_of_the_ball():
     for seed in range(8):
         tile, _ = tiles._cut(Place(0, np.array([150, 100.0])), np.random.default_rng(seed))
         targets = spotter_targets(tile)
-        [centre], [diameter], _ = read_places(targets[0], targets[1:], 1)
+        [centre], [diameter], _ = places = read_places(targets[0], targets[1:], 1)
         rows, columns = np.nonzero(tile.pixels[..., 0] > 127)
         np.testing.assert_allclose(centre, [columns.mean() + 0.5, rows.mean() + 0.5], atol=0.6)
         assert diameter == pytest.approx(np.sqrt(len(rows)), rel=0.12)
-        patch = cut_patches(tile.pixels, centre[None], 1)[..., 0] > 127
+        patch = cut_patches(tile.pixels, places, 1)[..., 0] > 127
         np.testing.assert_allclose(np.argwhere(patch).mean(0) + 0.5, PATCH / 2, atol=1)
 
 

@@ -87,6 +87,16 @@ def test_a_head_in_the_crowd_and_a_logo_on_the_screen_lose_to_a_fainter_ball():
     assert follow(samples, pan=-0.2).ball[:, 0] == pytest.approx(x)
 
 
+def test_orange_shorts_lose_to_a_fainter_ball_of_the_right_size():
+    x = 0.2 + 0.02 * np.arange(20)
+    samples = []
+    for place in x:
+        box, *rest = ball(place, 0.52, 0.8)
+        shorts = np.add(box, [-0.02, -0.03, 0.02, 0.03]), *rest
+        samples.append([person(place, 0.5, WHITE), shorts, ball(place, 0.2, 0.5)])
+    assert follow(samples).ball[:, 1] == pytest.approx(0.2)
+
+
 def test_a_ball_held_still_for_a_free_throw_is_the_ball():
     assert follow([[person(0.5, 0.5, WHITE), ball(0.51, 0.45)]] * 30).ball_seen.all()
 

@@ -1,11 +1,10 @@
-"""Between key samples: people on known paths, and where the ball is sought."""
+"""Between key samples: people on known paths."""
 
 import numpy as np
 import pytest
 
 from courtside.cache.labels import Kind, MapClass
 from courtside.cache.records import Detections
-from courtside.perception.detector.ball_windows import plan_search
 from courtside.perception.detector.class_map import as_bytes, paint_class_map
 from courtside.perception.detector.interpolation import Interpolation
 from courtside.perception.geometry import centres
@@ -57,19 +56,3 @@ def test_the_map_moves_with_the_players():
     moved = Interpolation(first, last, 16 / 9).class_map((as_bytes(before), as_bytes(after)), 0.4)
     players = np.s_[..., [MapClass.TEAM_0, MapClass.TEAM_1]]
     assert np.abs(moved - now)[players].sum() < 0.15 * np.abs(before - now)[players].sum()
-
-
-def test_spare_balls_take_no_window_from_the_one_in_play():
-    spare, scores = [[0.1, 0.9], [0.5, 0.9], [0.9, 0.9]], [0.9, 0.9, 0.9, 0.3, 0.05]
-    before = seen([*spare, [0.4, 0.4], [0.8, 0.1]], Kind.BALL, scores)
-    after = seen([*spare, [0.44, 0.4], [0.1, 0.1]], Kind.BALL, scores)
-    search = plan_search(before, after, 0.5, np.array([0.2, 0.4]))
-    np.testing.assert_allclose(search.windows, [[0.42, 0.4]])
-    np.testing.assert_allclose(centres(search.still.boxes_xyxy), spare)
-
-
-def test_a_long_pass_gets_a_window_at_each_end_and_no_ball_gets_none():
-    before, after, none = (seen(p, Kind.BALL) for p in ([[0.2, 0.4]], [[0.5, 0.4]], []))
-    side = np.array([0.2, 0.4])
-    np.testing.assert_allclose(plan_search(before, after, 0.7, side).windows[:, 0], [0.5, 0.2])
-    assert not len(plan_search(none, none, 0.5, side).windows)

@@ -5,12 +5,16 @@ import logging
 import re
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from courtside.errors import CourtsideError
 from courtside.weights.catalog import SHIPPED_COURT_HEAD
+
+if TYPE_CHECKING:
+    from courtside.perception.detector.training.stills import Still
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +53,12 @@ def train(
         Recipe, typer.Option(help="paper: the map by SGD for 100 epochs, as in Yu et al.")
     ] = Recipe.COMPACT,
     square_aspect: SquareAspect = 1.0,
+    balls: Annotated[
+        Path | None, typer.Option(help="A .json of the ball's places in videos, to learn motion.")
+    ] = None,
+    videos: Annotated[
+        Path | None, typer.Option(help="The folder of those videos. Default: that of --balls.")
+    ] = None,
     steps: Annotated[
         int | None, typer.Option(min=1, help=f"For each part. Default: {STEPS}.")
     ] = None,
@@ -72,9 +82,34 @@ def train(
     defaults = STEPS | {"map": paper_steps(len(kept))} if paper else STEPS
     lengths = {Part(name): steps or defaults[name] for name in part or STEPS}
     base = base or SHIPPED_COURT_HEAD
+    frames = _labelled_frames(balls, videos or balls.parent) if balls else []
     fit_detector(
-        kept, lengths, base, output, device, seed, batch, threads, further=further, paper=paper
+        kept,
+        lengths,
+        base,
+        output,
+        device,
+        seed,
+        batch,
+        threads,
+        further=further,
+        paper=paper,
+        frames=frames,
     )
+
+
+def _labelled_frames(labels: Path, folder: Path) -> list["Still"]:
+    from courtside.corpus.ball_labels import read_ball_labels
+    from courtside.perception.detector.training.video_stills import video_stills
+    from courtside.stages.decode import decode
+    from courtside.video.reader import SampledVideo
+
+    frames: list[Still] = []
+    with TemporaryDirectory() as scratch:
+        for number, (video, balls) in enumerate(read_ball_labels(labels, folder).items()):
+            decode(video, index := Path(scratch, f"{number}.h5"))
+            frames += video_stills(SampledVideo(video, index), balls)
+    return frames
 
 
 def check(

@@ -109,7 +109,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "segment",
-        version=3,
+        version=5,
         video=True,
         caches=("frames",),
         cache="detections",
@@ -118,7 +118,7 @@ VIDEO_STAGES = (
         shipped=SHIPPED_COURT_HEAD,
         gpu=True,
         cost=Cost(500, 2.15),
-        backends={"ultralytics": Backend(Cost(1950, 7.9), version=4)},
+        backends={"ultralytics": Backend(Cost(1950, 7.9), version=6)},
         shares_decoding=("clips", "flow", "rims", "scoreboard", "calibration"),
     ),
     VideoStage(
@@ -166,7 +166,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "track",
-        version=7,
+        version=8,
         caches=("frames", "detections", "flow", "rims", "calibration"),
         cache="entities",
         records={"entities": records.Entities, "hoops": records.Hoops},
@@ -196,7 +196,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "numbers",
-        version=2,
+        version=3,
         video=True,
         caches=("frames", "entities"),
         cache="numbers",

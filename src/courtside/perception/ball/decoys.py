@@ -1,4 +1,4 @@
-"""Telling the ball from candidates that give themselves away: still ones, and people's heads."""
+"""Telling the ball from candidates that give themselves away: still ones, heads and kits."""
 
 import numpy as np
 
@@ -16,6 +16,9 @@ SAME_PLACE_RADIUS, CAMERA_ERROR_SHARE = 0.015, 0.04
 HELD_WEIGHT = 0.1
 """Stillness counts for this much while inside a player's box, where the ball may just be held."""
 
+MAX_BALL_HEIGHTS = 0.25
+"""Of a player. A ball is half of this."""
+
 
 def stillness(
     detections: Detections, time: np.ndarray, camera_affine: np.ndarray, aspect: float
@@ -29,7 +32,7 @@ def stillness(
     order = np.argsort(-scores, 1, kind="stable")[:, : (scores > 0).sum(1).max()]
     rows = np.arange(len(time))[:, None]
     score, points = scores[rows, order], centres(detections.boxes)[rows, order]
-    held = _inside(points, detections, (Kind.PLAYER,), (0, 0, 1, 1))
+    held = _within(points, detections, (Kind.PLAYER,), (0, 0, 1, 1)).any(-1)
     motion = camera_affine[:-1] * np.diff(time)[:, None, None]
 
     hits, tries = np.zeros((2, 2, *score.shape))
@@ -62,15 +65,23 @@ def stillness(
 def on_a_head(detections: Detections) -> np.ndarray:
     """(T, boxes): a box's centre is where someone's head would be."""
     people = (Kind.PLAYER, Kind.REFEREE)
-    return _inside(centres(detections.boxes), detections, people, (0.1, 0, 0.9, 0.16))
+    return _within(centres(detections.boxes), detections, people, (0.1, 0, 0.9, 0.16)).any(-1)
 
 
-def _inside(
+def too_large(detections: Detections) -> np.ndarray:
+    """(T, boxes): a box is on a player, and is more likely their shirt or shorts than a ball."""
+    heights = sizes(detections.boxes)[..., 1]
+    over = _within(centres(detections.boxes), detections, (Kind.PLAYER,), (0, 0, 1, 1))
+    tallest = (over * heights[:, None]).max(-1)
+    return (tallest > 0) & (heights > MAX_BALL_HEIGHTS * tallest)
+
+
+def _within(
     points: np.ndarray, detections: Detections, kinds: tuple[Kind, ...], part: tuple[float, ...]
 ) -> np.ndarray:
-    """Whether (T, N, 2) points lie in that part (xyxy, in shares) of a sure box of these kinds."""
+    """(T, N, boxes): the points lie in that part (xyxy, in shares) of a sure box of these kinds."""
     confident = np.isin(detections.kind, kinds) & (detections.score >= MIN_PLAYER_CONFIDENCE)
     corner, size = detections.boxes[:, None, :, :2], sizes(detections.boxes)[:, None]
     low, high = corner + size * part[:2], corner + size * part[2:]
     inside = ((low <= points[:, :, None]) & (points[:, :, None] <= high)).all(-1)
-    return (inside & confident[:, None]).any(-1)
+    return inside & confident[:, None]

@@ -7,7 +7,7 @@ import numpy as np
 from courtside.cache.labels import NONE, Kind
 from courtside.cache.records import Detections, MotionBlobs, Record
 from courtside.cache.timeline import hold
-from courtside.perception.ball.decoys import on_a_head, stillness
+from courtside.perception.ball.decoys import on_a_head, stillness, too_large
 from courtside.perception.ball.flights import find_flights
 from courtside.perception.geometry import centres, distance
 from courtside.perception.motion.camera import pan_so_far
@@ -23,6 +23,9 @@ STILLNESS_COST, MAX_STILLNESS, MAX_FLIGHT_STILLNESS = 4.0, 0.5, 0.1
 
 HEAD_COST = 0.7
 """For a candidate where someone's head is. A shooter's ball is there only briefly."""
+
+SIZE_COST = 1.0
+"""For a candidate that is too large for the player it is on."""
 
 RESTART_COST = 3.0
 """For picking up the ball somewhere else. A lone candidate is never worth it."""
@@ -59,6 +62,7 @@ def find_ball(
     pan = pan_so_far(camera_affine, time)
     gains = np.log(detections.score[usable] / NEUTRAL_CONFIDENCE)
     gains -= (STILLNESS_COST * still + HEAD_COST * on_a_head(detections))[usable]
+    gains -= SIZE_COST * too_large(detections)[usable]
     points, observed = centres(detections.boxes[usable]), np.ones(len(gains), bool)
     parts = [(np.nonzero(usable)[0], points, gains, observed, np.full(len(gains), NONE))]
     moving = usable & (still < MAX_FLIGHT_STILLNESS)

@@ -10,13 +10,23 @@ from courtside.perception.detector.grid import STRIDE
 PATCH = 48
 """The side of what the judge sees: about three balls, so that a head comes with its shoulders."""
 
-TYPICAL_DIAMETER_PIXELS = 15.0
+TYPICAL_DIAMETER_PIXELS, MAX_PATCH_SCALE = 15.0, 1.3
+SPOTTER_STRIDE = 16
+"""The sides of the spotter's picture are multiples of this."""
 
 
 class Places(NamedTuple):
     centres: np.ndarray
     diameters: np.ndarray
     scores: np.ndarray
+
+
+def padded(picture: np.ndarray, multiple: int = SPOTTER_STRIDE) -> np.ndarray:
+    """With black below and to the right."""
+    height, width = picture.shape[:2]
+    return cv2.copyMakeBorder(
+        picture, 0, -height % multiple, 0, -width % multiple, cv2.BORDER_CONSTANT
+    )
 
 
 def read_places(
@@ -32,11 +42,17 @@ def read_places(
     return Places(centres, diameters, heat[rows, columns])
 
 
-def cut_patches(picture: np.ndarray, centres: np.ndarray, count: int) -> np.ndarray:
-    """(count * PATCH, PATCH, 3). Patches beyond the centres are black, as is all off the edge."""
-    strip = np.zeros((count, PATCH, PATCH, 3), np.uint8)
-    for patch, centre in zip(strip, centres, strict=False):
-        left, top = np.rint(centre - PATCH / 2).astype(int)
-        seen = picture[max(top, 0) : max(top + PATCH, 0), max(left, 0) : max(left + PATCH, 0)]
-        patch[max(-top, 0) :, max(-left, 0) :][: len(seen), : seen.shape[1]] = seen
-    return strip.reshape(-1, PATCH, 3)
+def patch_scale(diameter: float) -> float:
+    """What brings a ball to its typical size. A tiny one gains nothing by being blown up."""
+    return min(TYPICAL_DIAMETER_PIXELS / diameter, MAX_PATCH_SCALE)
+
+
+def cut_patches(picture: np.ndarray, places: Places, count: int) -> np.ndarray:
+    """(count * PATCH, PATCH, channels). Patches beyond the places are black, as is all outside."""
+    strip = np.zeros((count, PATCH, PATCH, picture.shape[2]), np.uint8)
+    for patch, centre, diameter in zip(strip, places.centres, places.diameters, strict=False):
+        scale = patch_scale(diameter)
+        # OpenCV counts from the centres of pixels, and places from their corners.
+        matrix = np.column_stack([scale * np.eye(2), PATCH / 2 - 0.5 - scale * (centre - 0.5)])
+        patch[:] = cv2.warpAffine(picture, matrix, (PATCH, PATCH))
+    return strip.reshape(count * PATCH, PATCH, -1)

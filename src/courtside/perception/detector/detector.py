@@ -1,7 +1,7 @@
 """The court detector: boxes and the map from one network, and a closer look for the ball."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,14 +10,12 @@ import cv2
 import numpy as np
 
 from courtside.cache.labels import Kind
-from courtside.cache.records import Detections
-from courtside.perception.detector.ball_finder import PLACES, BallFinder
-from courtside.perception.detector.ball_windows import plan_search
+from courtside.perception.detector.ball_finder import BallFinder
 from courtside.perception.detector.boxes import after_nms, in_fractions, joined
+from courtside.perception.detector.change import with_change
 from courtside.perception.detector.grid import BOX_SET, STRIDE, TYPICAL_SIZE
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.features.maps import whole_cells
-from courtside.perception.geometry import centres, sizes
 from courtside.perception.inference.probes import probes
 from courtside.perception.inference.runtime import load_network
 from courtside.perception.interfaces import Boxes
@@ -31,10 +29,8 @@ if TYPE_CHECKING:
 
 BACKBONE_STRIDE = 32
 PROBE_SIZE = 576, 320
-MIN_BALL_CONFIDENCE, MIN_RIM_CONFIDENCE = 0.12, 0.2
+MIN_RIM_CONFIDENCE = 0.2
 PERSON_NMS_IOU, OBJECT_NMS_IOU = 0.55, 0.1
-WINDOW_PIXELS, WINDOW_PLACES = 128, 4
-"""A window round the ball is two players high, at the size at which people are sought."""
 
 
 class CourtDetector:
@@ -56,66 +52,43 @@ class CourtDetector:
         return f"court, {self._network}"
 
     def detect(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
+        """Each picture on its own. In a video, the ball is better found by what has changed."""
         results: list[Boxes] = []
         for _, alike in groupby(pictures, np.shape):
             sized = [resized(picture, self._settings.size) for picture in alike]
-            results += [
-                in_fractions(boxes, *sized[0].shape[1::-1])
-                for boxes in self._detect(sized, self._people_size, PLACES)
-            ]
+            balls = self.find_balls([with_change(picture, None) for picture in sized])
+            results += map(joined, self.find_people(sized), balls)
         return results
 
-    def seek_ball(
-        self, picture: np.ndarray, before: Detections, after: Detections, share: float
-    ) -> Boxes:
-        """In a picture of the detector's size, this share of the way from one key to the next."""
-        size = np.array(picture.shape[1::-1])
-        scale = self._people_size / self._settings.size
-        side = min(round(WINDOW_PIXELS / scale), *size)
-        search = plan_search(before, after, share, side / size)
-        corners = np.rint(search.windows * size - side / 2).astype(int).clip(0, size - side)
-        crops = [picture[y : y + side, x : x + side] for x, y in corners]
-        found = self._detect(crops, round(side * scale), WINDOW_PLACES) if crops else []
-        parts = [replace(search.still, boxes_xyxy=search.still.boxes_xyxy * np.tile(size, 2))]
-        for corner, boxes in zip(corners, found, strict=True):
-            # At a window's edge, half a head passes for a ball.
-            middles = centres(boxes.boxes_xyxy)
-            is_clear = ((middles > STRIDE) | (corner == 0)) & (
-                (middles < side - STRIDE) | (corner == size - side)
-            )
-            balls = boxes.only((boxes.kinds == Kind.BALL) & is_clear.all(1))
-            parts.append(replace(balls, boxes_xyxy=balls.boxes_xyxy + np.tile(corner, 2)))
-        xyxy, kinds, scores, _ = astuple(joined(*parts))
-        return in_fractions(
-            after_nms(centres(xyxy), sizes(xyxy), kinds, scores, OBJECT_NMS_IOU), *size
-        )
-
-    def _detect(self, pictures: Sequence[np.ndarray], longest: int, places: int) -> list[Boxes]:
-        """In pixels. All but the ball are sought at this longer side."""
-        height, width = pictures[0].shape[:2]
-        small = [whole_cells(picture, BACKBONE_STRIDE, longest) for picture in pictures]
-        scale = np.tile([width / small[0].shape[1], height / len(small[0])], 2)
-        scenes = []
-        for heat, offsets, classes in self._network.each(small):
-            boxes = read_grid(heat, offsets, self._settings.least_score)
-            class_map = classes.transpose(1, 2, 0)
-            scenes.append(replace(boxes, boxes_xyxy=boxes.boxes_xyxy * scale, class_map=class_map))
-        seen = [scene.only(scene.kinds == Kind.BALL) for scene in scenes]
+    def find_people(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
+        """And rims and the map, in pictures of one size."""
+        small = [whole_cells(picture, BACKBONE_STRIDE, self._people_size) for picture in pictures]
         return [
-            joined(scene.only(scene.kinds != Kind.BALL), balls)
-            for scene, balls in zip(scenes, self._find_balls(pictures, seen, places), strict=True)
+            in_fractions(
+                replace(
+                    read_grid(heat, offsets, self._settings.least_score),
+                    class_map=classes.transpose(1, 2, 0),
+                ),
+                *small[0].shape[1::-1],
+            )
+            for heat, offsets, classes in self._network.each(small)
+        ]
+
+    def find_balls(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
+        """In pictures of one size, `with_change`."""
+        return [
+            in_fractions(boxes, *pictures[0].shape[1::-1]) for boxes in self._find_balls(pictures)
         ]
 
 
 def read_grid(heat: np.ndarray, offsets: np.ndarray, threshold: float) -> Boxes:
     """(4, rows, columns) probabilities and (12, rows, columns) offsets -> boxes in pixels."""
-    player, referee, ball, rim = heat
+    player, referee, _, rim = heat
     # Someone who might be either a player or a referee is surely a person.
     person = 1 - (1 - player) * (1 - referee)
     roles = np.where(player >= referee, Kind.PLAYER, Kind.REFEREE)
     searches = [
         (person, roles, threshold, PERSON_NMS_IOU),
-        (ball, np.full(ball.shape, Kind.BALL), min(threshold, MIN_BALL_CONFIDENCE), OBJECT_NMS_IOU),
         (rim, np.full(rim.shape, Kind.RIM), min(threshold, MIN_RIM_CONFIDENCE), OBJECT_NMS_IOU),
     ]
     parts = []

@@ -9,7 +9,6 @@ from courtside.cache.records import ClassMap, Detections
 from courtside.perception.detector.boxes import in_fractions, joined
 from courtside.perception.detector.class_map import as_bytes, paint_ball
 from courtside.perception.detector.detections import record_detections
-from courtside.perception.detector.detector import CourtDetector
 from courtside.perception.geometry import cell_centres, centres, distance, sizes
 from courtside.perception.interfaces import Boxes
 from courtside.perception.tracking.kits import colour_distance
@@ -25,11 +24,10 @@ Detected = tuple[Detections, ClassMap]
 
 
 def between_keys(
-    detector: CourtDetector, picture: np.ndarray, before: Detected, after: Detected, share: float
+    picture: np.ndarray, balls: Boxes, before: Detected, after: Detected, share: float
 ) -> Detected:
-    """People and rims move little in so short a time. The ball bounces, and must be sought."""
+    """People and rims move little in so short a time. The ball bounces, and was sought."""
     moves = Interpolation(before[0], after[0], picture.shape[1] / len(picture))
-    balls = detector.seek_ball(picture, before[0], after[0], share)
     detections = record_detections(picture, joined(in_fractions(moves.boxes(share)), balls))
     teams = moves.class_map((before[1].class_map, after[1].class_map), share)
     return detections, ClassMap(as_bytes(paint_ball(teams, detections)))

@@ -19,7 +19,7 @@ from courtside.devices import batch_size_on, torch_device
 from courtside.errors import CourtsideError
 from courtside.perception.detector.boxes import joined, match
 from courtside.perception.detector.class_map import map_from_masks
-from courtside.perception.detector.detector import MIN_BALL_CONFIDENCE, CourtDetector
+from courtside.perception.detector.detector import CourtDetector
 from courtside.perception.detector.grid import KINDS
 from courtside.perception.geometry import sizes
 from courtside.perception.inference.mixed import mix_precision
@@ -37,7 +37,7 @@ USUAL_NAMES |= {"ref": "referee", "basketball": "ball", "hoop": "rim"}
 
 PEOPLE = Kind.PLAYER, Kind.REFEREE
 NO_BOXES = Boxes(np.zeros((0, 4)), np.zeros(0, int), np.zeros(0))
-MIN_MATCH_IOU = 0.3
+MIN_MATCH_IOU, MIN_BALL_CONFIDENCE = 0.3, 0.12
 COURT_SCALE = 0.5, 1.0
 """People's scores from the threshold to 1 are stretched over this, as tracking expects."""
 

@@ -48,14 +48,16 @@ def core() -> Any:
     return openvino().Core()
 
 
-def converted(name: str, make_module: Callable[[], "nn.Module"], weights: Sequence[Path]) -> Path:
+def converted(
+    name: str, make_module: Callable[[], "nn.Module"], weights: Sequence[Path], channels: int = 3
+) -> Path:
     """`make_module` imports the network's code itself, and `name` tells its variants apart."""
 
     def convert() -> Any:
         import torch
 
         with warnings.catch_warnings(action="ignore", category=FutureWarning):
-            example = torch.zeros(1, 64, 64, 3, dtype=torch.uint8)
+            example = torch.zeros(1, 64, 64, channels, dtype=torch.uint8)
             return openvino().convert_model(make_module().eval(), example_input=example)
 
     versions = map(version, ("openvino", "torch", "timm"))

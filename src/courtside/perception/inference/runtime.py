@@ -125,6 +125,6 @@ def load_network(
     probe, *others = examples
     if uses_gpu(compute.device):
         return on_torch(make_module(), compute, probe)
-    graph = converted(name, make_module, weights)
+    graph = converted(name, make_module, weights, probe.shape[-1])
     in_int8 = cache(lambda: quantised(graph, others))
     return on_openvino(read_graph(graph), compute, probe, in_int8)

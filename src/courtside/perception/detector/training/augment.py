@@ -31,10 +31,10 @@ class Crop:
         self.kinds = np.append(self.kinds, Kind.BALL)
 
 
-def picture_probabilities(groups: Sequence[str]) -> np.ndarray:
+def picture_probabilities(groups: Sequence[str], evenness: float = 0.4) -> np.ndarray:
     """One game's frames are much alike, so a large group counts for less than its size."""
     _, group, size = np.unique(groups, False, True, True)
-    return size[group] ** -0.4 / (size[group] ** -0.4).sum()
+    return size[group] ** -evenness / (size[group] ** -evenness).sum()
 
 
 class CropSampler:
@@ -58,16 +58,17 @@ class CropSampler:
 
 
 def cut_out_balls(picture: LabelledPicture) -> list[np.ndarray]:
-    """Patches of the balls that are round and mostly orange, and so not hidden by hands."""
+    """Patches of the round balls that no hand hides: mostly orange, or with nobody in view."""
     pixels = picture.read()
     size = np.tile(pixels.shape[1::-1], 2)
     balls = []
     for x0, y0, x1, y1 in (picture.boxes_xyxy[picture.kinds == Kind.BALL] * size).astype(int):
         patch = pixels[max(y0, 0) : y1, max(x0, 0) : x1]
         if min(patch.shape[:2]) >= 12 and 0.8 < patch.shape[0] / patch.shape[1] < 1.25:
-            patch = cv2.resize(patch, (32, 32))
+            is_alone = len(patch) > 64 and Kind.PLAYER not in picture.kinds
+            patch = cv2.resize(patch, (32, 32), interpolation=cv2.INTER_AREA)
             middle = patch[6:26, 6:26].astype(float)
-            if (middle[..., 0] > 1.3 * middle[..., 2]).mean() > 0.85:
+            if is_alone or (middle[..., 0] > 1.3 * middle[..., 2]).mean() > 0.85:
                 balls.append(patch)
     return balls
 

@@ -8,6 +8,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from courtside.cache.labels import Kind
+from courtside.perception.detector.ball_places import TYPICAL_DIAMETER_PIXELS, patch_scale
+from courtside.perception.detector.change import with_change
 from courtside.perception.detector.training.augment import (
     Crop,
     degrade,
@@ -16,29 +18,44 @@ from courtside.perception.detector.training.augment import (
     picture_probabilities,
     recolour,
 )
+from courtside.perception.detector.training.imagined_change import show_pasted, training_change
 from courtside.perception.detector.training.stills import Still
 from courtside.perception.geometry import centres, sizes
 
 DRAWN_BALLS = 100
+VIDEO_ODDS = 0.7
+"""Tiles from videos, for each one from a picture."""
 
 
 class Place(NamedTuple):
     still: int
     centre: np.ndarray
+    diameter: float = TYPICAL_DIAMETER_PIXELS
     reddened: bool = False
     """It looked like a ball once the kits and the paint had been turned red."""
 
 
 class TileSampler:
-    """Tiles are `side` pixels wide, with their subject up to `jitter` pixels off the middle."""
+    """Tiles are `side` pixels wide, with their subject up to `jitter` pixels off the middle.
+
+    They have four channels. With `evens_sizes`, each subject is about as large as a typical ball.
+    """
 
     def __init__(
-        self, stills: Sequence[Still], cut_outs: Sequence[np.ndarray], side: int, jitter: float
+        self,
+        stills: Sequence[Still],
+        cut_outs: Sequence[np.ndarray],
+        side: int,
+        jitter: float,
+        *,
+        evens_sizes: bool = False,
     ) -> None:
         self._stills, self._side, self._jitter = stills, side, jitter
-        # Where no ball is labelled it has often been overlooked, and must not be taught as none.
-        has_ball = np.array([Kind.BALL in still.kinds for still in stills])
-        weights = picture_probabilities([still.group for still in stills]) * has_ball
+        self._evens_sizes = evens_sizes
+        weights = picture_probabilities([still.group for still in stills])
+        moving = np.array([still.change is not None for still in stills])
+        if moving.any() and not moving.all():
+            weights[moving] *= VIDEO_ODDS * weights[~moving].sum() / weights[moving].sum()
         self.probabilities = weights / weights.sum()
         self._cumulative = np.cumsum(self.probabilities)[:-1]
         rng = np.random.default_rng(0)
@@ -48,11 +65,11 @@ class TileSampler:
         number = self._any_still(rng)
         still = self._stills[number]
         ball = rng.choice(still.boxes_xyxy[still.kinds == Kind.BALL])
-        return _finish(self._cut(Place(number, centres(ball)), rng)[0], rng)
+        return _finish(self._cut(Place(number, centres(ball), sizes(ball).max()), rng)[0], rng)
 
     def pasted_ball(self, rng: np.random.Generator) -> Crop:
         tile, spot = self._cut(self.anywhere(rng), rng)
-        diameter, behind = _diameter(tile, rng), tile.pixels.copy()
+        diameter, behind = self._diameter(tile, rng), tile.pixels.copy()
         paste_disc(tile, self._balls[rng.integers(len(self._balls))], spot, diameter, rng)
         if rng.random() < 0.3:
             # Part of it goes behind whatever is there.
@@ -62,6 +79,7 @@ class TileSampler:
             cv2.circle(cover, middle, round(diameter / 2), 1, cv2.FILLED)
             tile.pixels[cover > 0] = behind[cover > 0]
         tile.label_ball(spot, diameter)
+        show_pasted(tile, behind, rng)
         return _finish(tile, rng)
 
     def decoy(self, place: Place, rng: np.random.Generator) -> Crop:
@@ -75,7 +93,7 @@ class TileSampler:
         else:
             pixels = self._stills[looks.still].pixels
             patch = cv2.resize(cv2.getRectSubPix(pixels, (20, 20), looks.centre.tolist()), (32, 32))
-        paste_disc(tile, patch, spot, _diameter(tile, rng), rng)
+        paste_disc(tile, patch, spot, self._diameter(tile, rng), rng)
         return _finish(tile, rng)
 
     def anywhere(self, rng: np.random.Generator) -> Place:
@@ -91,21 +109,33 @@ class TileSampler:
     def _any_still(self, rng: np.random.Generator) -> int:
         return int(np.searchsorted(self._cumulative, rng.random(), "right"))
 
-    def _cut(self, place: Place, rng: np.random.Generator) -> tuple[Crop, np.ndarray]:
+    def _diameter(self, tile: Crop, rng: np.random.Generator) -> float:
+        if self._evens_sizes:
+            return rng.uniform(9, 18)
+        heights = sizes(tile.boxes_xyxy[tile.kinds == Kind.PLAYER])[:, 1]
+        if not len(heights):
+            return float(np.exp(rng.triangular(*np.log([7, 12, 60]))))
+        return float(np.clip(heights.max() * rng.uniform(0.12, 0.17), 7, 60))
+
+    def _cut(self, place: Place, rng: np.random.Generator) -> tuple[Still, np.ndarray]:
         """The tile, and where in it the place lies."""
-        still = self._stills[place.still]
-        scale = np.exp(rng.uniform(np.log(0.6), np.log(1.3)))
+        still, size = self._stills[place.still], (self._side, self._side)
+        if self._evens_sizes:
+            scale = patch_scale(place.diameter) * np.exp(rng.uniform(-0.3, 0.2))
+        else:
+            scale = np.exp(rng.uniform(np.log(0.55), np.log(1.3)))
         turn = cv2.getRotationMatrix2D((0, 0), rng.uniform(-12, 12), scale)[:, :2]
         turn = turn * [rng.choice([-1, 1]), rng.uniform(0.9, 1.1)]
         spot = self._side / 2 + rng.uniform(-self._jitter, self._jitter, 2)
         # OpenCV counts from the centres of pixels, and boxes from their corners.
         matrix = np.column_stack([turn, spot - 0.5 - turn @ (place.centre - 0.5)])
-        pixels = cv2.warpAffine(still.pixels, matrix, (self._side, self._side))
+        pixels = cv2.warpAffine(still.pixels, matrix, size)
+        change = None if still.change is None else cv2.warpAffine(still.change, matrix, size)
         middles = (centres(still.boxes_xyxy) - place.centre) @ turn.T + spot
         half = sizes(still.boxes_xyxy) * scale / 2
         boxes = np.hstack([middles - half, middles + half])
         seen = ((boxes[:, 2:] > 0) & (boxes[:, :2] < self._side)).all(1)
-        return Crop(pixels, boxes[seen], still.kinds[seen]), spot
+        return Still(pixels, boxes[seen], still.kinds[seen], still.group, change), spot
 
 
 def redden(crop: Crop, rng: np.random.Generator) -> None:
@@ -125,7 +155,8 @@ def redden(crop: Crop, rng: np.random.Generator) -> None:
     crop.pixels = cv2.cvtColor(cv2.merge([hue, saturation, value]), cv2.COLOR_HSV2RGB)
 
 
-def _finish(tile: Crop, rng: np.random.Generator, reddened: bool = False) -> Crop:
+def _finish(tile: Still, rng: np.random.Generator, reddened: bool = False) -> Crop:
+    change = training_change(tile, rng)
     inside = Crop(tile.pixels, tile.boxes_xyxy.clip(0), tile.kinds)
     # Balls are reddened about as often as decoys are, or redness would speak against a ball.
     if reddened or rng.random() < (0.35 if Kind.BALL in tile.kinds else 0.05):
@@ -133,18 +164,12 @@ def _finish(tile: Crop, rng: np.random.Generator, reddened: bool = False) -> Cro
         inside.pixels = tile.pixels
     elif rng.random() < 0.4:
         recolour(inside, rng)
-    if rng.random() < 0.15:
+    if rng.random() < 0.1:
         letter(inside, rng)
     hsv = cv2.cvtColor(inside.pixels, cv2.COLOR_RGB2HSV)
     hsv[..., 0] = (hsv[..., 0].astype(np.int16) + round(rng.normal(1.5, 3.5))) % 180
-    return Crop(degrade(cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB), rng), tile.boxes_xyxy, tile.kinds)
-
-
-def _diameter(tile: Crop, rng: np.random.Generator) -> float:
-    heights = sizes(tile.boxes_xyxy[tile.kinds == Kind.PLAYER])[:, 1]
-    if not len(heights):
-        return rng.uniform(9, 20)
-    return float(np.clip(heights.max() * rng.uniform(0.12, 0.17), 9, 40))
+    pixels = degrade(cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB), rng)
+    return Crop(with_change(pixels, change), tile.boxes_xyxy, tile.kinds)
 
 
 def _draw_ball(rng: np.random.Generator) -> np.ndarray:

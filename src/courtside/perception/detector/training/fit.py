@@ -3,8 +3,11 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
+
+from torch import nn
 
 from courtside.cache.labels import Kind
 from courtside.corpus.labelled_pictures import LabelledPicture
@@ -14,9 +17,8 @@ from courtside.perception.detector.training.fit_ball import fit_ball
 from courtside.perception.detector.training.fit_boxes import fit_boxes
 from courtside.perception.detector.training.fit_map import fit_map
 from courtside.perception.detector.training.run import Run
+from courtside.perception.detector.training.stills import Still
 from courtside.perception.detector.weights import CourtWeights, Part
-
-FITS = {Part.BOXES: fit_boxes, Part.MAP: fit_map, Part.BALL: fit_ball}
 
 
 def fit_detector(
@@ -31,10 +33,11 @@ def fit_detector(
     *,
     further: bool,
     paper: bool = False,
+    frames: Sequence[Still] = (),
 ) -> None:
     """Train the parts in `steps`, afresh or `further` from `base`, and copy the rest from it.
 
-    With `paper`, the map has the first paper's schedule.
+    With `paper`, the map has the first paper's schedule. `frames` of videos teach only the ball.
     """
     if paper and (further or Part.MAP not in steps):
         raise CourtsideError(
@@ -46,10 +49,18 @@ def fit_detector(
     source = {"seed": seed, "labels": hashlib.sha256(labels).hexdigest()}
     groups = {picture.group for picture in pictures}
     folder = output.with_suffix(".resume")
+    fits: dict[Part, Callable[[Sequence[LabelledPicture], Run], dict[str, nn.Module]]] = {
+        Part.BOXES: fit_boxes,
+        Part.MAP: fit_map,
+        Part.BALL: partial(fit_ball, frames=frames),
+    }
     for part in (part for part in Part if part in steps):
         record = source | {"steps": steps[part], "groups": sorted(groups)}
         if part == Part.BOXES:
             record["batch"] = batch
+        if part == Part.BALL and frames:
+            balls = b"".join(frame.boxes_xyxy.tobytes() for frame in frames)
+            record["video_labels"] = hashlib.sha256(balls).hexdigest()
         if part == Part.MAP and paper:
             record["recipe"] = "paper"
         if further:
@@ -61,7 +72,7 @@ def fit_detector(
         run = Run(
             folder, recipe, place, seed, steps[part], weights, further, batch, threads - 1, paper
         )
-        weights.put(FITS[part](pictures, run))
+        weights.put(fits[part](pictures, run))
     weights.write(output)
     shutil.rmtree(folder)
 

@@ -1,17 +1,25 @@
 """Fitting the ball's spotter and judge, each on the mistakes that were made before it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, pad
+from tqdm import tqdm
 
 from courtside.cache.labels import Kind
 from courtside.corpus.labelled_pictures import LabelledPicture
-from courtside.perception.detector.ball_networks import BallJudge, BallSpotter
-from courtside.perception.detector.ball_places import PATCH, TYPICAL_DIAMETER_PIXELS, read_places
+from courtside.perception.detector.ball_networks import BallJudge, BallSpotter, load_ball_network
+from courtside.perception.detector.ball_places import (
+    PATCH,
+    SPOTTER_STRIDE,
+    TYPICAL_DIAMETER_PIXELS,
+    padded,
+    read_places,
+)
+from courtside.perception.detector.change import with_change
 from courtside.perception.detector.grid import STRIDE
 from courtside.perception.detector.training.augment import Crop, cut_out_balls, degrade
 from courtside.perception.detector.training.ball_tiles import Place, TileSampler, redden
@@ -19,7 +27,7 @@ from courtside.perception.detector.training.loss import focal_loss
 from courtside.perception.detector.training.run import Run
 from courtside.perception.detector.training.stills import (
     Still,
-    load_still,
+    load_ball_still,
     simulated_moment,
     simulated_still,
 )
@@ -27,36 +35,48 @@ from courtside.perception.features.backbone import Backbone
 from courtside.perception.geometry import centres, sizes
 from courtside.weights.catalog import RESNET18
 
-REAL, PASTED, PASTED_DECOYS, DECOYS = 9, 4, 1, 18
+REAL, PASTED, PASTED_DECOYS, DECOYS = 11, 4, 1, 16
 """The tiles of a batch."""
 
-SPOTTER_TILE_PIXELS = 64
-DECOYS_PER_PICTURE = 32
-SIMULATED_SHARE = 0.04
+SPOTTER_TILE_PIXELS, MIN_STILL_PIXELS = 96, 48
+DECOYS_PER_PICTURE, PIXELS_PER_DECOY = 16, 5000
+SIMULATED_SHARE = 0.02
+MAX_DECOY_BELIEF = 0.5
+"""The decoys that are believed most are balls that nobody labelled."""
 
 
-def fit_ball(pictures: Sequence[LabelledPicture], run: Run) -> dict[str, nn.Module]:
+def fit_ball(
+    pictures: Sequence[LabelledPicture], run: Run, frames: Iterable[Still] = ()
+) -> dict[str, nn.Module]:
+    """`frames` are from videos, and show what a ball's motion really looks like."""
+    rng = np.random.default_rng([run.seed, 2])
     simulated = range(round(SIMULATED_SHARE * len(pictures)))
-    stills = [load_still(picture) for picture in pictures]
+    # Where no ball is labelled it has often been overlooked, and must not be taught as none.
+    stills = [load_ball_still(picture, rng) for picture in pictures if Kind.BALL in picture.kinds]
+    stills = [s for s in stills if min(s.pixels.shape[:2]) >= MIN_STILL_PIXELS] or stills
+    stills += frames
     stills += [simulated_still(*simulated_moment(number)) for number in simulated]
     cut_outs = [ball for picture in pictures for ball in cut_out_balls(picture)]
     torch.manual_seed(run.seed)
     spotter, judge = BallSpotter(), BallJudge()
-    judge.resnet = Backbone(RESNET18.fetch(), layers=(2,)).resnet.requires_grad_()
-    spotter, judge = run.start("spotter", spotter), run.start("judge", judge)
+    if run.further:
+        load_ball_network(run.weights, "spotter", spotter)
+        load_ball_network(run.weights, "judge", judge)
+    else:
+        state = Backbone(RESNET18.fetch(), layers=(2,)).resnet.state_dict()
+        state["conv1.weight"] = pad(state["conv1.weight"], (0, 0, 0, 0, 0, 1))
+        judge.resnet.load_state_dict(state)
     run.place(spotter)
 
-    tiles = TileSampler(stills, cut_outs, SPOTTER_TILE_PIXELS, jitter=16)
-    rng = np.random.default_rng([run.seed, 2])
+    tiles = TileSampler(stills, cut_outs, SPOTTER_TILE_PIXELS, jitter=24)
     easy = [tiles.anywhere(rng) for _ in range(DECOYS_PER_PICTURE * len(stills))]
     if not run.further:
         _fit_spotter("spotter-first", spotter, tiles, easy, run, -(-run.steps // 2))
-    decoys = _find_decoys(spotter, stills, tiles.probabilities, run)
-    _fit_spotter("spotter", spotter, tiles, easy[::3] + decoys, run, 3 * run.steps // 2)
-    if not run.further:
-        decoys = _find_decoys(spotter, stills, tiles.probabilities, run)
+    decoys = _find_decoys(spotter, stills, run)
+    _fit_spotter("spotter", spotter, tiles, easy[::8] + decoys, run, 3 * run.steps // 2)
 
-    _fit_judge(judge, TileSampler(stills, cut_outs, PATCH, jitter=3), decoys, run)
+    patches = TileSampler(stills, cut_outs, PATCH, jitter=3, evens_sizes=True)
+    _fit_judge(judge, patches, easy[::8] + _find_decoys(spotter, stills, run), run)
     return {"spotter": spotter, "judge": judge}
 
 
@@ -71,25 +91,27 @@ def _batch(
     return crops, torch.from_numpy(np.stack([crop.pixels for crop in crops])).to(run.device)
 
 
-def _find_decoys(
-    spotter: BallSpotter, stills: Sequence[Still], probabilities: np.ndarray, run: Run
-) -> list[Place]:
+def _find_decoys(spotter: BallSpotter, stills: Sequence[Still], run: Run) -> list[Place]:
     """The places that the spotter likes best, away from the ball."""
     decoys = []
-    for number in np.flatnonzero(probabilities).tolist():
-        still = stills[number]
+    spotter.eval()
+    for number, still in enumerate(tqdm(stills, "decoys", mininterval=5)):
         rng, reddened = np.random.default_rng([run.seed, 3, number]), number % 3 == 0
         view = Crop(still.pixels, still.boxes_xyxy, still.kinds)
         if reddened:
             redden(view, rng)
-        pixels = degrade(view.pixels, rng)
+        pixels = with_change(degrade(view.pixels, rng), still.change)
+        # Every new shape is slow once, so there are few of them.
+        pixels = padded(pixels, 4 * SPOTTER_STRIDE)
         with torch.inference_mode(), run.autocast():
             logits, boxes = spotter(torch.from_numpy(pixels)[None].to(run.device))
         heat, offsets = (output[0].float().cpu().numpy() for output in (logits.sigmoid(), boxes))
-        places = read_places(heat, offsets, DECOYS_PER_PICTURE).centres
+        wanted = min(pixels[..., 0].size // PIXELS_PER_DECOY + 1, DECOYS_PER_PICTURE)
+        places, diameters, _ = read_places(heat, offsets, wanted)
         balls = still.boxes_xyxy[still.kinds == Kind.BALL]
         away = np.linalg.norm(places[:, None] - centres(balls), axis=-1) / sizes(balls).max(1)
-        decoys += [Place(number, centre, reddened) for centre in places[away.min(1) > 1]]
+        for index in np.flatnonzero(away.min(1) > 1):
+            decoys.append(Place(number, places[index], diameters[index], reddened))
     return decoys
 
 
@@ -112,10 +134,14 @@ def spotter_targets(tile: Crop) -> np.ndarray:
 def _fit_spotter(
     name: str, spotter: BallSpotter, tiles: TileSampler, decoys: list[Place], run: Run, steps: int
 ) -> None:
+    cumulative = np.cumsum(tiles.probabilities[[place.still for place in decoys]])
+
     def losses(start: int) -> Iterator[Tensor]:
         for step in count(start):
             rng = np.random.default_rng([run.seed, 4, steps, step])
-            drawn = [decoys[n] for n in rng.integers(len(decoys), size=DECOYS)]
+            drawn = [
+                decoys[n] for n in cumulative.searchsorted(rng.random(DECOYS) * cumulative[-1])
+            ]
             crops, pixels = _batch(tiles, drawn, rng, run)
             targets = torch.from_numpy(np.stack(list(map(spotter_targets, crops)))).to(run.device)
             with run.autocast():
@@ -137,7 +163,7 @@ def _fit_judge(judge: BallJudge, tiles: TileSampler, decoys: list[Place], run: R
         belief = trained.get_buffer("belief")
         for step in count(start):
             rng = np.random.default_rng([run.seed, 5, step])
-            weight = usual * (belief.cpu().numpy() + 0.01)
+            weight = usual * (belief.cpu().numpy().clip(max=MAX_DECOY_BELIEF) + 0.01)
             drawn = rng.choice(len(decoys), DECOYS, p=weight / weight.sum())
             _, pixels = _batch(tiles, [decoys[n] for n in drawn], rng, run)
             with run.autocast():

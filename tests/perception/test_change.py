@@ -1,0 +1,100 @@
+"""The channel that shows the ball's networks what has moved, and the labels that teach it."""
+
+import json
+import re
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from footage import encode, texture
+
+from courtside.cache.records import Frames
+from courtside.corpus.ball_labels import read_ball_labels
+from courtside.errors import CourtsideError
+from courtside.perception.detector.ball_networks import (
+    FIRST_LAYERS,
+    BallJudge,
+    BallSpotter,
+    load_ball_network,
+)
+from courtside.perception.detector.change import STILL, with_changes
+from courtside.perception.detector.training.video_stills import video_stills
+from courtside.perception.detector.weights import CourtWeights
+from courtside.perception.geometry import centres
+from courtside.stages.decode import decode
+from courtside.video.reader import SampledVideo
+from courtside.weights.catalog import SHIPPED_COURT_HEAD
+
+BALL = np.array([[100, 120], [160, 90], [220, 70]])
+
+
+def panning(seed, pixels=6):
+    """A ball flies while the camera pans, under a graphic that stays."""
+    wall, pictures = texture(seed, 480, 240), []
+    for number, place in enumerate(BALL):
+        picture = wall[:, pixels * number :][:, :400].copy()
+        picture[200:, :160] = wall[:40, :160]
+        pictures.append(cv2.circle(picture, place.tolist(), 7, (255, 255, 255), cv2.FILLED))
+    return pictures
+
+
+def changes(pictures, shots=(0, 0, 0), times=(0, 0.1, 0.2)):
+    index = Frames(np.arange(3), np.array(times), np.array(shots))
+    return [change for _, change in with_changes(pictures, 0, index, 10)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_ball_has_changed_and_neither_the_wall_nor_a_graphic(seed):
+    change = changes(panning(seed))[1].astype(int) - STILL
+    before, now, after = (change[y // 2, x // 2] for x, y in BALL)
+    assert now > 120
+    assert max(before, after, np.median(change), change[103:, :77].max()) < 45
+
+
+def test_no_picture_is_compared_across_a_cut_or_with_one_that_is_far_off_or_itself():
+    assert [c is None for c in changes(panning(0), shots=(0, 1, 1))] == [True, False, False]
+    assert all(change is None for change in changes(panning(0), times=(0, 0, 0.7)))
+
+
+@pytest.mark.parametrize(("name", "network"), [("spotter", BallSpotter), ("judge", BallJudge)])
+def test_weights_that_read_only_colours_still_load_and_ignore_the_change(name, network):
+    weights = CourtWeights.read(SHIPPED_COURT_HEAD)
+    tensors = {key: value for key, value in weights.tensors.items() if ".context." not in key}
+    tensors[FIRST_LAYERS[name]] = tensors[FIRST_LAYERS[name]][:, :3]
+    loaded = load_ball_network(CourtWeights(weights.path, tensors, {}), name, network()).eval()
+    pictures = torch.from_numpy(np.dstack([texture(0, 48, 48), np.zeros((48, 48), "u1")]))
+    pictures = pictures.repeat(2, 1, 1, 1)
+    pictures[1, ..., 3] = 200
+    first, second = loaded(pictures)[0] if name == "spotter" else loaded(pictures)
+    torch.testing.assert_close(first, second)
+    if name == "spotter":
+        plain = loaded.body(((pictures - 114.0) / 58).permute(0, 3, 1, 2))
+        torch.testing.assert_close(first, loaded.heat(plain)[0, 0])
+
+
+def test_a_labelled_frame_has_its_ball_where_the_picture_changed(tmp_path):
+    video, labels = encode(tmp_path / "a.mp4", panning(0), 10), tmp_path / "balls.json"
+    labels.write_text(json.dumps({"a.mp4": [[0.1, 0.4, 0.375, 0.035]]}))
+    decode(video, tmp_path / "frames.h5")
+    source, balls = SampledVideo(video, tmp_path / "frames.h5"), read_ball_labels(labels, tmp_path)
+    [still] = video_stills(source, balls[video])
+    x, y = centres(still.boxes_xyxy[0]).astype(int)
+    assert still.pixels[y, x].min() > 230
+    assert still.change[y, x] > STILL + 120
+    with pytest.raises(CourtsideError, match=r"a\.mp4: .* at 0\.14 s, and no sample"):
+        list(video_stills(source, np.array([[0.14, 0.4, 0.375, 0.035]])))
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        ({"a.mp4": [[0.1, 160, 90, 14]]}, "at a.mp4.0.1: Input should be less than or equal to 1"),
+        ({"b.mp4": [[0.1, 0.4, 0.4, 0.1]]}, "b.mp4 is not in"),
+        ([], "at the top"),
+    ],
+)
+def test_bad_labels_name_their_file_and_the_cause(tmp_path, labels, cause):
+    (path := tmp_path / "balls.json").write_text(json.dumps(labels))
+    with pytest.raises(CourtsideError, match=rf"balls\.json.*{re.escape(cause)}"):
+        read_ball_labels(path, tmp_path)
