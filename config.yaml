@@ -50,7 +50,7 @@ segment:
   # weights: null # From `courtside train-detector`, or YOLO's .pt. null: the shipped one, or YOLO11n-seg.
   # size: 960
   # people_size: 576 # court: the size for all but the ball. thorough: 960. Raise both where players are small.
-  # interval: 0.3 # court: seconds between whole looks. In between, people are interpolated and the ball is sought near its places. thorough: 0.
+  # interval: 0.3 # court: seconds between looks for people, who are interpolated in between. thorough: 0.
   # threshold: null # The least score of a person. null: 0.4 for court, 0.3 for ultralytics.
   # classes: null # ultralytics: each class name's role (player, referee, ball, rim). null: the usual names.
   # drop_spectators: true # ultralytics: keep only the people who stand on the floor.

@@ -10,12 +10,14 @@ from courtside.basketball.actions import Action, Facts, Outcome
 from courtside.basketball.game import Player, Team
 from courtside.narration.batch import FAMILIES, collate
 from courtside.narration.cues import read_scene
+from courtside.narration.dribbles import join_dribbles
 from courtside.narration.encoder import REACH_SAMPLES
 from courtside.narration.examples import make_example
-from courtside.narration.network import GeometryNarrator, GeometryShape, Reading
+from courtside.narration.network import PIECE_SECONDS, GeometryNarrator, GeometryShape, Reading
+from courtside.narration.passes import weigh_passes
 from courtside.narration.settings import GeometrySettings
 from courtside.narration.simulated import VOCABULARY
-from courtside.narration.spotting import spot_events
+from courtside.narration.spotting import Spot, spot_events
 from courtside.narration.wording import word_play
 from courtside.settings.models import CaptionSettings
 
@@ -125,6 +127,27 @@ def test_a_device_without_float64_is_read_on_the_cpu():
         pytest.approx(0.5),
         pytest.approx(1.5),
     )
+
+
+def test_a_long_dribble_is_one_play_though_its_heat_has_a_single_peak():
+    dribble, time = FAMILIES.index(Action.DRIBBLE), torch.arange(140) / 10
+    heat, shift, length = torch.zeros(3, len(time), len(FAMILIES))
+    heat[:] = -9
+    heat[20:120, dribble] = 3 - (time[20:120] - 4).abs() / 10
+    starts, ends = (time - PIECE_SECONDS).clamp(2, 11), (time + PIECE_SECONDS).clamp(3, 12)
+    shift[:, dribble], length[:, dribble] = (starts + ends) / 2 - time, (ends - starts).log()
+    spots = spot_events(Reading(heat, shift, length, *[torch.zeros_like(heat)] * 4), 10)
+    [play] = join_dribbles(spots)
+    assert (play.start, play.end) == pytest.approx((2, 12), abs=0.2)
+
+
+@pytest.mark.parametrize(("receiver", "score"), [(0, 0.0), (1, 0.9)])
+def test_a_pass_needs_another_player_to_have_the_ball_after_it(receiver, score):
+    holder = torch.full((40, 3), -9.0)
+    holder[:15, 0] = holder[15:25, 2] = holder[25:, receiver] = 9
+    scene = SimpleNamespace(reading=SimpleNamespace(holder=holder), track=np.tile([4, 7], (40, 1)))
+    spots = [Spot(20, 2.0, 1.0, 0.9, action, {}) for action in (Action.PASS, Action.REBOUND)]
+    assert [s.score for s in weigh_passes(spots, scene)] == pytest.approx([score, 0.9], abs=0.01)
 
 
 @pytest.mark.parametrize("training", [{}, {"simulated_clips": 1}], ids=["tuned", "shipped"])

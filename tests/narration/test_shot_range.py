@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from toy_games import MADE, board, drafted, seen
 
-from courtside.narration.shot_range import find_range
+from courtside.cache.records import HoopEvents
+from courtside.narration.shot_range import find_range, flight_seconds
 
 SIDE_VIEW = {"camera": (3, -11, 1.6), "focal": 0.8, "size": (1280, 720)}
 
 
-def filmed(shooter, camera, focal, size, height=1.9, rim=3.05, share=0.9):
+def filmed(shooter, camera, focal, size, height=1.9, rim=3.05, share=0.9, flight=None):
     """The range of a player at (x, y), with the hoop at the origin."""
     forward = np.array([shooter[0] / 2, shooter[1] / 2, 2]) - camera
     right = np.cross(forward, [0, 0, 1])
@@ -30,7 +31,7 @@ def filmed(shooter, camera, focal, size, height=1.9, rim=3.05, share=0.9):
         track=np.array([[7]]), boxes=box[None, None], rim_seen=np.ones(1, bool)
     )
     hoops = SimpleNamespace(hoop_ring=np.r_[(left + right) / 2, right[0] - left[0]][None, None])
-    return find_range(people, hoops, {7: share}, size[0] / size[1])
+    return find_range(people, hoops, {7: share}, size[0] / size[1], flight)
 
 
 def told(found, action="jump_shot", **board_options):
@@ -66,6 +67,34 @@ def test_stated_points_are_right_from_any_camera():
 @pytest.mark.parametrize(("metres", "points"), [(2.5, 2), (7.0, None), (10.0, 3)])
 def test_a_shot_from_near_the_arc_stays_blank(metres, points):
     assert points_of(filmed((metres, 0), **SIDE_VIEW)) == points
+
+
+def thrown(metres, degrees):
+    """The seconds that a ball takes to a ring 0.7 m above the hands."""
+    return np.sqrt(2 * (metres * np.tan(np.radians(degrees)) - 0.7) / 9.81)
+
+
+@pytest.mark.parametrize("degrees", [46, 50, 55])
+def test_the_flights_time_settles_a_shot_from_behind_and_slow_motion_does_no_harm(degrees):
+    view = {"camera": (13, 1, 1.6), "focal": 0.8, "size": (1280, 720)}
+    flights = None, thrown(3.3, degrees), 4 * thrown(3.3, degrees)
+    points = [points_of(filmed((3.3, 0), **view, flight=flight)) for flight in flights]
+    assert points == [None, 2, None]
+    assert points_of(filmed((7.5, 0), **view, flight=thrown(7.5, degrees))) != 2
+
+
+@pytest.mark.parametrize(("arrival", "seconds"), [(6, pytest.approx(1.05)), (-9, None)])
+def test_a_flight_lasts_from_above_the_shooter_to_the_hoop(arrival, seconds):
+    samples, known = np.arange(25), np.ones(25, bool)
+    people = SimpleNamespace(
+        track=np.tile([3, 7], (25, 1)),
+        boxes=np.tile([[0.1, 0.2, 0.2, 0.4], [0.4, 0.5, 0.5, 0.7]], (25, 1, 1)),
+        ball=np.column_stack([np.full(25, 0.45), 0.49 + 0.02 * (4.5 - samples)]),
+        ball_seen=known,
+        ball_filled=~known,
+    )
+    hoop = HoopEvents(known, np.where(samples == 15, arrival, -9), np.full(25, -9))
+    assert flight_seconds(people, hoop, 7) == seconds
 
 
 def test_only_a_jump_tells_a_two_from_a_free_throw():

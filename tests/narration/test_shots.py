@@ -72,6 +72,17 @@ def test_the_hoop_decides_the_outcome_whatever_the_path_suggests(shot, tmp_path,
     assert play.outcome_probability > 0.9
 
 
+@pytest.mark.parametrize(("odds", "told"), [(1, 1), (-1, 0)])
+def test_a_shooter_who_fills_the_picture_needs_the_judge_to_agree(
+    shot, tmp_path, monkeypatch, odds, told
+):
+    monkeypatch.setattr("courtside.narration.reading.CLOSE_UP_HEIGHT", 0)
+    clip, time = shot
+    events = seen(100, [time])
+    events.arrival[events.arrival > 0] = odds
+    assert len(shots_of(narrated(tmp_path, clip, events))) == told
+
+
 def test_a_hoop_that_is_lost_as_the_ball_arrives_shows_no_miss(shot, tmp_path):
     clip, time = shot
     events = seen(100, [time], watched=slice(round(10 * time) + 2))

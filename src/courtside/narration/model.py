@@ -26,7 +26,7 @@ from courtside.training.loop import Data
 
 log = logging.getLogger(__name__)
 
-THRESHOLD = 0.4
+THRESHOLD = 0.5
 """The confidence from which events are kept, where no validation videos choose another."""
 DECODER_LR_MULTIPLIER = 15.0
 """At the rate that suits the pretrained layers, a few hundred steps teach no new words."""

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, smooth_l1_loss
 
-from courtside.basketball.actions import SHOTS
+from courtside.basketball.actions import SHOTS, Action
 from courtside.captioning.decoder import SentenceDecoder
 from courtside.captioning.search import State
 from courtside.narration.batch import FAMILIES, OUTCOMES, UNKNOWN, Example
@@ -16,6 +16,8 @@ from courtside.narration.settings import GeometrySettings
 
 NEAR_SECONDS = 0.45
 """A sample learns about each event whose middle is within this."""
+PIECE_SECONDS = 1.2
+"""A dribble's middle may be out of sight. Each of its samples learns the piece within this."""
 CONTEXT_SIZE, WORD_SIZE, DECODER_SIZE = 32, 32, 64
 HEAT_WEIGHT = 2.0
 
@@ -78,7 +80,12 @@ class GeometryNarrator(nn.Module):
         reading, is_event = self.read(batch), batch.words.any(-1)
         time = torch.arange(batch.real.shape[1], device=is_event.device) / self.shape.fps
         to_middle = batch.segments.mean(-1, keepdim=True) - time
-        near = (to_middle.abs() <= NEAR_SECONDS) & is_event[..., None] & batch.real[:, None]
+        starts, ends = batch.segments.split(1, -1)
+        is_dribble = batch.facts[..., :1] == FAMILIES.index(Action.DRIBBLE)
+        reach = torch.where(is_dribble, PIECE_SECONDS, torch.inf)
+        starts, ends = starts.maximum(time - reach), ends.minimum(time + reach)
+        near = (to_middle.abs() <= NEAR_SECONDS) | (is_dribble & (starts <= time) & (time <= ends))
+        near &= is_event[..., None] & batch.real[:, None]
         scene, event, sample = near.nonzero(as_tuple=True)
         family, kind, outcome = batch.facts[scene, event].T
         here = scene, sample, family
@@ -88,9 +95,9 @@ class GeometryNarrator(nn.Module):
         # Outside what was annotated, anything may happen.
         counts = batch.annotated | near.any(1)
         heat = binary_cross_entropy_with_logits(reading.heat[counts], wanted[counts])
-        length = batch.segments.diff()[scene, event, 0].clamp(min=0.2).log()
+        length = (ends - starts)[near].clamp(min=0.2).log()
         times = torch.stack([reading.shift[here], reading.length[here]])
-        true_times = torch.stack([to_middle[near], length])
+        true_times = torch.stack([((starts + ends) / 2 - time)[near], length])
         middles = to_middle.abs().masked_fill(~batch.real[:, None], torch.inf).argmin(-1)
         context = reading.context[is_event.nonzero()[:, 0], middles[is_event]]
         return {

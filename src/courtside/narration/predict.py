@@ -10,11 +10,12 @@ from courtside.basketball.events import Event, Play
 from courtside.basketball.game import Team
 from courtside.captioning.checkpoint import Checkpoint
 from courtside.narration.actors import find_players, find_teams
-from courtside.narration.calibration import Calibration, Evidence, shipped_calibration
+from courtside.narration.calibration import Calibration, Evidence, Fact, shipped_calibration
 from courtside.narration.dribbles import join_dribbles
 from courtside.narration.facts import decide
 from courtside.narration.footage import NO_BASKETBALL, Footage
 from courtside.narration.network import GeometryNarrator
+from courtside.narration.passes import weigh_passes
 from courtside.narration.reading import SceneReading, read_camera_shot
 from courtside.narration.scenes import FPS, VideoScenes
 from courtside.narration.shots import at_the_hoop, settle_shots, without_echoes
@@ -52,6 +53,8 @@ def narrate_with(
     for camera_shot in video.camera_shots:
         scene = read_camera_shot(trained.model, video, camera_shot)
         spots = settle_shots(spot_events(scene.reading, FPS), scene, calibration)
+        # Only simulated games teach who holds the ball.
+        spots = weigh_passes(spots, scene) if trained.model.settings.pretrained else spots
         spots = [spot for spot in spots if spot.score >= threshold]
         spots = [spot for spot in spots if _shows_play(scene, spot, needs_ball=settings.needs_ball)]
         spots = spots if keeps_echoes else without_echoes(spots)
@@ -105,7 +108,13 @@ def describe_events(
 
 def _shows_play(scene: SceneReading, spot: Spot, *, needs_ball: bool) -> bool:
     wide, ball = scene.wide[spot.samples(FPS)], scene.ball_seen[spot.samples(FPS)]
-    return spot.arrives or bool(2 * wide.sum() > len(wide) and (ball.any() or not needs_ball))
+    # A shooter can fill the picture. The narrator and the judge must then both have seen the shot.
+    is_witnessed = min(spot.evidence.get(Fact.SHOT, (0,))) > 0
+    return (
+        spot.arrives
+        or is_witnessed
+        or bool(2 * wide.sum() > len(wide) and (ball.any() or not needs_ball))
+    )
 
 
 def _plays(

@@ -1,7 +1,7 @@
 """How far a shooter stands from the hoop, by the sizes of both. It needs no lines.
 
 Many cameras and players are drawn. Each gives a distance, and counts by how well it puts the feet
-on a floor that is a rim's height under the ring.
+on a floor that is a rim's height under the ring, and by how well it suits the time that the ball flew.
 """
 
 from collections.abc import Mapping
@@ -9,9 +9,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from courtside.basketball.court import RIM_HEIGHT, RING_WIDTH
-from courtside.cache.records import Entities, Hoops
+from courtside.cache.records import Entities, HoopEvents, Hoops
 from courtside.game.sightings import Range
 from courtside.narration.places import MIN_HOLDER_SHARE
+from courtside.narration.settings import FPS
+from courtside.narration.visits import find_visits
+from courtside.perception.geometry import sizes
 
 _NORMAL = np.random.default_rng(0).normal(size=(4, 8192))
 FOCAL = np.exp(0.45 * _NORMAL[0])
@@ -24,10 +27,35 @@ MIN_FIT = 0.02
 """If fewer of the draws fit, the ring or the box is not what it is taken for."""
 QUANTILES = 0.05, 0.95
 EDGE = 0.01
+RELEASE_HEIGHTS, MIN_FLIGHT_SECONDS = 0.05, 0.3
+"""The ball has left once it is so far above the shooter's box."""
+GRAVITY, RISE_METRES, LAUNCH_ANGLE = 9.81, 0.7, np.radians(50)
+"""The rise is from there to the ring. Shots of all lengths leave at about that angle."""
+FLIGHT_SPREAD, ODD_FLIGHT_WEIGHT = 0.17, 0.02
+"""Of the logarithm of the distance. Slow motion and lobs fit no distance, and must not deny all."""
+
+
+def flight_seconds(people: Entities, hoop: HoopEvents, shooter: int) -> float | None:
+    """From the samples of a shot: how long the ball took from the hands to the hoop."""
+    is_shooter = people.track == shooter
+    boxes = (people.boxes * is_shooter[..., None]).sum(1)
+    above = (boxes[:, 1] - people.ball[:, 1]) / sizes(boxes)[:, 1].clip(1e-3) - RELEASE_HEIGHTS
+    known = is_shooter.any(1) & (people.ball_seen | people.ball_filled)
+    leaving = np.flatnonzero(known[:-1] & known[1:] & (above[:-1] < 0) & (above[1:] >= 0))
+    visit = max(find_visits(hoop), key=lambda visit: visit.arrival, default=None)
+    if not visit or visit.arrival < 0 or not len(leaving):
+        return None
+    before, after = above[leaving[0] : leaving[0] + 2]
+    seconds = visit.start - (leaving[0] + before / (before - after)) / FPS
+    return float(seconds) if seconds >= MIN_FLIGHT_SECONDS else None
 
 
 def find_range(
-    people: Entities, hoops: Hoops, holders: Mapping[int, float], aspect: float
+    people: Entities,
+    hoops: Hoops,
+    holders: Mapping[int, float],
+    aspect: float,
+    flight: float | None = None,
 ) -> Range | None:
     """From the samples in which the player stands. `holders` has each track's probability."""
     metres, weights = [], []
@@ -41,8 +69,14 @@ def find_range(
                 weights.append(share * fits / fits.sum())
     if np.sum(weights) < MIN_HOLDER_SHARE:
         return None
-    ends = np.quantile(metres, QUANTILES, weights=np.array(weights), method="inverted_cdf")
+    suits = 1 if flight is None else _suits_the_flight(np.array(metres), flight)
+    ends = np.quantile(metres, QUANTILES, weights=np.array(weights) * suits, method="inverted_cdf")
     return Range(*ends.round(2).tolist())
+
+
+def _suits_the_flight(metres: np.ndarray, seconds: float) -> np.ndarray:
+    usual = (GRAVITY * seconds**2 / 2 + RISE_METRES) / np.tan(LAUNCH_ANGLE)
+    return np.exp(-0.5 * (np.log(metres / usual) / FLIGHT_SPREAD) ** 2) + ODD_FLIGHT_WEIGHT
 
 
 def _draws(ring: np.ndarray, box: np.ndarray, aspect: float) -> tuple[np.ndarray, np.ndarray]:

@@ -18,7 +18,7 @@ from courtside.narration.predict import Narrated, narrate_with
 from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
 from courtside.narration.shirts import REACH_SECONDS, number_votes
-from courtside.narration.shot_range import find_range
+from courtside.narration.shot_range import find_range, flight_seconds
 from courtside.settings.models import CaptionSettings
 
 MIN_NAMED_SHARE = 0.7
@@ -65,9 +65,17 @@ def _sighting(narrated: Narrated, video: VideoScenes) -> Sighting:
     )
     shot_range = None
     if play.is_shot and _is_seen_to_shoot(narrated, video):
-        hoops = video.hoop(standing)[0]
-        shot_range = find_range(people, hoops, narrated.holders, video.header.aspect)
+        hoops, flight = video.hoop(standing)[0], _flight_seconds(play, video)
+        shot_range = find_range(people, hoops, narrated.holders, video.header.aspect, flight)
     return Sighting(play_in_video, (first, last), narrated.side, votes, places, shot_range)
+
+
+def _flight_seconds(play: Play, video: VideoScenes) -> float | None:
+    if play.track is None:
+        return None
+    samples = video.samples(play, SHOOTING_SECONDS[0], play.end - play.start + 0.5)
+    people = video.record("entities", Entities, samples)
+    return flight_seconds(people, video.hoop(samples)[1], play.track)
 
 
 def _is_seen_to_shoot(narrated: Narrated, video: VideoScenes) -> bool:

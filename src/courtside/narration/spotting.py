@@ -12,7 +12,7 @@ from courtside.narration.batch import FAMILIES, OUTCOMES
 from courtside.narration.calibration import Evidence, Fact, log_odds
 from courtside.narration.network import Reading
 
-MIN_PEAK = 0.05
+MIN_PEAK, MIN_PLATEAU = 0.05, 0.5
 MIN_GAP_SECONDS = {Action.PASS: 0.7, Action.DRIBBLE: 1.3}
 """Between the middles of two events of a family. For the others it is 1.2."""
 
@@ -55,7 +55,10 @@ def spot_events(reading: Reading, fps: float) -> list[Spot]:
     smooth, spots = gaussian_filter1d(heat, 0.1 * fps, axis=0, mode="nearest"), []
     for number, family in enumerate(FAMILIES):
         apart = MIN_GAP_SECONDS.get(family, 1.2) * fps if family else fps
-        for peak in find_peaks(np.pad(smooth[:, number], 1), MIN_PEAK, distance=apart)[0] - 1:
+        peaks = find_peaks(np.pad(smooth[:, number], 1), MIN_PEAK, distance=apart)[0] - 1
+        if family is Action.DRIBBLE:
+            peaks = _along_plateaus(peaks, smooth[:, number], apart)
+        for peak in peaks:
             near = _around(peak, len(heat))
             weights = heat[near, number] / heat[near, number].sum()
             middle = float(weights @ (near / fps + shift[near, number]))
@@ -94,6 +97,16 @@ def separate(spots: list[Spot], seconds: float) -> list[Spot]:
     shrunk = halves * np.minimum(np.append(room, 1), np.append(1, room)).clip(max=1)
     lengths = 2 * np.minimum(shrunk, np.minimum(middles, seconds - middles))
     return [replace(spot, length=float(n)) for spot, n in zip(kept, lengths, strict=True)]
+
+
+def _along_plateaus(peaks: np.ndarray, heat: np.ndarray, apart: float) -> np.ndarray:
+    """And more samples where the heat stays high, as it does all through a dribble."""
+    taken = np.zeros(len(heat), bool)
+    taken[peaks] = True
+    for sample in np.argsort(-heat, kind="stable")[: (heat > MIN_PLATEAU).sum()]:
+        if not taken[max(sample - round(apart) + 1, 0) : sample + round(apart)].any():
+            taken[sample] = True
+    return np.flatnonzero(taken)
 
 
 def _around(sample: int, samples: int) -> np.ndarray:
