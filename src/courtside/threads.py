@@ -9,8 +9,8 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-LEAST_AHEAD = 8
-"""Enough items to keep the threads busy while the caller writes a chunk."""
+LEAST_AHEAD = 4
+"""Items. It keeps the threads busy, and each step of a pass holds so many pictures."""
 
 
 def in_threads(

@@ -1,7 +1,7 @@
 """How far a shooter stands from the hoop, by the sizes of both. It needs no lines.
 
 Many cameras and players are drawn. Each gives a distance, and counts by how well it puts the feet
-on a floor that is a rim's height under the ring, and by how well it suits the time that the ball flew.
+on a floor that is a rim's height under the ring, and suits the time of the ball's flight.
 """
 
 from collections.abc import Mapping

@@ -32,7 +32,7 @@ def stillness(
     order = np.argsort(-scores, 1, kind="stable")[:, : (scores > 0).sum(1).max()]
     rows = np.arange(len(time))[:, None]
     score, points = scores[rows, order], centres(detections.boxes)[rows, order]
-    held = _within(points, detections, (Kind.PLAYER,), (0, 0, 1, 1)).any(-1)
+    held = _within(points, detections, (Kind.PLAYER,), (0, 0, 1, 1)).max(-1)
     motion = camera_affine[:-1] * np.diff(time)[:, None, None]
 
     hits, tries = np.zeros((2, 2, *score.shape))
@@ -65,7 +65,7 @@ def stillness(
 def on_a_head(detections: Detections) -> np.ndarray:
     """(T, boxes): a box's centre is where someone's head would be."""
     people = (Kind.PLAYER, Kind.REFEREE)
-    return _within(centres(detections.boxes), detections, people, (0.1, 0, 0.9, 0.16)).any(-1)
+    return _within(centres(detections.boxes), detections, people, (0.1, 0, 0.9, 0.16)).max(-1)
 
 
 def too_large(detections: Detections) -> np.ndarray:
