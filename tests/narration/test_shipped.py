@@ -26,7 +26,7 @@ from courtside.weights.catalog import SHIPPED_NARRATOR
 
 @pytest.fixture(scope="module")
 def scenes():
-    return clips(40)
+    return clips(60)
 
 
 def narrated(folder, **settings):

@@ -50,7 +50,7 @@ def test_the_full_stack_finds_the_light_stacks_players_rim_and_camera(
     # Like the full stack, it searches every sample.
     segment(video, frames, boxes, SegmentSettings(interval=0))
     flow(video, frames, boxes, motion)
-    track(frames, boxes, motion, entities)
+    track(frames, boxes, motion, entities, calibration=full.folder / "calibration.h5")
     light = Cache(entities).read(Entities)
     assert players.sum(1).min() >= 5
     assert abs(players.sum() - (light.role == Kind.PLAYER).sum()) <= len(players)

@@ -8,7 +8,7 @@ from courtside.errors import CourtsideError
 from courtside.files import sha256
 from courtside.settings.registry import spec_of
 from courtside.settings.section import shown
-from courtside.weights.catalog import SHIPPED_COURT_HEAD
+from courtside.weights.catalog import EARLIER_COURT_HEADS, SHIPPED_COURT_HEAD
 
 if TYPE_CHECKING:
     from courtside.captioning.checkpoint import Checkpoint
@@ -31,7 +31,7 @@ def read_provenance(model: str, folder: Path) -> tuple[dict[str, Any], dict[str,
         if backend := settings.get("backend"):
             weights = settings["weights"]
             versions[name] += f" of {backend}" + (f" with weights {weights[:8]}" if weights else "")
-            stated = None if weights == sha256(SHIPPED_COURT_HEAD) else weights
+            stated = None if weights in (sha256(SHIPPED_COURT_HEAD), *EARLIER_COURT_HEADS) else weights
             settings = {"backend": backend, "weights": stated}
         layout["fps"] = header.fps
         if section := SECTIONS.get(name):

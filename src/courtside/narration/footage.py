@@ -17,6 +17,8 @@ NO_BASKETBALL = (
 )
 SURE_RIM_SCORE, SURE_SHOT_SCORE, SHOT_VOUCHES_SECONDS, MIN_BASKETBALL_SHARE = 0.55, 0.7, 10, 0.05
 """So much of the play must have a sure hoop in view, or lie round a sure shot at one."""
+ARRIVING_SHOT_SCORE = 0.5
+"""Less will do where the judge is sure, as when a clip begins with the ball in the air."""
 SURE_RIM_SECONDS = 2.0
 """A hoop that is in view for less may have had a single look, which no other could deny."""
 MIN_BALL_SHARE, MIN_RIM_SHARE = 0.25, 0.15
@@ -47,7 +49,10 @@ class Footage:
         self.rim_is_sure += int((lasts & (hoops.hoop_score >= SURE_RIM_SCORE)).any(1).sum())
         self.rim_is_small += int((hoops.hoop_ring[in_view, 0, 2] * self.width < RING_PIXELS).sum())
         at_the_hoop = (spot for spot in spots if spot.arrives or Fact.BASKET in spot.evidence)
-        self.shots += sum(spot.score >= SURE_SHOT_SCORE for spot in at_the_hoop)
+        self.shots += sum(
+            spot.score >= (ARRIVING_SHOT_SCORE if spot.arrives else SURE_SHOT_SCORE)
+            for spot in at_the_hoop
+        )
 
     @property
     def is_basketball(self) -> bool:

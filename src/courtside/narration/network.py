@@ -20,6 +20,8 @@ PIECE_SECONDS = 1.2
 """A dribble's middle may be out of sight. Each of its samples learns the piece within this."""
 CONTEXT_SIZE, WORD_SIZE, DECODER_SIZE = 32, 32, 64
 HEAT_WEIGHT = 2.0
+VALIDATION_WORD_WEIGHT = 3.0
+"""On a few clips, spotting grows too sure before new words are learned, and would end it there."""
 
 
 class GeometryShape(BaseModel, frozen=True):
@@ -100,6 +102,7 @@ class GeometryNarrator(nn.Module):
         true_times = torch.stack([((starts + ends) / 2 - time)[near], length])
         middles = to_middle.abs().masked_fill(~batch.real[:, None], torch.inf).argmin(-1)
         context = reading.context[is_event.nonzero()[:, 0], middles[is_event]]
+        words = self._word_loss(context, batch.facts[is_event], batch.words[is_event])
         return {
             "spotting": HEAT_WEIGHT * len(FAMILIES) * heat,
             "times": smooth_l1_loss(times, true_times, reduction="sum", beta=0.1)
@@ -107,7 +110,7 @@ class GeometryNarrator(nn.Module):
             "kind": 0.3 * _where_known(reading.kind[scene, sample], kind),
             "outcome": _where_known(reading.outcome[scene, sample], outcome),
             "holder": 0.5 * _where_known(reading.holder[batch.real], batch.holder[batch.real]),
-            "words": self._word_loss(context, batch.facts[is_event], batch.words[is_event]),
+            "words": words if self.training else VALIDATION_WORD_WEIGHT * words,
         }
 
     def _word_loss(self, context: Tensor, facts: Tensor, words: Tensor) -> Tensor:

@@ -298,7 +298,7 @@ STAGES: dict[str, Stage] = {
         Stage("simulate", version=1, warm=True, cost=Cost(200, 2)),
         Stage("import_features", version=1),
         Stage("splits", version=2),
-        Stage("train", version=2, gpu=True, warm=True),
+        Stage("train", version=3, gpu=True, warm=True),
         Stage("predict", version=6, gpu=True, warm=True, cost=Cost(900, 0.03)),
         Stage("game", version=1, warm=True),
         Stage("caption", version=1, warm=True),
