@@ -10,14 +10,17 @@ from scipy.special import expit
 from simulated_caches import clips, watch_hoop, write_video
 
 from courtside.basketball.actions import Action
+from courtside.basketball.events import Play
 from courtside.cache.labels import Kind
 from courtside.cache.records import HoopEvents, Hoops
 from courtside.cache.store import stack
+from courtside.game.sightings import Sighting
 from courtside.narration.calibration import PRIOR, Fact, calibrate
 from courtside.narration.dribbles import join_dribbles
 from courtside.narration.footage import Footage
 from courtside.narration.formation import team_1_is_further_out
 from courtside.narration.shots import without_echoes
+from courtside.narration.sightings import begun_before_cuts
 from courtside.narration.spotting import Spot, separate
 from courtside.narration.visits import find_visits
 from courtside.perception.tracking.kits import Teams
@@ -81,6 +84,17 @@ def test_a_shooter_who_fills_the_picture_needs_the_judge_to_agree(
     events = seen(100, [time])
     events.arrival[events.arrival > 0] = odds
     assert len(shots_of(narrated(tmp_path, clip, events))) == told
+
+
+@pytest.mark.parametrize(
+    ("action", "end", "pass_ends", "start"),
+    [("shot", 5.5, 2, 3.65), ("shot", 5.5, 4.5, 4.5), ("shot", 6.5, 2, 5), ("rebound", 5.5, 2, 5)],
+)
+def test_a_shot_that_arrives_just_after_a_cut_begins_before_it(action, end, pass_ends, start):
+    earlier = Sighting(Play(1, pass_ends, "", action=Action.PASS), (0, 4.9))
+    later = Sighting(Play(5, end, "", action=Action(action)), (5, 9))
+    first, second = begun_before_cuts([earlier, later], 0)
+    assert (first, second.play.start, second.play.end) == (earlier, start, end)
 
 
 def test_a_hoop_that_is_lost_as_the_ball_arrives_shows_no_miss(shot, tmp_path):

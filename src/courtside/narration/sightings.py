@@ -1,5 +1,8 @@
 """A video's plays, each with the evidence for its player's number and place."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from courtside.basketball.actions import Action
@@ -19,6 +22,7 @@ from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
 from courtside.narration.shirts import REACH_SECONDS, number_votes
 from courtside.narration.shot_range import find_range, flight_seconds
+from courtside.narration.shots import AFTER_SECONDS, BEFORE_SECONDS
 from courtside.settings.models import CaptionSettings
 
 MIN_NAMED_SHARE = 0.7
@@ -26,6 +30,8 @@ MIN_NAMED_SHARE = 0.7
 STANDING_SECONDS: dict[Action | None, tuple[float, float]] = {Action.SHOT: (-0.1, 0.3)}
 """From a play's start, while its player's feet are on the floor. Otherwise, its first second."""
 SHOOTING_SECONDS = -0.3, 0.9
+CUT_SHORT_SECONDS = 1.0
+"""A shot that is over so soon after a cut was released before it."""
 
 
 def sight(
@@ -36,14 +42,26 @@ def sight(
 ) -> Narration:
     narrated, warnings = narrate_with(trained, video, settings, calibration)
     misfits = Cache(video.folder / "calibration.h5").read(CourtFits).court_misfit.sum(0).tolist()
+    sightings = (_sighting(each, video) for each in live_plays(narrated, video))
     return Narration(
-        [_sighting(each, video) for each in live_plays(narrated, video)],
+        list(begun_before_cuts(sightings, video.header.start)),
         [tuple(colour) for colour in video.kits.colours.round(1).tolist()] if video.kits else [],
         dict(zip(COURTS, misfits, strict=True)),
         "simulated_clips" not in trained.training,
         warnings,
         NO_BASKETBALL not in warnings,
     )
+
+
+def begun_before_cuts(sightings: Iterable[Sighting], earliest: float) -> Iterator[Sighting]:
+    """So that a shot's subtitle and its highlight hold the release."""
+    for sighting in sightings:
+        play, (cut, _) = sighting.play, sighting.camera_shot
+        if play.is_shot and play.end - cut < CUT_SHORT_SECONDS:
+            start = max(play.end - BEFORE_SECONDS - AFTER_SECONDS, earliest)
+            play = replace(play, start=min(round(start, 3), play.start))
+        earliest = play.end
+        yield replace(sighting, play=play)
 
 
 def _sighting(narrated: Narrated, video: VideoScenes) -> Sighting:
