@@ -31,7 +31,9 @@ def read_provenance(model: str, folder: Path) -> tuple[dict[str, Any], dict[str,
         if backend := settings.get("backend"):
             weights = settings["weights"]
             versions[name] += f" of {backend}" + (f" with weights {weights[:8]}" if weights else "")
-            stated = None if weights in (sha256(SHIPPED_COURT_HEAD), *EARLIER_COURT_HEADS) else weights
+            stated = (
+                None if weights in (sha256(SHIPPED_COURT_HEAD), *EARLIER_COURT_HEADS) else weights
+            )
             settings = {"backend": backend, "weights": stated}
         layout["fps"] = header.fps
         if section := SECTIONS.get(name):

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
 from courtside.basketball.court import CourtName
 from courtside.corpus.labelled_pictures import locate
-from courtside.errors import CourtsideError
-from courtside.files import read_json
+from courtside.corpus.validated import read_validated
 
 Row = tuple[float, float, float]
 
@@ -36,14 +35,8 @@ class CourtFrame:
 def read_court_frames(paths: Sequence[Path]) -> list[CourtFrame]:
     frames = []
     for path in paths:
-        try:
-            entries = TypeAdapter(list[_Entry]).validate_python(read_json(path))
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise CourtsideError(
-                f"{path}, at {'.'.join(map(str, first['loc'])) or 'the top'}: {first['msg']}. "
-                "Give a list, each entry with a `file`, its `court` and a 3 x 3 `homography`."
-            ) from error
+        remedy = "Give a list, each entry with a `file`, its `court` and a 3 x 3 `homography`."
+        entries = read_validated(path, TypeAdapter(list[_Entry]), remedy)
         frames += [
             CourtFrame(
                 locate(entry.file, [path.parent], path),
