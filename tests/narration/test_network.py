@@ -145,7 +145,8 @@ def test_a_long_dribble_is_one_play_though_its_heat_has_a_single_peak():
 def test_a_pass_needs_another_player_to_have_the_ball_after_it(receiver, score):
     holder = torch.full((40, 3), -9.0)
     holder[:15, 0] = holder[15:25, 2] = holder[25:, receiver] = 9
-    scene = SimpleNamespace(reading=SimpleNamespace(holder=holder), track=np.tile([4, 7], (40, 1)))
+    track = np.tile([4, 7], (40, 1))
+    scene = SimpleNamespace(reading=SimpleNamespace(holder=holder), track=track, team=0 * track)
     spots = [Spot(20, 2.0, 1.0, 0.9, action, {}) for action in (Action.PASS, Action.REBOUND)]
     assert [s.score for s in weigh_passes(spots, scene)] == pytest.approx([score, 0.9], abs=0.01)
 

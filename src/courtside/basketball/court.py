@@ -10,6 +10,7 @@ CourtName = Literal["nba", "fiba", "ncaa", "high_school"]
 Position = tuple[float, float]
 
 RIM_HEIGHT, RING_WIDTH = 3.05, 0.46
+GRAVITY = 9.81
 
 
 class Line(IntEnum):

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, TypeAdapter
 
 from courtside.corpus.labelled_pictures import locate
-from courtside.corpus.validated import read_validated
+from courtside.corpus.validation import read_validated
 
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Fraction = Annotated[float, Field(ge=0, le=1)]

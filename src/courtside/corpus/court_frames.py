@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from courtside.basketball.court import CourtName
 from courtside.corpus.labelled_pictures import locate
-from courtside.corpus.validated import read_validated
+from courtside.corpus.validation import read_validated
 
 Row = tuple[float, float, float]
 

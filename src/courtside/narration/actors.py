@@ -95,7 +95,7 @@ def find_players(
 
 def _believed_player(scene: SceneReading, spot: Spot) -> Belief:
     """The network's belief, and for a shot also where the ball's arc began."""
-    belief = _held(scene, spot.samples(FPS, HOLDING_SHARES.get(spot.family, (0, 1))))
+    belief = held_by(scene, spot.samples(FPS, HOLDING_SHARES.get(spot.family, (0, 1))))
     if spot.family is not Action.SHOT:
         return belief
     fits = release_fits(scene.people, scene.camera_affine, spot.start, scene.aspect)
@@ -115,13 +115,13 @@ def _believed_player(scene: SceneReading, spot: Spot) -> Belief:
     )
 
 
-def _held(scene: SceneReading, samples: slice) -> Belief:
+def held_by(scene: SceneReading, samples: slice) -> Belief:
     weights = scene.reading.holder[samples].softmax(-1)[:, :-1].cpu().numpy()
     return Belief(scene.track[samples], scene.team[samples], weights, len(weights))
 
 
-def _around_start(spot: Spot, seconds: tuple[float, float]) -> slice:
-    return slice(*(max(round((spot.start + s) * FPS), 0) for s in seconds))
+def samples_around(time: float, seconds: tuple[float, float]) -> slice:
+    return slice(*(max(round((time + s) * FPS), 0) for s in seconds))
 
 
 def _team_votes(
@@ -132,12 +132,12 @@ def _team_votes(
     # Only a shot shows that the hoop in view is the one under attack.
     if last.family is not Action.SHOT:
         return np.array([votes[-1], np.mean(votes), 0])
-    lately = _around_start(last, LATELY_SECONDS)
+    lately = samples_around(last.start, LATELY_SECONDS)
     if first.family in (Action.REBOUND, Action.STEAL):
         lately = slice(max(lately.start, first.sample), lately.stop)
-    lead = scene.formation[_around_start(last, FORMATION_SECONDS)]
+    lead = scene.formation[samples_around(last.start, FORMATION_SECONDS)]
     formation = 0 if np.isnan(lead).all() else 2 * np.tanh(np.nanmean(lead))
-    return np.array([votes[-1], _held(scene, lately).for_team_1(), formation])
+    return np.array([votes[-1], held_by(scene, lately).for_team_1(), formation])
 
 
 def _possessions(spots: Sequence[Spot]) -> list[list[Spot]]:

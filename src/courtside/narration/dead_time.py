@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from courtside.basketball.actions import Action
-from courtside.basketball.court import RING_WIDTH
+from courtside.basketball.court import GRAVITY, RING_WIDTH
 from courtside.basketball.events import Play
 from courtside.cache.labels import Kind
 from courtside.cache.records import CameraMotion, Entities
@@ -18,7 +18,7 @@ from courtside.perception.motion.camera import pan_so_far
 REPLAY_SECONDS = 45.0
 """A replay follows its shot within this."""
 MIN_PLAYERS, SAME_PLACE_HEIGHTS, MOVED_HEIGHTS, MIN_SAME_SHARE = 3, 0.05, 0.3, 0.5
-GRAVITY_RINGS, SLOW_GRAVITY_SHARE = 9.81 / RING_WIDTH, 0.22
+GRAVITY_RINGS, SLOW_GRAVITY_SHARE = GRAVITY / RING_WIDTH, 0.22
 """In widths of the ring. Half speed makes it a quarter, and a ball nearer the camera more."""
 MIN_FLIGHT_SAMPLES, MAX_FLIGHT_ERROR_RINGS = 10, 0.15
 MAX_RING_WIDTH = 0.25

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from courtside.basketball.actions import Action
+from courtside.narration.actors import held_by, samples_around
 from courtside.narration.calibration import Fact, log_odds
 from courtside.narration.reading import SceneReading
-from courtside.narration.settings import FPS
 from courtside.narration.spotting import Spot
 
 BEFORE_SECONDS, AFTER_SECONDS = (-0.6, 0.1), (0.0, 0.8)
@@ -17,13 +17,12 @@ BEFORE_SECONDS, AFTER_SECONDS = (-0.6, 0.1), (0.0, 0.8)
 
 def weigh_passes(spots: Sequence[Spot], scene: SceneReading) -> list[Spot]:
     """The same spots, with each pass as much less sure as one player has the ball at both ends."""
-    beliefs = scene.reading.holder.softmax(-1)[:, :-1].cpu().numpy()
 
     def holders(time: float, seconds: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
-        samples = slice(*(max(round((time + s) * FPS), 0) for s in seconds))
-        weights = beliefs[samples].ravel()
+        belief = held_by(scene, samples_around(time, seconds))
+        weights = belief.weights.ravel()
         # A faint belief must not count as a sure one.
-        return scene.track[samples].ravel(), weights / max(weights.sum(), 1)
+        return belief.tracks.ravel(), weights / max(weights.sum(), 1)
 
     def weighed(spot: Spot) -> Spot:
         passers, before = holders(spot.start, BEFORE_SECONDS)

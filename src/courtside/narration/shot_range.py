@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from courtside.basketball.court import RIM_HEIGHT, RING_WIDTH
+from courtside.basketball.court import GRAVITY, RIM_HEIGHT, RING_WIDTH
 from courtside.cache.records import Entities, HoopEvents, Hoops
 from courtside.game.sightings import Range
 from courtside.narration.places import MIN_HOLDER_SHARE
@@ -29,7 +29,7 @@ QUANTILES = 0.05, 0.95
 EDGE = 0.01
 RELEASE_HEIGHTS, MIN_FLIGHT_SECONDS = 0.05, 0.3
 """The ball has left once it is so far above the shooter's box."""
-GRAVITY, RISE_METRES, LAUNCH_ANGLE = 9.81, 0.7, np.radians(50)
+RISE_METRES, LAUNCH_ANGLE = 0.7, np.radians(50)
 """The rise is from there to the ring. Shots of all lengths leave at about that angle."""
 FLIGHT_SPREAD, ODD_FLIGHT_WEIGHT = 0.17, 0.02
 """Of the logarithm of the distance. Slow motion and lobs fit no distance, and must not deny all."""

@@ -4,9 +4,10 @@ A backend's `str()` says how it ran, and is stored with its results. It is given
 `batch_size` pictures at once, and returns one result for each. Several threads may call it.
 """
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -60,3 +61,14 @@ def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def with_neighbours(
+    items: Iterable[Item], step: int
+) -> Iterator[tuple[Item | None, Item, Item | None]]:
+    """Each between those `step` before and after it, or None beyond the ends."""
+    window: deque[Item | None] = deque([None] * 2 * step, 2 * step + 1)
+    for item in chain(items, repeat(None, step)):
+        window.append(item)
+        if (now := window[step]) is not None:
+            yield window[0], now, window[-1]

@@ -1,8 +1,7 @@
 """Video and its background -> `flow.h5`: the camera's motion, and all other motion without it."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice, repeat
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +16,7 @@ from courtside.perception.backends import load_flow_estimator
 from courtside.perception.ball.motion_blobs import Neighbour, find_motion_blobs, soften
 from courtside.perception.detector.class_map import LONGEST_SIDE
 from courtside.perception.geometry import body_heights, cell_centres
+from courtside.perception.interfaces import with_neighbours
 from courtside.perception.motion import camera
 from courtside.perception.motion.flow import velocities
 from courtside.settings.perception import FlowSettings
@@ -111,7 +111,7 @@ def _plan(
         first = first_sample(row)
         moving = velocities(pictures, index[first:], estimator, cells, compute.threads)
         given = zip(moving, detected(first), range(first, len(index)), strict=True)
-        around = _with_neighbours(in_threads(prepare, given, compute.threads), step)
+        around = with_neighbours(in_threads(prepare, given, compute.threads), step)
         return in_threads(_with_blobs, islice(around, row - first, None), compute.threads)
 
     header = derive(source.header, "flow", settings=settings)
@@ -128,16 +128,6 @@ def _plan(
         {"backend": str(estimator)},
         compute.threads,
     )
-
-
-def _with_neighbours(
-    samples: Iterable[_Sample], step: int
-) -> Iterator[tuple[_Sample | None, _Sample, _Sample | None]]:
-    window: deque[_Sample | None] = deque([None] * 2 * step, 2 * step + 1)
-    for sample in chain(samples, repeat(None, step)):
-        window.append(sample)
-        if now := window[step]:
-            yield window[0], now, window[-1]
 
 
 def _with_blobs(around: tuple[_Sample | None, _Sample, _Sample | None]) -> Row:

@@ -4,16 +4,15 @@ In a small stream, a ball is a smudge among heads and logos. Unlike most of them
 what was at its place a moment before, and from what is there a moment after.
 """
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
-from itertools import chain, repeat
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from courtside.cache.records import Frames
+from courtside.perception.interfaces import with_neighbours
 from courtside.threads import in_threads
 
 UNKNOWN, STILL = 0, 40
@@ -50,19 +49,10 @@ def with_changes(
     step, shown = neighbour_step(fps), index.source_time
 
     def around() -> Iterator[tuple[Glimpse, list[Glimpse]]]:
-        window: deque[Glimpse | None] = deque([None] * 2 * step, 2 * step + 1)
-        glimpses = chain(in_threads(Glimpse.of, pictures, threads), repeat(None, step))
-        for sample, latest in enumerate(glimpses, first - step):
-            window.append(latest)
-            if now := window[step]:
-                yield (
-                    now,
-                    [
-                        glimpse
-                        for other, glimpse in ((sample - step, window[0]), (sample + step, latest))
-                        if glimpse and is_a_neighbour(sample, other)
-                    ],
-                )
+        glimpses = with_neighbours(in_threads(Glimpse.of, pictures, threads), step)
+        for sample, (before, now, after) in enumerate(glimpses, first):
+            others = (sample - step, before), (sample + step, after)
+            yield now, [seen for other, seen in others if seen and is_a_neighbour(sample, other)]
 
     def is_a_neighbour(sample: int, other: int) -> bool:
         seconds = abs(shown[other] - shown[sample])
