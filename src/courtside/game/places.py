@@ -9,13 +9,12 @@ import numpy as np
 from courtside.basketball.actions import FIXED_POINTS, Action
 from courtside.basketball.court import COURTS, Court, CourtName, Position
 from courtside.basketball.game import GamePlay
-from courtside.game.sightings import Place, Range, Sighting
+from courtside.game.ranges import points_probabilities, reaches_the_line
+from courtside.game.sightings import Place, Sighting
 
 MIN_POINTS_PROBABILITY = 0.8
 FREE_THROW_METRES = 0.9
 """How far from the middle of the line a free throw may seem to be taken."""
-LINE_METRES = 0.4
-"""How much nearer or further than the line a free throw may be."""
 CLOSE_METRES = 4.5
 """No layup or dunk begins further out."""
 CORNER_METRES, TOP_DEGREES, UNSURE_DEGREES, FAR_METRES = 2.6, 22, 5, 4.0
@@ -41,9 +40,9 @@ def placed(
     position, action, court = places[0].position, play.action, COURTS[courts[0]]
     if not play.is_shot:
         return replace(play, position=position)
-    span = sighting.range or Range(0, np.inf)
-    spans_line = span.near - LINE_METRES <= court.free_throw_distance <= span.far + LINE_METRES
-    is_at_line, least_metres = None if spans_line or is_stopped else False, span.near
+    span = sighting.range
+    is_at_line = None if is_stopped or not span or reaches_the_line(span, court) else False
+    least_metres = span.near if span else 0
     if position and len(courts) == 1:
         out, across = court.from_basket(position, nearer_end(position, court))
         is_at_line = bool(np.hypot(out - court.free_throw_distance, across) <= FREE_THROW_METRES)
@@ -56,21 +55,21 @@ def placed(
         action = Action.SHOT
     points = FIXED_POINTS.get(action or Action.SHOT)
     # At the line, only a clock tells a field goal from a free throw. Near it, so does a jump.
-    may_be_free_throw = is_at_line or (sighting.range and spans_line and action is Action.SHOT)
-    if not points and not (may_be_free_throw and play.clock is None):
-        points = _points_from(places, span, [COURTS[name] for name in courts])
+    if not points and not (is_at_line and play.clock is None):
+        is_vague = action is Action.SHOT and play.clock is None
+        kinds = [COURTS[name] for name in courts]
+        by_range = points_probabilities(span, kinds, may_be_free_throw=is_vague) if span else {}
+        probabilities = _by_the_lines(places) or by_range
+        if by_range.get(1, 0) < 1 - MIN_POINTS_PROBABILITY:
+            sure = (n for n, p in probabilities.items() if p >= MIN_POINTS_PROBABILITY)
+            points = next(sure, None)
     return replace(play, action=action, points=points, position=position)
 
 
-def _points_from(places: Sequence[Place], span: Range, courts: Sequence[Court]) -> int | None:
-    """By the lines, or else by the range alone."""
-    if threes := [p.three_probability for p in places if p.three_probability is not None]:
-        is_three = min(threes) >= MIN_POINTS_PROBABILITY
-        is_two = max(threes) <= 1 - MIN_POINTS_PROBABILITY
-    else:
-        is_three = all(span.near > court.arc_radius for court in courts)
-        is_two = all(span.far < court.corner_three for court in courts)
-    return 3 if is_three else 2 if is_two else None
+def _by_the_lines(places: Sequence[Place]) -> dict[int, float]:
+    """The least probability of 2 and of 3 points on any of the courts."""
+    threes = [place.three_probability for place in places if place.three_probability is not None]
+    return {2: 1 - max(threes), 3: min(threes)} if threes else {}
 
 
 def on_its_side_of_the_arc(play: GamePlay, court: Court) -> GamePlay:

@@ -26,10 +26,18 @@ class Place:
 
 @dataclass(frozen=True)
 class Range:
-    """The least and the most metres that a shooter may have stood from the hoop."""
+    """How far a shooter may have stood from the hoop."""
 
-    near: float
-    far: float
+    metres: Sequence[float]
+    """Rising, and equally likely."""
+
+    @property
+    def near(self) -> float:
+        return self.metres[0]
+
+    @property
+    def far(self) -> float:
+        return self.metres[-1]
 
 
 @dataclass(frozen=True)

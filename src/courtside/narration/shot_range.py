@@ -25,7 +25,7 @@ RING_METRES, BOX_METRES = RING_WIDTH * np.exp(0.12 * _NORMAL[2]), 2.0 * np.exp(0
 FLOOR_SPREAD_METRES = 0.25
 MIN_FIT = 0.02
 """If fewer of the draws fit, the ring or the box is not what it is taken for."""
-QUANTILES = 0.05, 0.95
+QUANTILES = np.linspace(0.04, 0.96, 24)
 EDGE = 0.01
 RELEASE_HEIGHTS, MIN_FLIGHT_SECONDS = 0.05, 0.3
 """The ball has left once it is so far above the shooter's box."""
@@ -70,8 +70,8 @@ def find_range(
     if np.sum(weights) < MIN_HOLDER_SHARE:
         return None
     suits = 1 if flight is None else _suits_the_flight(np.array(metres), flight)
-    ends = np.quantile(metres, QUANTILES, weights=np.array(weights) * suits, method="inverted_cdf")
-    return Range(*ends.round(2).tolist())
+    steps = np.quantile(metres, QUANTILES, weights=np.array(weights) * suits, method="inverted_cdf")
+    return Range(steps.round(2).tolist())
 
 
 def _suits_the_flight(metres: np.ndarray, seconds: float) -> np.ndarray:

@@ -1,0 +1,34 @@
+"""What a shot is worth, from its distance alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from courtside.basketball.court import Court
+from courtside.game.sightings import Range
+
+RIM_METRES, BEYOND_ARC_METRES = (1.5, 2.5), (-0.4, 0.2, 1.2, 3.0)
+SHOTS_PER_METRE = 0.17, 0.06, 0.05, 0.16, 0.16, 0.01
+"""The share of shots in a metre at each of those distances. Most are at the rim or just behind
+the arc."""
+FREE_THROWS_PER_METRE, LINE_METRES = 0.12, 0.4
+"""How much nearer or further than the line a free throw may be."""
+
+
+def points_probabilities(
+    span: Range, courts: Sequence[Court], *, may_be_free_throw: bool
+) -> dict[int, float]:
+    """Of 1, 2 and 3 points, on any of these courts."""
+    metres, weights = np.array(span.metres), np.zeros(3)
+    for court in courts:
+        arc = (2 * court.arc_radius + court.corner_three) / 3
+        knots = np.r_[RIM_METRES, np.add(arc, BEYOND_ARC_METRES)]
+        usual = np.interp(metres, knots, SHOTS_PER_METRE)
+        at_line = may_be_free_throw & (np.abs(metres - court.free_throw_distance) <= LINE_METRES)
+        weights += FREE_THROWS_PER_METRE * at_line.sum(), *np.bincount(metres > arc, usual, 2)
+    return dict(enumerate((weights / weights.sum()).tolist(), 1))
+
+
+def reaches_the_line(span: Range, court: Court) -> bool:
+    """Whether the shooter may have stood at the free-throw line."""
+    return span.near - LINE_METRES <= court.free_throw_distance <= span.far + LINE_METRES
