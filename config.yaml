@@ -144,8 +144,8 @@ narrator:
 
 geometry:
   # pretrained: true       # false. Go on from the shipped weights, which fix the next three.
-  # cues: [rim, hands, possession]  # []. What it reads besides skeletons, boxes and the ball's path.
-  # skeletons: 1           # 1. How many players' joints it reads, nearest to the ball first.
+  # cues: [rim, bodies, possession]  # []. What it reads besides boxes and the ball's path. Or hands.
+  # skeletons: 0           # 1. How many players' joints it reads, nearest to the ball first.
   # size: 96               # 96. The width of the layers over time.
   # dropout: 0.05          # 0.05.
 

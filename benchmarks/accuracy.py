@@ -27,6 +27,7 @@ from courtside.files import atomic, read_json, sha256, write_json
 from courtside.perception.geometry import distance
 from courtside.settings.loading import load_settings
 from courtside.stages.identity import identity
+from courtside.stages.table import stages_for
 from courtside.video.fingerprint import fingerprint
 from courtside.weights.catalog import SHIPPED_NARRATOR
 
@@ -44,7 +45,6 @@ NEW_GAME, SAME_GAME, SAME_CLIP = EXPOSURES = (
 )
 SQUARE_ASPECTS = {"sequences": 16 / 9}
 """The true shape of pictures that were squeezed to squares, where it is known."""
-DETECTOR_STAGES = ("segment", "flow", "track")
 STRETCH = "quarter"
 RIGHT = "{right} of {said} said, in {labelled}"
 
@@ -156,7 +156,7 @@ def score_detector(labels: Path, kept: Path) -> Json:
     """The scores are `kept` until labels, weights, defaults or a stage's version change."""
     aspect = str(SQUARE_ASPECTS.get(labels.parent.name, 1))
     defaults = load_settings({})
-    stages = [identity(name, settings=getattr(defaults, name)) for name in DETECTOR_STAGES]
+    stages = [identity(s.name, **s.arguments(defaults)) for s in stages_for(["entities"])]
     inputs = [sha256(labels), aspect, __version__, *stages]
     if not kept.exists() or read_json(kept)["inputs"] != inputs:
         scores = output_of(*COURTSIDE, "check-detector", labels, "--square-aspect", aspect)

@@ -11,6 +11,7 @@ from courtside.basketball.events import Play
 from courtside.cache.labels import NONE, Kind
 from courtside.cache.timeline import runs
 from courtside.narration.scenes import FPS, VideoScenes
+from courtside.narration.settings import GeometrySettings
 from courtside.perception.geometry import sizes
 from courtside.perception.scene import Scene
 
@@ -21,7 +22,9 @@ def narrate_by_rules(video: VideoScenes) -> list[Play]:
     rng = np.random.default_rng(0)
     plays = []
     for samples in video.camera_shots:
-        for start, end, action, outcome in sorted(_spot(video.read(samples)), key=itemgetter(0)):
+        for start, end, action, outcome in sorted(
+            _spot(video.read(samples, GeometrySettings())), key=itemgetter(0)
+        ):
             times = (samples.start + max(start, 0)) / FPS, (samples.start + end) / FPS
             sentence = comment(action, outcome, rng)
             plays.append(Play(*times, sentence, action=action, outcome=outcome))

@@ -38,7 +38,7 @@ def write_video(folder, scenes, *, cuts=True, repeat=1):
                 np.arange(count), np.arange(count) / 10, np.full(count, number * cuts)
             ),
             "detections": Detections(entities.boxes, entities.role, entities.score, kits),
-            "flow": CameraMotion(scene.camera, affine),
+            "camera": CameraMotion(scene.camera, affine),
             "entities": entities,
             "descriptors": Descriptors(scene.skeletons, scene.slot, entities.ball_seen),
         }

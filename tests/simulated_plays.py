@@ -19,8 +19,8 @@ from courtside.cache.store import Cache
 from courtside.perception.geometry import box_iou, cell_centres, distance, look_up
 from courtside.simulation.plays import SteadyCamera, simulate_play
 from courtside.simulation.render import decoy_places, render
+from courtside.stages.camera import camera as measure_camera
 from courtside.stages.decode import decode
-from courtside.stages.flow import flow
 from courtside.stages.segment import segment
 from courtside.stages.track import track
 
@@ -93,7 +93,7 @@ def measure(seeds, folder):
         frames, boxes, motion, people = (folder / f"{seed}-{n}.h5" for n in range(4))
         decode(video, frames)
         segment(video, frames, boxes)
-        flow(video, frames, boxes, motion)
+        measure_camera(video, frames, motion)
         track(frames, boxes, motion, people)
         maps = Cache(boxes).read(ClassMap).class_map
         counts.update(grade(play, Cache(people).read(Entities), maps))

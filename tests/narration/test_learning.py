@@ -47,7 +47,7 @@ def test_fine_tuning_learns_new_words_and_keeps_what_a_fresh_model_lacks(tmp_pat
     scenes = clips(40)
     for name, part in {
         "train": scenes[:6],
-        "validation": scenes[6:8],
+        "validation": scenes[20:28],
         "test": scenes[8:20],
     }.items():
         annotation = in_other_words(write_video(tmp_path / name, part))

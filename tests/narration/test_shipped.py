@@ -138,7 +138,7 @@ def test_kits_that_match_no_named_team_get_a_warning(scenes, tmp_path):
 
 
 def test_windows_lose_and_double_nothing(scenes, tmp_path, monkeypatch):
-    write_video(tmp_path, scenes[:5], cuts=False)
+    write_video(tmp_path, scenes[:7], cuts=False)
     monkeypatch.setattr(reading, "WINDOW_SAMPLES", 10_000)
     whole = narrated(tmp_path).events
     monkeypatch.setattr(reading, "WINDOW_SAMPLES", 97)

@@ -117,11 +117,11 @@ def test_four_given_points_calibrate_every_sample(tmp_path):
         10,
     )
     with write_cache(
-        flow := tmp_path / "flow.h5", replace(Cache(frames).header), Cache(frames).time
+        camera := tmp_path / "camera.h5", replace(Cache(frames).header), Cache(frames).time
     ) as cache:
         cache.extend(CameraMotion(np.zeros((5, 2)), np.zeros((5, 2, 3))))
     settings = load_settings({"calibration": {"points": points}}).calibration
-    calibration(video, frames, flow, tmp_path / "calibration.h5", settings)
+    calibration(video, frames, camera, tmp_path / "calibration.h5", settings)
     result = Cache(tmp_path / "calibration.h5").read(Calibration)
     assert result.calibrated.all()
     misfits = Cache(tmp_path / "calibration.h5").read(CourtFits).court_misfit.sum(0)

@@ -1,8 +1,10 @@
+import cv2
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from courtside.perception.motion.camera import compensate, mean_motion, robust_motion
+from courtside.perception.motion.camera import compensate, mean_motion, robust_motion, sparse_motion
 
 
 def test_equation_5_matches_a_literal_loop():
@@ -30,3 +32,18 @@ def test_the_robust_fit_finds_pan_and_zoom_past_a_scoreboard_where_the_mean_fail
     truth = [[zoom, 0, pan - zoom / 2], [0, zoom, tilt - zoom / 2]]
     np.testing.assert_allclose(robust_motion(flow, everywhere, everywhere), truth, atol=0.005)
     assert mean_motion(flow, everywhere)[0, 2] < 0.85 * pan
+
+
+@pytest.mark.parametrize("pixels", [0, 3, -30])
+def test_a_few_points_find_the_pan_past_a_scoreboard_and_a_near_player(pixels):
+    rng = np.random.default_rng(0)
+    arena, player = (cv2.resize(rng.integers(0, 255, (30, 70), np.uint8), (600, 270)) for _ in "ab")
+    first, second = arena[:, 60:540].copy(), arena[:, 60 - pixels : 540 - pixels].copy()
+    first[50:, 200:300], second[50:, 210:310] = player[50:, :100], player[50:, :100]
+    first[230:] = second[230:] = player[230:, :480]
+    truth = [[0, 0, pixels / 480 / 0.1], [0, 0, 0]]
+    np.testing.assert_allclose(sparse_motion(first, second, 0.1), truth, atol=0.004)
+
+
+def test_a_blank_picture_has_no_camera_motion():
+    assert not sparse_motion(*np.full((2, 270, 480), 90, np.uint8), 0.1).any()

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scenes import WHITE, detections, person
+from scenes import WHITE, detections, follow, person
 
 from courtside.cache.labels import NONE, Kind
 from courtside.cache.records import RimCandidates
@@ -84,3 +84,15 @@ def test_a_users_rim_is_taken_and_its_width_is_filled_in(place, width):
     rim = given_hoop(place, stack([detections([PLAYER])] * 20), candidates, ASPECT)
     assert (rim.hoop_ring[:, 0, :2] == place[:2]).all()
     assert rim.hoop_ring[:, 0, 2] == pytest.approx(width)
+
+
+def test_the_rim_is_the_candidate_that_stays_and_not_one_that_flickers_up():
+    def rim(x, score):
+        return (x - 0.02, 0.2, x + 0.02, 0.22), Kind.RIM, score, (0, 0, 0)
+
+    samples = [[PLAYER, rim(0.7 - 0.01 * n, 0.5)] for n in range(20)] + [[PLAYER]] * 20
+    samples[5].append(rim(0.1, 0.9))
+    samples[35] = [PLAYER, rim(0.1, 0.9)]
+    entities = follow(samples, pan=-0.1)
+    assert entities.rim[:20, 0] == pytest.approx(0.7 - 0.01 * np.arange(20))
+    assert entities.rim_seen.tolist() == [True] * 20 + [False] * 20

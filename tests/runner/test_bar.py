@@ -15,7 +15,7 @@ def test_what_reads_a_due_cache_is_due_and_a_follower_counts_in_its_leader():
     assert due_costs(planned) == {}
     assert due_costs(planned | {"track": True}) == {
         "track": cost("track"),
-        "pose": cost("pose", "hoop"),
+        "hoop": cost("pose", "hoop"),
     }
 
 

@@ -1,4 +1,4 @@
-"""The eight stages, with the real networks, on rendered plays whose truth is known."""
+"""The stages, with the real networks, on rendered plays whose truth is known."""
 
 import h5py
 import numpy as np
@@ -153,19 +153,21 @@ def test_a_standing_player_has_no_flow_while_the_camera_pans(tmp_path, fps, zoom
     np.testing.assert_allclose(mean.camera[:, 0], -0.15, rtol=0.15)
 
 
-def test_a_slow_pan_and_zoom_behind_a_play_is_measured_within_5_percent(tmp_path):
+@pytest.mark.parametrize("cache", ["camera", "flow"])
+def test_a_slow_pan_and_zoom_behind_a_play_is_measured_within_5_percent(tmp_path, cache):
     play = simulate_play(105, fps=10, camera=CAMERAS[1])
     video = encode(tmp_path / "a.mp4", render(play, frames=range(20)), 10)
-    motion = extract(video, "flow")["flow"].read(CameraMotion)
+    motion = extract(video, cache)[cache].read(CameraMotion)
     assert camera_errors(play, motion.camera_affine).max() < 0.05
 
 
-def test_flow_is_per_second_where_the_frame_rate_varies(tmp_path):
+@pytest.mark.parametrize("cache", ["camera", "flow"])
+def test_motion_is_per_second_where_the_frame_rate_varies(tmp_path, cache):
     play = simulate_play(1, fps=30, camera=SteadyCamera(pan=0.15), standing=True)
     kept = np.array([0, 1, 2, 3, 4, 5, 6, 11, 16, 18, 20])
     pictures = render(play, 640, 360, frames=kept.tolist())
-    caches = extract(encode(tmp_path / "a.mkv", pictures, 30, times=kept / 30 + 7.5), "flow")
-    np.testing.assert_allclose(caches["flow"].read(CameraMotion).camera[:, 0], -0.15, rtol=0.1)
+    caches = extract(encode(tmp_path / "a.mkv", pictures, 30, times=kept / 30 + 7.5), cache)
+    np.testing.assert_allclose(caches[cache].read(CameraMotion).camera[:, 0], -0.15, rtol=0.1)
 
 
 def test_nothing_moves_or_is_followed_across_a_cut(tmp_path):
@@ -173,7 +175,8 @@ def test_nothing_moves_or_is_followed_across_a_cut(tmp_path):
     pictures = [picture for play in plays for picture in render(play, frames=range(5))]
     caches = extract(encode(tmp_path / "a.mp4", pictures, 10), "descriptors")
     assert caches["frames"].read(Frames).shot.tolist() == [0] * 5 + [1] * 5
-    assert np.abs(caches["flow"].read(CameraMotion).camera).max() < 0.005
+    for name in ("camera", "flow"):
+        assert np.abs(caches[name].read(CameraMotion).camera).max() < 0.005
     assert np.abs(caches["descriptors"].read(Descriptors).skeletons[..., 4:6]).max() < 0.02
     entities = caches["entities"].read(Entities)
     assert set(entities.track[:5].flat) & set(entities.track[5:].flat) == {NONE}

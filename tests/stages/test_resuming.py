@@ -16,6 +16,7 @@ from courtside.settings.section import Compute
 from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
 from courtside.stages.calibration import calibration
+from courtside.stages.camera import camera
 from courtside.stages.clips import clips
 from courtside.stages.flow import flow, flow_during
 from courtside.stages.hoop import hoop
@@ -28,12 +29,13 @@ from courtside.stages.segment import segment
 pytestmark = pytest.mark.usefixtures("warm")
 STAGES = {
     "detections": (segment, ["frames"]),
+    "camera": (camera, ["frames"]),
     "flow": (flow, ["frames", "detections"]),
     "poses": (pose, ["frames", "entities"]),
     "regions": (regions, ["frames", "detections", "entities"]),
     "clips": (clips, ["frames"]),
     "rims": (rims, ["frames"]),
-    "calibration": (calibration, ["frames", "flow"]),
+    "calibration": (calibration, ["frames", "camera"]),
     "hoop": (hoop, ["frames", "entities"]),
 }
 

@@ -8,7 +8,7 @@ from courtside.video.looks import Looks
 
 def looked_at(tmp_path, pictures):
     source = sampled(encode(tmp_path / "a.mp4", pictures, 10))
-    looks = Looks(source, 0.5, 2)
+    looks = Looks(source, 0.5)
     [view] = source.share([looks.view(320, 0)])
     return [sample for sample, picture in enumerate(looks.choose(view, 0)) if picture is not None]
 

@@ -19,7 +19,7 @@ for stage in VIDEO_STAGES:
         log:
             f"logs/{stage.name}/{{video}}.log",
         # A follower's own job then finds its work done.
-        priority: int(stage.cache is not None and stage.name not in FOLLOWERS)
+        priority: bool(stage.shares_decoding) + bool(stage.cache and stage.name not in FOLLOWERS)
         group:
             if_short(stage.group)
         conda:
@@ -65,7 +65,7 @@ rule fetch_weights:
     log:
         "logs/fetch/{name}.log",
     # Until it is done, only the stages that should share another's decoding could run.
-    priority: 2
+    priority: 3
     localrule: True
     conda:
         lambda wildcards: environment("." in wildcards.name)

@@ -19,7 +19,7 @@ if not IMPORTED:
         name:
             "narrate" if TELLS_GAMES else "caption"
         input:
-            [cache(name) for name in (*SETTINGS.spec.caches, *SETTINGS.spec.game_caches)],
+            [cache(name) for name in (*SETTINGS.model_caches, *SETTINGS.spec.game_caches)],
             MODEL_INPUT,
         output:
             f"{NARRATIONS}/{{video}}.json" if TELLS_GAMES else CAPTION_FILES,

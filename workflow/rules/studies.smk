@@ -64,7 +64,7 @@ def settings_of(wildcards):
 
 
 def annotated_caches(wildcards):
-    names = settings_of(wildcards).spec.caches
+    names = settings_of(wildcards).model_caches
     return caches_of(lambda: filter(ANNOTATED.__contains__, usable_videos()), names)
 
 

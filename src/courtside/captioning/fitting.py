@@ -107,9 +107,8 @@ class TrainingRun:
         return sorted({imported_fingerprint(v, a.duration or 0.0) for v, a in videos.items()})
 
     def _files(self, video: str) -> list[Path]:
-        paths = (self.caches / video / f"{name}.h5" for name in spec_of(self.name).caches)
-        # The first release made no hoop.h5, and a model can learn without one.
-        return [path for path in paths if path.name != "hoop.h5" or path.exists()]
+        first, *others = (self.caches / video / f"{name}.h5" for name in spec_of(self.name).caches)
+        return [first, *filter(Path.exists, others)]
 
     def _stamp(self) -> object:
         """What changes when any of the features do."""

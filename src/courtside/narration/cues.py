@@ -23,8 +23,8 @@ MAX_HANDOVER_SECONDS = 2.5
 """Two holders with no more between them count as following each other."""
 WRISTS = [JOINTS.index("left_wrist"), JOINTS.index("right_wrist")]
 
-PLAY_VALUES = {"": 24, "rim": 17, "hands": 13, "possession": 8}
-PLAYER_VALUES = {"": 13, "rim": 2, "hands": 3, "possession": 2}
+PLAY_VALUES = {"": 24, "rim": 17, "bodies": 8, "hands": 13, "possession": 8}
+PLAYER_VALUES = {"": 13, "rim": 2, "bodies": 0, "hands": 3, "possession": 2}
 """How many values each cue adds. Those under "" are always there."""
 
 
@@ -45,10 +45,9 @@ def width(values: dict[str, int], cues: Collection[str]) -> int:
 
 def read_scene(scene: Scene, cues: Collection[str], skeletons: int) -> Inputs:
     layout = _Layout(scene)
-    readers = {"": _basics, "rim": _rim, "hands": _hands, "possession": _possession}
-    play, players = zip(
-        *(read(layout) for name, read in readers.items() if name in ("", *cues)), strict=True
-    )
+    readers = {"rim": _rim, "bodies": _bodies, "hands": _hands, "possession": _possession}
+    chosen = _basics, *(read for name, read in readers.items() if name in cues)
+    play, players = zip(*(read(layout) for read in chosen), strict=True)
     return Inputs(
         _columns(chain(*play)),
         _columns(chain(*players)) * layout.present[..., None],
@@ -169,16 +168,7 @@ def _rim(at: _Layout) -> Values:
     return play, [_soft(from_rim, 1.0) * known[:, None]]
 
 
-def _hands(at: _Layout) -> Values:
-    scene = at.scene
-    match = scene.slot[:, None] == at.order[..., None]
-    wrists = scene.skeletons[:, :, WRISTS][np.arange(len(scene))[:, None], match.argmax(-1)]
-    seen = (wrists[..., 8] > 0) & (match.any(-1) & at.present)[..., None]
-    places, height = wrists[..., :2] @ [scene.aspect, 1j], at.height[..., None]
-    reach = np.where(seen, np.abs(places - at.ball[:, None, None]) / height, np.inf).min(-1)
-    touch = 2 * np.exp(-reach / 0.25) * at.known[:, None]
-    raised = np.where(seen, (at.centre[..., None] - places).imag / height, 0)
-    highest, lowest = 3 * raised.max(-1), 3 * raised.min(-1)
+def _bodies(at: _Layout) -> Values:
     near = at.present & at.known[:, None]
     to_ball = (at.ball - at.centre[:, 0]) / at.height[:, 0]
     running = at.nearest(at.running)[:, 0]
@@ -188,16 +178,25 @@ def _hands(at: _Layout) -> Values:
         _soft(at.outside[:, 0], 0.1),
         _soft(at.velocity - running, 1.5),
         _soft(np.abs(running), 0.7),
-        highest[:, 0],
-        lowest[:, 0],
     ]
-    play = [
-        *(value * near[:, 0] for value in nearest),
-        touch.max(1),
-        _soft(at.outside[:, 1], 0.1) * near[:, 1],
-        highest.max(1),
-        lowest.max(1),
-    ]
+    second = _soft(at.outside[:, 1], 0.1) * near[:, 1]
+    return [*(value * near[:, 0] for value in nearest), second], []
+
+
+def _hands(at: _Layout) -> Values:
+    """The bodies, and their wrists."""
+    scene = at.scene
+    match = scene.slot[:, None] == at.order[..., None]
+    wrists = scene.skeletons[:, :, WRISTS][np.arange(len(scene))[:, None], match.argmax(-1)]
+    seen = (wrists[..., 8] > 0) & (match.any(-1) & at.present)[..., None]
+    places, height = wrists[..., :2] @ [scene.aspect, 1j], at.height[..., None]
+    reach = np.where(seen, np.abs(places - at.ball[:, None, None]) / height, np.inf).min(-1)
+    touch = 2 * np.exp(-reach / 0.25) * at.known[:, None]
+    raised = np.where(seen, (at.centre[..., None] - places).imag / height, 0)
+    highest, lowest = 3 * raised.max(-1), 3 * raised.min(-1)
+    (*nearest, second), is_near = _bodies(at)[0], at.present[:, 0] & at.known
+    play = [*nearest, highest[:, 0] * is_near, lowest[:, 0] * is_near]
+    play += [touch.max(1), second, highest.max(1), lowest.max(1)]
     return play, [touch, highest, lowest]
 
 

@@ -8,7 +8,7 @@ from courtside.basketball.actions import Action
 from courtside.basketball.court import GRAVITY, RING_WIDTH
 from courtside.basketball.events import Play
 from courtside.cache.labels import Kind
-from courtside.cache.records import CameraMotion, Entities
+from courtside.cache.records import Entities
 from courtside.narration.predict import Narrated
 from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
@@ -85,7 +85,7 @@ def _is_slow(shot: Play, video: VideoScenes) -> bool:
     flying &= hoops.hoop_ring[:, 0, 2] < MAX_RING_WIDTH
     if flying.sum() < MIN_FLIGHT_SAMPLES:
         return False
-    pan = pan_so_far(video.record("flow", CameraMotion, samples).camera_affine, time)
+    pan = pan_so_far(video.camera_affine(samples), time)
     heights = (people.ball - pan)[flying, 1] / (np.median(hoops.hoop_ring[flying, 0, 2]) * aspect)
     curve = np.polyfit(time[flying], heights, 2)
     is_a_flight = np.std(heights - np.polyval(curve, time[flying])) < MAX_FLIGHT_ERROR_RINGS

@@ -90,7 +90,8 @@ class AnnotatedScenes(Dataset):
 
     def __getitem__(self, index: int) -> Example:
         video, samples = self._parts[index]
-        scene, annotation = self.videos[video].read(samples), self._annotations[video]
+        scene = self.videos[video].read(samples, self._settings)
+        annotation = self._annotations[video]
         start, end = samples.start / FPS, samples.stop / FPS
         events = [
             replace(as_play(event), start=event.start - start, end=event.end - start)

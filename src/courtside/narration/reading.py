@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from courtside.cache.labels import NONE, Kind
-from courtside.cache.records import CameraMotion, Entities, HoopEvents, Hoops
+from courtside.cache.records import Entities, HoopEvents, Hoops
 from courtside.corpus.vocabulary import Vocabulary
 from courtside.narration.batch import collate
 from courtside.narration.cues import read_scene
@@ -51,7 +51,8 @@ def read_camera_shot(model: GeometryNarrator, video: VideoScenes, samples: slice
     device, readings, columns = next(model.parameters()).device, [], []
     for start in range(samples.start, samples.stop, WINDOW_SAMPLES):
         first = max(start - MARGIN_SAMPLES, samples.start)
-        scene = video.read(slice(first, min(start + WINDOW_SAMPLES + MARGIN_SAMPLES, samples.stop)))
+        stop = min(start + WINDOW_SAMPLES + MARGIN_SAMPLES, samples.stop)
+        scene = video.read(slice(first, stop), model.settings)
         window = slice(start - first, start - first + WINDOW_SAMPLES)
         # The mirror image is the same play, and a second opinion on it.
         views = [make_example(v, model.settings, Vocabulary([])) for v in (scene, scene.mirrored())]
@@ -74,7 +75,7 @@ def read_camera_shot(model: GeometryNarrator, video: VideoScenes, samples: slice
         reading,
         *video.hoop(samples),
         video.record("entities", Entities, samples),
-        video.record("flow", CameraMotion, samples).camera_affine,
+        video.camera_affine(samples),
         video.header.aspect,
         *map(np.concatenate, zip(*columns, strict=True)),
     )

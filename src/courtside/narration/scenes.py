@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from courtside.basketball.events import Event
+from courtside.cache.labels import DESCRIPTOR_VALUES, JOINTS
 from courtside.cache.records import (
     CameraMotion,
     Descriptors,
@@ -19,17 +20,15 @@ from courtside.cache.records import (
 from courtside.cache.store import Cache, R
 from courtside.cache.timeline import runs
 from courtside.errors import CourtsideError
-from courtside.narration.settings import FPS
+from courtside.narration.settings import FPS, GeometrySettings, reads_poses
 from courtside.perception.scene import Scene
 from courtside.perception.tracking.kits import Teams
-
-CACHES = ("frames", "flow", "entities", "descriptors")
 
 
 class VideoScenes:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.caches = {name: Cache(folder / f"{name}.h5") for name in CACHES}
+        self.caches = {name: Cache(folder / f"{name}.h5") for name in ("frames", "entities")}
         self.header = header = self.caches["frames"].header
         if header.fps < FPS:
             raise CourtsideError(
@@ -65,17 +64,21 @@ class VideoScenes:
             self.caches[cache] = Cache(self.folder / f"{cache}.h5")
         return self.caches[cache].read(kind, span)[kept]
 
-    def read(self, samples: slice) -> Scene:
-        """Samples are counted at FPS."""
-        descriptors = self.record("descriptors", Descriptors, samples)
-        return Scene(
-            self.record("entities", Entities, samples),
-            descriptors.skeletons,
-            descriptors.slot,
-            self.record("flow", CameraMotion, samples).camera_affine @ [0.5, 0.5, 1],
-            self.header.aspect,
-            FPS,
-        )
+    def read(self, samples: slice, network: GeometrySettings) -> Scene:
+        """All that this network needs. Samples are counted at FPS."""
+        entities = self.record("entities", Entities, samples)
+        skeletons = np.zeros((len(entities), 0, len(JOINTS), len(DESCRIPTOR_VALUES)))
+        slot = np.zeros((len(entities), 0), int)
+        if reads_poses(dict(network)):
+            descriptors = self.record("descriptors", Descriptors, samples)
+            skeletons, slot = descriptors.skeletons, descriptors.slot
+        camera = self.camera_affine(samples) @ [0.5, 0.5, 1]
+        return Scene(entities, skeletons, slot, camera, self.header.aspect, FPS)
+
+    def camera_affine(self, samples: slice) -> np.ndarray:
+        """Caches of the first release have it only beside their flow."""
+        cache = "camera" if (self.folder / "camera.h5").exists() else "flow"
+        return self.record(cache, CameraMotion, samples).camera_affine
 
     def hoop(self, samples: slice) -> tuple[Hoops, HoopEvents]:
         """Caches of the first release have neither: any rim is sure, and none was watched."""

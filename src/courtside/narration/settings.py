@@ -1,6 +1,7 @@
 """Settings of the shipped narrator, whose name as a model is `geometry`."""
 
-from typing import Annotated, Literal, Self, get_args
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
@@ -11,19 +12,23 @@ from courtside.weights.catalog import SHIPPED_NARRATOR
 NAME = "geometry"
 FPS = 10
 """It reads this many samples a second, and thins out any more."""
-Cue = Literal["rim", "hands", "possession"]
+Cue = Literal["rim", "bodies", "hands", "possession"]
 
 
 def _in_order(cues: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(cue for cue in get_args(Cue) if cue in cues)
 
 
+def reads_poses(network: Mapping[str, Any]) -> bool:
+    return bool(network["skeletons"]) or "hands" in network["cues"]
+
+
 class GeometrySettings(Section):
     """The shape of the narrator that reads only positions. The defaults are the shipped one's."""
 
     pretrained: bool = True
-    cues: Annotated[tuple[Cue, ...], AfterValidator(_in_order)] = get_args(Cue)
-    skeletons: Annotated[int, Field(ge=0, le=10)] = 1
+    cues: Annotated[tuple[Cue, ...], AfterValidator(_in_order)] = ("rim", "bodies", "possession")
+    skeletons: Annotated[int, Field(ge=0, le=10)] = 0
     size: PositiveInt = 96
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.05
 
@@ -42,12 +47,13 @@ SPECS = {
     NAME: ModelSpec(
         package=__package__,
         sections={"geometry": GeometrySettings},
-        caches=("frames", "detections", "flow", "entities", "hoop", "descriptors"),
+        caches=("frames", "detections", "camera", "entities", "hoop", "descriptors"),
+        unread=lambda network: () if reads_poses(network) else ("descriptors",),
         game_caches=("calibration", "numbers"),
         recipes={
             "compact": {"training": {"epochs": 40, "learning_rate": 1e-3}},
             "paper": {
-                "geometry": {"pretrained": False, "cues": ()},
+                "geometry": {"pretrained": False, "cues": (), "skeletons": 1},
                 "training": PLAIN_ADAM | {"epochs": 300, "learning_rate": 1e-3},
             },
         },

@@ -34,8 +34,13 @@ class Boxes:
 class Detector(Protocol):
     batch_size: int
 
-    def detect(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
-        """Players, referees, rims and candidates for the ball, the most confident of each first."""
+    def detect(
+        self, pictures: Sequence[np.ndarray], changes: Sequence[np.ndarray | None] = ()
+    ) -> list[Boxes]:
+        """Players, referees, rims and candidates for the ball, the most confident of each first.
+
+        `changes` are what has moved in each picture of a video.
+        """
 
 
 class PoseEstimator(Protocol):

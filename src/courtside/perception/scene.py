@@ -12,7 +12,7 @@ from courtside.cache.records import Entities
 class Scene:
     entities: Entities
     skeletons: np.ndarray
-    """(T, 10, 17, 10), as in `descriptors.h5`."""
+    """(T, 10, 17, 10), as in `descriptors.h5`. There may be none."""
     slot: np.ndarray
     """(T, 10): each skeleton's slot in `entities`."""
     camera: np.ndarray

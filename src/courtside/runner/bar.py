@@ -86,6 +86,6 @@ def due_costs(planned: dict[str, bool]) -> dict[str, float]:
             due[stage.name] = stage
     costs = {name: stage.cost.cpu_seconds for name, stage in due.items() if stage.cost}
     for name, stage in due.items():
-        for follower in due.keys() & stage.shares_decoding:
+        for follower in costs.keys() & stage.shares_decoding if name in costs else ():
             costs[name] += costs.pop(follower)
     return costs

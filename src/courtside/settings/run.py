@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from courtside.files import read_json
 from courtside.settings.clips import ClipSettings
 from courtside.settings.data import (
     INSTANT,
@@ -195,10 +196,22 @@ class Settings(ModelSections):
         return self.spec.reads_only_clips
 
     @property
+    def network(self) -> Section:
+        """The section that shapes a network that is trained."""
+        return getattr(self, next(iter(self.spec.sections)))
+
+    @property
+    def model_caches(self) -> list[str]:
+        """Those that the checkpoint reads, or else the model that is trained."""
+        network = dict(self.network)
+        if self.checkpoint:
+            network |= read_json(self.checkpoint / "settings.json").get("network", {})
+        return [name for name in self.spec.caches if name not in self.spec.unread(network)]
+
+    @property
     def training_arguments(self) -> dict[str, Any]:
         """All that decides a trained model besides its name and its data."""
-        network = getattr(self, next(iter(self.spec.sections)))
-        shared = {"network": network, "training": self.training, "seed": self.seed}
+        shared = {"network": self.network, "training": self.training, "seed": self.seed}
         return shared | self.spec.options(self)
 
     @property

@@ -31,6 +31,8 @@ class ModelSpec:
     """Its sections of the settings. The first shapes the network."""
     caches: tuple[str, ...]
     """Those that it reads. With only `clips`, imported features will do too."""
+    unread: Callable[[Mapping[str, Any]], tuple[str, ...]] = lambda _: ()
+    """A network's settings -> those of the `caches` that it does without."""
     game_caches: tuple[str, ...] = ()
     """If its plays have facts, and so make a game: those that it reads for players and places."""
     recipes: Mapping[str, Sections] = field(default_factory=dict)

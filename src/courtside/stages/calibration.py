@@ -37,12 +37,12 @@ _load = kept_loaded(LineFinder)
 def calibration(
     video: Path,
     frames: Path,
-    flow: Path,
+    camera: Path,
     output: Path,
     settings: CalibrationSettings = CalibrationSettings(),
     compute: Compute = Compute(),
 ) -> Work:
-    """Its parts hold each picture's own fits. `flow` is read only at the end, to steady them."""
+    """Its parts hold each picture's own fits. `camera` is read only at the end, to steady them."""
     source = SampledVideo(video, frames)
     parts = Parts(
         output, derive(source.header, "calibration", settings=settings), source.time, [frames]
@@ -51,7 +51,7 @@ def calibration(
     def finish(parts: Parts) -> None:
         fits = stack(row for part in parts.caches() for row in part.samples(CourtFits))
         if not settings.points:
-            _steady(fits, source, Cache(flow).read(CameraMotion).camera_affine)
+            _steady(fits, source, Cache(camera).read(CameraMotion).camera_affine)
         best = fits.court_homography[:, fits.court_misfit.sum(0).argmin()]
         with write_cache(output, parts.header, source.time) as cache:
             cache.extend(Calibration(best, np.linalg.det(best) > 0))

@@ -1,4 +1,4 @@
-"""Video and its background -> `flow.h5`: the camera's motion, and all other motion without it."""
+"""Video and its background -> `flow.h5`: dense flow, without the camera's motion."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -13,12 +13,13 @@ from courtside.cache.parts import Parts
 from courtside.cache.records import CameraMotion, ClassMap, Detections, FlowField
 from courtside.cache.store import Cache, Header, Row
 from courtside.perception.backends import load_flow_estimator
-from courtside.perception.ball.motion_blobs import Neighbour, find_motion_blobs, soften
 from courtside.perception.detector.class_map import LONGEST_SIDE
 from courtside.perception.geometry import body_heights, cell_centres
 from courtside.perception.interfaces import with_neighbours
 from courtside.perception.motion import camera
+from courtside.perception.motion.blobs import Neighbour, find_motion_blobs, soften
 from courtside.perception.motion.flow import velocities
+from courtside.perception.motion.pairs import first_needed
 from courtside.settings.perception import FlowSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
@@ -92,8 +93,7 @@ def _plan(
 
     def first_sample(row: int) -> int:
         """A row rests on the sample `step` earlier, and that one on the frame before its own."""
-        frame = index.source_frame[max(row - step, 0)]
-        return max(int(np.searchsorted(index.source_frame, frame)) - 1, 0)
+        return first_needed(index, max(row - step, 0))
 
     def prepare(given: tuple[Any, tuple[Detections, ClassMap], int]) -> _Sample:
         (picture, velocity), (boxes, classes), sample = given

@@ -19,9 +19,6 @@ from courtside.video.looks import Looks
 from courtside.video.reader import SampledVideo
 from courtside.weights.catalog import SHIPPED_RIM_FINDER
 
-LATER_STEP = 2
-"""Once rims have been found, the camera's motion carries them well for two intervals."""
-
 _load = kept_loaded(RimFinder)
 
 
@@ -35,7 +32,7 @@ def rims(
 ) -> Work:
     source = SampledVideo(video, frames)
     finder = _load(settings.weights or SHIPPED_RIM_FINDER, compute)
-    looks = Looks(source, settings.interval, LATER_STEP)
+    looks = Looks(source, settings.interval)
 
     def look(picture: np.ndarray | None) -> RimCandidates:
         return NOT_LOOKED if picture is None else finder(picture)

@@ -109,7 +109,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "segment",
-        version=5,
+        version=6,
         video=True,
         caches=("frames",),
         cache="detections",
@@ -118,8 +118,18 @@ VIDEO_STAGES = (
         shipped=SHIPPED_COURT_HEAD,
         gpu=True,
         cost=Cost(500, 2.15),
-        backends={"ultralytics": Backend(Cost(1950, 7.9), version=6)},
-        shares_decoding=("clips", "flow", "rims", "scoreboard", "calibration"),
+        backends={"ultralytics": Backend(Cost(1950, 7.9), version=7)},
+        shares_decoding=("clips", "camera", "flow", "rims", "scoreboard", "calibration"),
+    ),
+    VideoStage(
+        "camera",
+        version=1,
+        video=True,
+        caches=("frames",),
+        cache="camera",
+        records={"camera_motion": records.CameraMotion},
+        settings=lambda _: {},
+        cost=Cost(200, 0.15),
     ),
     VideoStage(
         "flow",
@@ -156,9 +166,9 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "calibration",
-        version=2,
+        version=3,
         video=True,
-        caches=("frames", "flow"),
+        caches=("frames", "camera"),
         cache="calibration",
         records={"calibration": records.Calibration, "court_fits": records.CourtFits},
         shipped=SHIPPED_LINE_FINDER,
@@ -166,11 +176,32 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "track",
-        version=8,
-        caches=("frames", "detections", "flow", "rims", "calibration"),
+        version=9,
+        caches=("frames", "detections", "camera", "rims", "calibration"),
         cache="entities",
         records={"entities": records.Entities, "hoops": records.Hoops},
         cost=Cost(220, 0.09),
+    ),
+    VideoStage(
+        "hoop",
+        version=1,
+        video=True,
+        caches=("frames", "entities"),
+        cache="hoop",
+        records={"hoop_events": records.HoopEvents},
+        shipped=SHIPPED_HOOP_JUDGE,
+        cost=Cost(1600, 0.4),
+        shares_decoding=("numbers", "pose", "regions"),
+    ),
+    VideoStage(
+        "numbers",
+        version=3,
+        video=True,
+        caches=("frames", "entities"),
+        cache="numbers",
+        records={"numbers": records.Numbers},
+        shipped=SHIPPED_NUMBER_READER,
+        cost=Cost(250, 0.12),
     ),
     VideoStage(
         "pose",
@@ -182,27 +213,7 @@ VIDEO_STAGES = (
         weights=lambda run: downloads(run.pose),
         cost=Cost(320, 0.45),
         backends={"mmpose": Backend(Cost(1500, 10))},
-        shares_decoding=("regions", "numbers", "hoop"),
-    ),
-    VideoStage(
-        "hoop",
-        version=1,
-        video=True,
-        caches=("frames", "entities"),
-        cache="hoop",
-        records={"hoop_events": records.HoopEvents},
-        shipped=SHIPPED_HOOP_JUDGE,
-        cost=Cost(1600, 0.4),
-    ),
-    VideoStage(
-        "numbers",
-        version=3,
-        video=True,
-        caches=("frames", "entities"),
-        cache="numbers",
-        records={"numbers": records.Numbers},
-        shipped=SHIPPED_NUMBER_READER,
-        cost=Cost(250, 0.12),
+        shares_decoding=("regions",),
     ),
     VideoStage(
         "descriptors",
@@ -299,7 +310,7 @@ STAGES: dict[str, Stage] = {
         Stage("import_features", version=1),
         Stage("splits", version=2),
         Stage("train", version=3, gpu=True, warm=True),
-        Stage("predict", version=6, gpu=True, warm=True, cost=Cost(900, 0.03)),
+        Stage("predict", version=7, gpu=True, warm=True, cost=Cost(900, 0.03)),
         Stage("game", version=1, warm=True),
         Stage("caption", version=1, warm=True),
         Stage("score", version=2, warm=True),
@@ -328,7 +339,11 @@ def feature_caches(settings: Settings) -> list[str]:
 def narration_caches(settings: Settings) -> list[str]:
     """What the model reads, and the game that is made from its plays."""
     spec = settings.spec
-    return [*spec.caches, *spec.game_caches, *(["scoreboard"] if spec.game_caches else [])]
+    return [
+        *settings.model_caches,
+        *spec.game_caches,
+        *(["scoreboard"] if spec.game_caches else []),
+    ]
 
 
 def sharing_decoding(stage: VideoStage, settings: Settings) -> list[VideoStage]:

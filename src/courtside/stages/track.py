@@ -11,7 +11,6 @@ from courtside.cache.records import (
     CourtFits,
     Detections,
     Frames,
-    MotionBlobs,
     RimCandidates,
 )
 from courtside.cache.store import Cache, write_cache
@@ -26,7 +25,7 @@ from courtside.stages.identity import derive
 def track(
     frames: Path,
     detections: Path,
-    flow: Path,
+    camera: Path,
     output: Path,
     settings: TrackSettings = TrackSettings(),
     rims: Path | None = None,
@@ -35,8 +34,8 @@ def track(
     """Without `rims`, the rim is only what the detector saw. `calibration` clears the benches."""
     candidates = Cache(rims).read(RimCandidates) if rims else None
     index = Cache(frames)
-    boxes, motion = Cache(detections).read(Detections), Cache(flow).read(CameraMotion)
-    samples, motion_blobs = index.read(Frames), Cache(flow).read(MotionBlobs)
+    boxes, motion = Cache(detections).read(Detections), Cache(camera).read(CameraMotion)
+    samples = index.read(Frames)
     outside = _outside(Cache(calibration), boxes) if calibration else None
     teams, next_track = Teams.fit(boxes), 0
     with write_cache(output, derive(index.header, "track", settings=settings), index.time) as cache:
@@ -49,7 +48,6 @@ def track(
                 fps=index.header.fps,
                 aspect=index.header.aspect,
                 settings=settings,
-                motion_blobs=motion_blobs[camera_shot],
                 shown=samples.source_time[camera_shot],
                 rims=None if candidates is None else candidates[camera_shot],
                 outside=None if outside is None else outside[camera_shot],

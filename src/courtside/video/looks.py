@@ -12,20 +12,21 @@ from courtside.video.reader import SampledVideo, View
 
 FIRST_LOOKS, STILL_SECONDS = 5, 3.0
 """After so many in a camera shot, a camera that stands still is looked at only this often."""
+LATER_STEP = 2
+"""What the first looks have found, the camera's motion carries well for so many intervals."""
 THUMBNAIL_PIXELS, MIN_STILL_CORRELATION = 160, 0.7
 """Of two thumbnails' edges. Players change few of them, and a pan of one pixel changes all."""
 
 
 class Looks:
-    def __init__(self, source: SampledVideo, interval: float, later_step: int = 1) -> None:
-        """After the first looks, only every `later_step`th interval has one."""
+    def __init__(self, source: SampledVideo, interval: float) -> None:
         self._source, every = source, max(round(interval * source.header.fps), 1)
         self._number = np.full(len(source.time), -1)
         for camera_shot in runs(source.index.shot):
             numbers = self._number[camera_shot]
             numbers = numbers[min(every, len(numbers)) // 2 :: every]
             numbers[:] = range(len(numbers))
-        self._number[(self._number >= FIRST_LOOKS) & (self._number % later_step > 0)] = -1
+        self._number[(self._number >= FIRST_LOOKS) & (self._number % LATER_STEP > 0)] = -1
 
     def view(self, longest: int, first: int) -> View:
         return self._source.view_of(first + np.flatnonzero(self._number[first:] >= 0), longest)

@@ -1,14 +1,13 @@
-"""One path for the ball through a camera shot, chosen among candidates and flights."""
+"""One path for the ball through a camera shot, chosen among the candidates."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from courtside.cache.labels import NONE, Kind
-from courtside.cache.records import Detections, MotionBlobs, Record
+from courtside.cache.labels import Kind
+from courtside.cache.records import Detections, Record
 from courtside.cache.timeline import hold
 from courtside.perception.ball.decoys import on_a_head, stillness, too_large
-from courtside.perception.ball.flights import find_flights
 from courtside.perception.geometry import centres, distance
 from courtside.perception.motion.camera import pan_so_far
 
@@ -18,8 +17,8 @@ NEUTRAL_CONFIDENCE = 0.25
 RANDOM_WALK_SPEED = 0.44
 """How far the ball typically gets in a second, in picture heights, taken as a random walk."""
 
-STILLNESS_COST, MAX_STILLNESS, MAX_FLIGHT_STILLNESS = 4.0, 0.5, 0.1
-"""A stiller candidate is never the ball, or never part of a flight."""
+STILLNESS_COST, MAX_STILLNESS = 4.0, 0.5
+"""A stiller candidate is never the ball."""
 
 HEAD_COST = 0.7
 """For a candidate where someone's head is. A shooter's ball is there only briefly."""
@@ -32,9 +31,6 @@ RESTART_COST = 3.0
 
 MISS_COST = 0.15
 """For each sample that a path passes unseen."""
-
-CLUTTER_FLIGHT_SCORE = 5.0
-"""Clutter lines up into flights of about this score. Only what is above it counts for a path."""
 
 
 @dataclass(frozen=True)
@@ -51,11 +47,10 @@ def find_ball(
     camera_affine: np.ndarray,
     aspect: float,
     gap: float,
-    blobs: MotionBlobs | None = None,
 ) -> BallPath:
     """Gaps of up to `gap` seconds within one stretch of the path are filled in a straight line.
 
-    With motion `blobs`, flights are sought too, and filled along arcs. Times may be uneven.
+    Times may be uneven.
     """
     still = stillness(detections, time, camera_affine, aspect)
     usable = (detections.kind == Kind.BALL) & (still < MAX_STILLNESS)
@@ -63,26 +58,16 @@ def find_ball(
     gains = np.log(detections.score[usable] / NEUTRAL_CONFIDENCE)
     gains -= (STILLNESS_COST * still + HEAD_COST * on_a_head(detections))[usable]
     gains -= SIZE_COST * too_large(detections)[usable]
-    points, observed = centres(detections.boxes[usable]), np.ones(len(gains), bool)
-    parts = [(np.nonzero(usable)[0], points, gains, observed, np.full(len(gains), NONE))]
-    moving = usable & (still < MAX_FLIGHT_STILLNESS)
-    flights = [] if blobs is None else find_flights(detections, blobs, moving, time, pan, aspect)
-    for number, flight in enumerate(flights):
-        share = flight.seen * (flight.score - CLUTTER_FLIGHT_SCORE) / flight.seen.sum()
-        arc = np.full(len(share), number)
-        parts.append((flight.samples, flight.points, share, flight.seen, arc))
-    columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
-    order = np.argsort(columns[0], kind="stable")
-    samples, points, gains, observed, arcs = (column[order] for column in columns)
+    samples, points = np.nonzero(usable)[0], centres(detections.boxes[usable])
 
     position = np.zeros((len(detections), 2))
     seen, known = np.zeros((2, len(detections)), bool)
-    for stretch in _best_stretches(samples, points - pan[samples], gains, arcs, time, gap, aspect):
+    for stretch in _best_stretches(samples, points - pan[samples], gains, time, gap, aspect):
         on_path = samples[stretch]
         span = np.arange(on_path[0], on_path[-1] + 1)
         for axis in range(2):
             position[span, axis] = np.interp(time[span], time[on_path], points[stretch, axis])
-        seen[on_path], known[span] = observed[stretch], True
+        seen[on_path] = known[span] = True
     return BallPath(position[hold(known)], seen, known & ~seen)
 
 
@@ -90,7 +75,6 @@ def _best_stretches(
     samples: np.ndarray,
     points: np.ndarray,
     gains: np.ndarray,
-    arcs: np.ndarray,
     time: np.ndarray,
     gap: float,
     aspect: float,
@@ -108,8 +92,6 @@ def _best_stretches(
         if end > first:
             before = samples[first:end]
             moved = distance(points[first:end], points[candidate], aspect) / RANDOM_WALK_SPEED
-            # A flight has accounted for its own speed.
-            moved *= (arcs[first:end] != arcs[candidate]) | (arcs[candidate] == NONE)
             seconds = time[sample] - time[before]
             cost = moved**2 / seconds / 2 + MISS_COST * (sample - before - 1)
             through = total[first:end] - cost

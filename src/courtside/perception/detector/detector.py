@@ -51,12 +51,13 @@ class CourtDetector:
     def __str__(self) -> str:
         return f"court, {self._network}"
 
-    def detect(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
-        """Each picture on its own. In a video, the ball is better found by what has changed."""
-        results: list[Boxes] = []
+    def detect(
+        self, pictures: Sequence[np.ndarray], changes: Sequence[np.ndarray | None] = ()
+    ) -> list[Boxes]:
+        results, remaining = list[Boxes](), iter(changes)
         for _, alike in groupby(pictures, np.shape):
             sized = [resized(picture, self._settings.size) for picture in alike]
-            balls = self.find_balls([with_change(picture, None) for picture in sized])
+            balls = self.find_balls([with_change(p, next(remaining, None)) for p in sized])
             results += map(joined, self.find_people(sized), balls)
         return results
 

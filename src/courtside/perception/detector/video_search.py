@@ -1,7 +1,7 @@
 """A detector through a video: people in its key samples, and the ball in all of them."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, dropwhile, starmap
+from itertools import chain, dropwhile
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ from courtside.threads import in_threads
 class _Sample(NamedTuple):
     number: int
     picture: np.ndarray
-    change: np.ndarray | None = None
+    change: np.ndarray | None
     balls: Boxes | None = None
     row: Detected | None = None
     """Of a key sample, once the detector has run."""
@@ -45,10 +45,8 @@ class VideoSearch:
     def rows(self, pictures: Iterable[np.ndarray], first: int, threads: int) -> Iterator[Detected]:
         """The pictures from `first_sample(first)` on -> the rows from `first` on."""
         start, key = self.first_sample(first), self._latest_key(first)
-        samples: Iterable[_Sample] = starmap(_Sample, enumerate(pictures, start))
-        if isinstance(self._detector, CourtDetector):
-            moving = with_changes(pictures, start, self._index, self._fps, threads)
-            samples = (_Sample(number, *pair) for number, pair in enumerate(moving, start))
+        moving = with_changes(pictures, start, self._index, self._fps, threads)
+        samples = (_Sample(number, *pair) for number, pair in enumerate(moving, start))
         wanted = batches(dropwhile(lambda s: s.number < key, samples), self._detector.batch_size)
         around = _with_keys(chain.from_iterable(in_threads(self._detect, wanted, threads)))
         return in_threads(self._fill, dropwhile(lambda s: s[1].number < first, around), threads)
@@ -59,7 +57,8 @@ class VideoSearch:
     def _detect(self, batch: list[_Sample]) -> list[_Sample]:
         detector, keys = self._detector, [self._is_key[sample.number] for sample in batch]
         if not isinstance(detector, CourtDetector):
-            return list(map(self._as_key, batch, detector.detect([s.picture for s in batch])))
+            detected = detector.detect([s.picture for s in batch], [s.change for s in batch])
+            return list(map(self._as_key, batch, detected))
         balls = detector.find_balls([with_change(s.picture, s.change) for s in batch])
         people = iter(detector.find_people([s.picture for s in batch if self._is_key[s.number]]))
         return [

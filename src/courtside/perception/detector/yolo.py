@@ -81,8 +81,10 @@ class YoloDetector:
 
         return mix_precision(network, compute, probe)
 
-    def detect(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
-        court = self._court.detect(pictures) if self._court else [NO_BOXES] * len(pictures)
+    def detect(
+        self, pictures: Sequence[np.ndarray], changes: Sequence[np.ndarray | None] = ()
+    ) -> list[Boxes]:
+        court = self._court.detect(pictures, changes) if self._court else [NO_BOXES] * len(pictures)
         return list(map(self._combine, pictures, self._predict(pictures), court))
 
     def _predict(self, pictures: Sequence[np.ndarray]) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Estimating the camera's motion from the background's flow, and removing it.
+"""Estimating the camera's motion, from a few points or from dense flow, and removing it.
 
 A motion is a (2, 3) matrix: the background's velocity at (x, y) is `affine @ (x, y, 1)`.
 """
@@ -16,6 +16,30 @@ MIN_GRADIENT = 1.5
 MAX_RESIDUAL = 0.015
 """Background points follow the camera to within this many picture sizes a second."""
 
+GRID_STEP_PIXELS, WINDOW_PIXELS, PYRAMID_LEVELS = 26, 15, 3
+MIN_CORNER_STRENGTH = 1e-3
+"""Points on a bare floor or along a single line could be anywhere."""
+
+
+def sparse_motion(grey: np.ndarray, other: np.ndarray, seconds: float) -> np.ndarray:
+    """From a grid of points. Corners would be easier to follow, but crowd onto the scoreboard."""
+    size = np.array(grey.shape[::-1])
+    points = cell_centres(*(size[::-1] // GRID_STEP_PIXELS).clip(1)).reshape(-1, 2)
+    pixels = (points * size - 0.5).astype(np.float32)
+    moved, followed, _ = cv2.calcOpticalFlowPyrLK(
+        grey,
+        other,
+        pixels,
+        pixels.copy(),
+        winSize=(WINDOW_PIXELS, WINDOW_PIXELS),
+        maxLevel=PYRAMID_LEVELS,
+        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.01),
+        minEigThreshold=MIN_CORNER_STRENGTH,
+    )
+    kept = followed[:, 0] > 0
+    affine = _consensus(points[kept], (moved - pixels)[kept] / size / seconds)
+    return np.zeros((2, 3)) if affine is None else affine
+
 
 def mean_motion(velocity: np.ndarray, background: np.ndarray) -> np.ndarray:
     """Yu et al., Eq. 5: the mean of a (rows, columns, 2) field over the background."""
@@ -31,16 +55,20 @@ def robust_motion(velocity: np.ndarray, background: np.ndarray, textured: np.nda
     The scoreboard does not pan, so a plain mean underestimates the camera.
     """
     usable = background & textured
-    if usable.sum() < MIN_POINTS:
-        return mean_motion(velocity, background)
-    every = -(-usable.sum() // MAX_POINTS)
-    points = np.ascontiguousarray(cell_centres(*usable.shape)[usable][::every])
-    moved = points + velocity[usable][::every]
+    every = max(-(-usable.sum() // MAX_POINTS), 1)
+    affine = _consensus(cell_centres(*usable.shape)[usable][::every], velocity[usable][::every])
+    return mean_motion(velocity, background) if affine is None else affine
+
+
+def _consensus(points: np.ndarray, velocities: np.ndarray) -> np.ndarray | None:
+    if len(points) < MIN_POINTS:
+        return None
+    points, moved = np.ascontiguousarray(points), points + velocities
     fitted, _ = cv2.estimateAffine2D(
         points, moved, method=cv2.RANSAC, ransacReprojThreshold=MAX_RESIDUAL
     )
     if fitted is None:
-        return mean_motion(velocity, background)
+        return None
     # RANSAC's winner rests on three points. Reweighting settles it on all that agree.
     affine, design = fitted - np.eye(2, 3), np.column_stack([points, np.ones(len(points))])
     for _ in range(5):

@@ -4,13 +4,13 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from courtside.cache.records import Frames
 from courtside.perception.interfaces import FlowEstimator, batches
+from courtside.perception.motion.pairs import FramePair, frame_pairs
 from courtside.threads import in_threads
 
 
@@ -51,14 +51,6 @@ def _create(preset: str) -> cv2.DISOpticalFlow:
     return dis
 
 
-class _Frame(NamedTuple):
-    picture: np.ndarray
-    samples: int
-    neighbour: np.ndarray | None = None
-    """None in a camera shot of one frame."""
-    seconds_to_neighbour: float = 0.0
-
-
 def velocities(
     pictures: Iterable[np.ndarray],
     index: Frames,
@@ -66,12 +58,9 @@ def velocities(
     cells: tuple[int, int],
     threads: int = 1,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each sample's picture, and its mean velocity in (columns, rows) `cells`, in fractions/s.
+    """Each sample's picture, and its mean velocity in (columns, rows) `cells`, in fractions/s."""
 
-    A frame is compared with the next one, or with the one before it at the end of a camera shot.
-    """
-
-    def measure(batch: list[_Frame]) -> list[tuple[np.ndarray, np.ndarray]]:
+    def measure(batch: list[FramePair]) -> list[tuple[np.ndarray, np.ndarray]]:
         firsts = [frame.picture for frame in batch if frame.neighbour is not None]
         seconds = [frame.neighbour for frame in batch if frame.neighbour is not None]
         shifts, results = iter(estimator.estimate(firsts, seconds) if firsts else []), []
@@ -84,23 +73,5 @@ def velocities(
             results += [(picture, velocity)] * samples
         return results
 
-    frames = batches(_with_neighbours(pictures, index), estimator.batch_size)
+    frames = batches(frame_pairs(pictures, index), estimator.batch_size)
     return chain.from_iterable(in_threads(measure, frames, threads))
-
-
-def _with_neighbours(pictures: Iterable[np.ndarray], index: Frames) -> Iterator[_Frame]:
-    _, firsts, repeats = np.unique(index.source_frame, return_index=True, return_counts=True)
-    frames, wanted = index[firsts], set(firsts.tolist())
-    distinct = (picture for sample, picture in enumerate(pictures) if sample in wanted)
-    before, current = None, next(distinct, None)
-    for number, count in enumerate(repeats):
-        assert current is not None
-        after = next(distinct, None)
-        for other, picture in ((number + 1, after), (number - 1, before)):
-            if picture is not None and frames.shot[other] == frames.shot[number]:
-                seconds = frames.source_time[other] - frames.source_time[number]
-                yield _Frame(current, count, picture, seconds)
-                break
-        else:
-            yield _Frame(current, count)
-        before, current = current, after

@@ -3,7 +3,7 @@
 import numpy as np
 
 from courtside.cache.labels import NONE, Kind
-from courtside.cache.records import Detections, Entities, Hoops, MotionBlobs, RimCandidates
+from courtside.cache.records import Detections, Entities, Hoops, RimCandidates
 from courtside.cache.timeline import hold
 from courtside.perception.ball.path import find_ball
 from courtside.perception.motion.camera import pan_so_far
@@ -28,7 +28,6 @@ def follow_camera_shot(
     fps: float,
     aspect: float,
     settings: TrackSettings,
-    motion_blobs: MotionBlobs | None = None,
     shown: np.ndarray | None = None,
     rims: RimCandidates | None = None,
     outside: np.ndarray | None = None,
@@ -56,9 +55,9 @@ def follow_camera_shot(
     exact, first, frame = np.unique(
         time if shown is None else shown, return_index=True, return_inverse=True
     )
-    blobs = None if motion_blobs is None else motion_blobs[first]
-    gap = settings.ball_gap
-    ball = find_ball(detections[first], exact, camera_affine[first], aspect, gap, blobs)[frame]
+    ball = find_ball(detections[first], exact, camera_affine[first], aspect, settings.ball_gap)[
+        frame
+    ]
     holder = find_holders(boxes, np.where(role == Kind.PLAYER, track, NONE), ball, fps, aspect)
     if settings.rim:
         hoops = given_hoop(settings.rim, detections, rims, aspect)

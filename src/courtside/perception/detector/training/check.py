@@ -9,23 +9,19 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from courtside.cache.labels import MapClass
-from courtside.cache.records import Detections
 from courtside.cache.store import stack
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.errors import CourtsideError
 from courtside.perception.ball.path import find_ball
-from courtside.perception.detector.class_map import LONGEST_SIDE, paint_class_map
 from courtside.perception.detector.detections import record_detections
 from courtside.perception.detector.scoring import coco_map, score_ball_path, score_boxes
 from courtside.perception.interfaces import Boxes, Detector, batches
-from courtside.perception.motion.camera import robust_motion, textured_cells
-from courtside.perception.motion.flow import DisFlow
-from courtside.perception.tracking.kits import Teams
-from courtside.settings.perception import FlowSettings, SegmentSettings, TrackSettings
-from courtside.video.picture import fit, resized
+from courtside.perception.motion.camera import sparse_motion
+from courtside.settings.perception import SegmentSettings, TrackSettings
+from courtside.video.picture import resized
 
 Size = tuple[int, int]
+CAMERA_SIZE = 480
 
 
 def check_detector(
@@ -58,11 +54,14 @@ def follow_ball(
 ) -> np.ndarray:
     """(T, 2): the ball's path through one sequence, NaN where neither seen nor filled."""
     time = np.array([picture.frame for picture in pictures], float) / fps
-    pixels = [_read(picture, size, FlowSettings().size) for picture in pictures]
+    pixels = [_read(picture, size, CAMERA_SIZE) for picture in pictures]
+    greys = [
+        cv2.cvtColor(cv2.resize(p, pixels[0].shape[1::-1]), cv2.COLOR_RGB2GRAY) for p in pixels
+    ]
     detections = stack(map(record_detections, pixels, predictions))
     motion = np.zeros((len(time), 2, 3))
     for n, seconds in enumerate(np.diff(time)):
-        motion[n] = _camera_motion(pixels[n], pixels[n + 1], detections[n], seconds)
+        motion[n] = sparse_motion(greys[n], greys[n + 1], seconds)
     path = find_ball(detections, time, motion, pictures[0].aspect, TrackSettings().ball_gap)
     return np.where((path.seen | path.filled)[:, None], path.position, np.nan)
 
@@ -85,15 +84,3 @@ def _read(picture: LabelledPicture, size: Size | None, longest: int) -> np.ndarr
     if size:
         pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
     return resized(pixels, longest)
-
-
-def _camera_motion(
-    first: np.ndarray, second: np.ndarray, detections: Detections, seconds: float
-) -> np.ndarray:
-    size = first.shape[1], len(first)
-    columns, rows = fit(*size, LONGEST_SIDE)
-    [moved] = DisFlow("medium").estimate([first], [cv2.resize(second, size)])
-    velocity = cv2.resize(moved, (columns, rows), interpolation=cv2.INTER_AREA) / size / seconds
-    classes = paint_class_map(detections, Teams.fit(detections), rows, columns).argmax(-1)
-    background = classes == MapClass.BACKGROUND
-    return robust_motion(velocity, background, textured_cells(first, rows, columns))
