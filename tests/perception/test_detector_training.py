@@ -95,7 +95,9 @@ def pictures(tmp_path):
     return read_boxes([tmp_path / "boxes.json"], square_aspect=2)
 
 
-def test_augmented_boxes_stay_on_their_objects(pictures, monkeypatch):
+@pytest.mark.parametrize("close_height", [1, 0], ids=["wide views", "close photos"])
+def test_augmented_boxes_stay_on_their_objects(pictures, monkeypatch, close_height):
+    monkeypatch.setattr(augment, "CLOSE_HEIGHT", close_height)
     monkeypatch.setattr(augment, "add_scoreboard", lambda *_: None)
     sampler, checked = CropSampler(pictures), 0
     for seed in range(20):

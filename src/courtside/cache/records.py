@@ -145,6 +145,13 @@ class Scoreboard(Record):
 
 
 @dataclass(frozen=True)
+class Graphic(Record):
+    """Stored beside `Scoreboard`."""
+
+    graphic: np.ndarray = column(np.float32, "xyxy", "fraction, round the fields that were read")
+
+
+@dataclass(frozen=True)
 class Numbers(Record):
     number: np.ndarray = column(np.int8, "slot", "on the shirt; 100 for 00, -1 if not looked at")
     number_score: np.ndarray = column(np.float32, "slot", "probability", bits=8)

@@ -49,6 +49,9 @@ def train(
     further: Annotated[
         bool, typer.Option("--further", help="Go on from the base's weights, and not afresh.")
     ] = False,
+    keep: Annotated[
+        float, typer.Option(min=0, max=1, help="With --further: the base's share in the result.")
+    ] = 0.0,
     recipe: Annotated[
         Recipe, typer.Option(help="paper: the map by SGD for 100 epochs, as in Yu et al.")
     ] = Recipe.COMPACT,
@@ -95,6 +98,7 @@ def train(
         further=further,
         paper=paper,
         frames=frames,
+        keep=keep,
     )
 
 

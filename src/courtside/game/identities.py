@@ -14,7 +14,8 @@ from courtside.perception.tracking.kits import Teams, colour_distance
 from courtside.perception.tracking.team_names import kit_names
 from courtside.settings.models import Colour
 
-MIN_NUMBER_VOTES, MIN_NUMBER_SHARE = 0.7, 0.7
+MIN_NUMBER_VOTES, MIN_LISTED_VOTES, MIN_LEAD = 0.7, 0.4, 2.5
+"""A misreading seldom hits a number on the roster. The lead is over the next number's votes."""
 OFF_ROSTER_WEIGHT = 0.25
 """Most numbers that a roster lacks are misread, but it may be incomplete."""
 HALF_SEEN_WEIGHT = 0.5
@@ -49,7 +50,7 @@ def match_kits(
 
 def choose_number(votes: Mapping[str, float], rosters: Sequence[Mapping[str, str]]) -> str | None:
     """`rosters` are those of the teams that the player may be in."""
-    if rosters and all(rosters):
+    if has_rosters := bool(rosters) and all(rosters):
         listed = {number for roster in rosters for number in roster}
         # A shirt that is turned away shows only one of its digits.
         counts = defaultdict(float, votes)
@@ -66,9 +67,10 @@ def choose_number(votes: Mapping[str, float], rosters: Sequence[Mapping[str, str
         halves = set(best) & votes.keys()
         whole = votes[best] + HALF_SEEN_WEIGHT * sum(votes[digit] for digit in halves)
         votes = {number: votes[number] for number in votes.keys() - halves} | {best: whole}
-    if best and votes[best] >= max(MIN_NUMBER_VOTES, MIN_NUMBER_SHARE * sum(votes.values())):
-        return best
-    return None
+    is_listed = has_rosters and any(name_of(best, roster) for roster in rosters)
+    rival = max((count for number, count in votes.items() if number != best), default=0)
+    needed = max(MIN_LISTED_VOTES if is_listed else MIN_NUMBER_VOTES, MIN_LEAD * rival)
+    return best if best and votes[best] >= needed else None
 
 
 def name_of(number: str | None, roster: Mapping[str, str]) -> str | None:

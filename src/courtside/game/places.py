@@ -13,6 +13,8 @@ from courtside.game.ranges import points_probabilities, reaches_the_line
 from courtside.game.sightings import Place, Sighting
 
 MIN_POINTS_PROBABILITY = 0.8
+UNSURE_SHOOTER_WEIGHT = 0.85
+"""Where no one track has most of the belief, the range may be another player's."""
 FREE_THROW_METRES = 0.9
 """How far from the middle of the line a free throw may seem to be taken."""
 CLOSE_METRES = 4.5
@@ -59,7 +61,8 @@ def placed(
         is_vague = action is Action.SHOT and play.clock is None
         kinds = [COURTS[name] for name in courts]
         by_range = points_probabilities(span, kinds, may_be_free_throw=is_vague) if span else {}
-        probabilities = _by_the_lines(places) or by_range
+        trust = UNSURE_SHOOTER_WEIGHT if play.track is None else 1
+        probabilities = _by_the_lines(places) or {n: trust * by_range.get(n, 0) for n in (2, 3)}
         if by_range.get(1, 0) < 1 - MIN_POINTS_PROBABILITY:
             sure = (n for n, p in probabilities.items() if p >= MIN_POINTS_PROBABILITY)
             points = next(sure, None)

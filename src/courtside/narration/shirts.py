@@ -5,7 +5,8 @@ from collections import Counter
 import numpy as np
 
 from courtside.cache.labels import NONE
-from courtside.cache.records import Entities, Numbers
+from courtside.cache.records import Detections, Entities, Numbers
+from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
 from courtside.perception.numbers.reader import as_text
 
@@ -16,24 +17,37 @@ SURENESS_POWER = 3
 MIN_VOTE = 0.01
 TEAMMATE_RATIO = 2.0
 """A number is a teammate's who is in view too, and has so many times the votes for it."""
+MAX_KIT_DISTANCE = 0.6
+"""From 0 for a team's own colour to 1 for the other's."""
+
+
+def wears_kit(video: VideoScenes, samples: slice, side: int) -> np.ndarray:
+    """(T, slots): whether each box shows this team's kit. All do where there are no teams."""
+    people = video.record("entities", Entities, samples)
+    if not video.kits:
+        return np.ones(people.track.shape, bool)
+    detections = video.record("detections", Detections, samples)
+    apart = np.abs(people.boxes[:, :, None] - detections.boxes[:, None]).sum(-1)
+    kits = np.take_along_axis(detections.kit, apart.argmin(-1)[..., None], 1)
+    return np.abs(video.kits.team_1_probability(kits) - side) < MAX_KIT_DISTANCE
+
+
+def count_votes(numbers: Numbers, weights: np.ndarray) -> Counter[str]:
+    counted = weights > MIN_VOTE
+    sums = np.bincount(numbers.number[counted], weights[counted])
+    return Counter({as_text(int(code)): sums[code] for code in np.flatnonzero(sums)})
 
 
 def number_votes(
-    people: Entities, numbers: Numbers, wears_kit: np.ndarray, track: int, sample: int
-) -> dict[str, float]:
-    """`wears_kit` (T, slots): whether each box shows the kit of the player's team."""
+    people: Entities, numbers: Numbers, in_kit: np.ndarray, track: int, sample: int
+) -> Counter[str]:
+    """`in_kit` (T, slots): whether each box shows the kit of the player's team."""
     fading = 0.5 ** (np.abs(np.arange(len(people)) - sample) / (HALF_LIFE_SECONDS * FPS))
-    weights = numbers.number_score**SURENESS_POWER * wears_kit * fading[:, None]
-
-    def votes_of(chosen: np.ndarray) -> Counter[str]:
-        counted = chosen & (weights > MIN_VOTE)
-        sums = np.bincount(numbers.number[counted], weights[counted])
-        return Counter({as_text(int(code)): sums[code] for code in np.flatnonzero(sums)})
-
-    votes = votes_of(people.track == track)
+    weights = numbers.number_score**SURENESS_POWER * in_kit * fading[:, None]
+    votes = count_votes(numbers, weights * (people.track == track))
     now = people.track[min(sample, len(people) - 1)]
     for other in now[(now != NONE) & (now != track)]:
-        for number, count in votes_of(people.track == other).most_common(1):
+        for number, count in count_votes(numbers, weights * (people.track == other)).most_common(1):
             if count >= TEAMMATE_RATIO * votes[number]:
                 del votes[number]
-    return {number: round(float(count), 2) for number, count in votes.most_common(4)}
+    return votes

@@ -64,7 +64,7 @@ def find_range(
             ring = np.median(hoops.hoop_ring[seen.any(1), 0], 0)
             box = np.median(people.boxes[seen], 0)
             distances, fits = _draws(ring, box, aspect)
-            if box[1] > EDGE and box[3] < 1 - EDGE and fits.mean() >= MIN_FIT:
+            if box.min() > EDGE and box.max() < 1 - EDGE and fits.mean() >= MIN_FIT:
                 metres.append(distances)
                 weights.append(share * fits / fits.sum())
     if np.sum(weights) < MIN_HOLDER_SHARE:

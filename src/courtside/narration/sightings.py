@@ -1,18 +1,19 @@
 """A video's plays, each with the evidence for its player's number and place."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-
-import numpy as np
+from itertools import repeat
 
 from courtside.basketball.actions import Action
 from courtside.basketball.court import COURTS
 from courtside.basketball.events import Play, delayed
-from courtside.cache.records import CourtFits, Detections, Entities, Numbers
+from courtside.cache.records import CourtFits, Entities, Numbers
 from courtside.cache.store import Cache
 from courtside.captioning.checkpoint import Checkpoint
 from courtside.game.sightings import Narration, Sighting
 from courtside.narration.calibration import Calibration
+from courtside.narration.close_ups import close_up_votes
 from courtside.narration.dead_time import live_plays
 from courtside.narration.footage import NO_BASKETBALL
 from courtside.narration.network import GeometryNarrator
@@ -20,7 +21,7 @@ from courtside.narration.places import find_place
 from courtside.narration.predict import Narrated, narrate_with
 from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
-from courtside.narration.shirts import REACH_SECONDS, number_votes
+from courtside.narration.shirts import REACH_SECONDS, number_votes, wears_kit
 from courtside.narration.shot_range import find_range, flight_seconds
 from courtside.narration.shots import AFTER_SECONDS, BEFORE_SECONDS
 from courtside.settings.models import CaptionSettings
@@ -42,7 +43,8 @@ def sight(
 ) -> Narration:
     narrated, warnings = narrate_with(trained, video, settings, calibration)
     misfits = Cache(video.folder / "calibration.h5").read(CourtFits).court_misfit.sum(0).tolist()
-    sightings = (_sighting(each, video) for each in live_plays(narrated, video))
+    live = live_plays(narrated, video)
+    sightings = map(_sighting, live, [None, *(each.play for each in live)], repeat(video))
     return Narration(
         list(begun_before_cuts(sightings, video.header.start)),
         [tuple(colour) for colour in video.kits.colours.round(1).tolist()] if video.kits else [],
@@ -64,7 +66,7 @@ def begun_before_cuts(sightings: Iterable[Sighting], earliest: float) -> Iterato
         yield replace(sighting, play=play)
 
 
-def _sighting(narrated: Narrated, video: VideoScenes) -> Sighting:
+def _sighting(narrated: Narrated, before: Play | None, video: VideoScenes) -> Sighting:
     play, camera_shot = narrated.play, video.camera_shot_at(narrated.play.middle)
     standing = video.samples(play, *STANDING_SECONDS.get(play.family, (0, 1)))
     people = video.record("entities", Entities, standing)
@@ -75,7 +77,7 @@ def _sighting(narrated: Narrated, video: VideoScenes) -> Sighting:
         )
         for number, (name, court) in enumerate(COURTS.items())
     }
-    votes = _votes(narrated, video, video.samples(play, -REACH_SECONDS, REACH_SECONDS))
+    votes = _votes(narrated, before, video)
     [play_in_video] = delayed([play], video.header.start)
     assert isinstance(play_in_video, Play)
     first, last = (
@@ -102,16 +104,17 @@ def _is_seen_to_shoot(narrated: Narrated, video: VideoScenes) -> bool:
     return bool(video.record("entities", Entities, samples).ball_seen.any())
 
 
-def _votes(narrated: Narrated, video: VideoScenes, samples: slice) -> dict[str, float]:
-    if (track := narrated.play.track) is None or narrated.holders[track] < MIN_NAMED_SHARE:
-        return {}
-    people = video.record("entities", Entities, samples)
-    sample = round(narrated.play.start * FPS) - samples.start
-    wears_kit = np.ones(people.track.shape, bool)
-    if video.kits:
-        detections = video.record("detections", Detections, samples)
-        apart = np.abs(people.boxes[:, :, None] - detections.boxes[:, None]).sum(-1)
-        kits = np.take_along_axis(detections.kit, apart.argmin(-1)[..., None], 1)
+def _votes(narrated: Narrated, before: Play | None, video: VideoScenes) -> dict[str, float]:
+    play, holders, votes = narrated.play, narrated.holders, Counter[str]()
+    track = max(holders, key=holders.__getitem__, default=None)
+    if track is not None and holders[track] >= MIN_NAMED_SHARE:
+        samples = video.samples(play, -REACH_SECONDS, REACH_SECONDS)
+        people = video.record("entities", Entities, samples)
         side = people.team[people.track == track][0] if narrated.side is None else narrated.side
-        wears_kit = np.abs(video.kits.team_1_probability(kits) - side) < 0.6
-    return number_votes(people, video.record("numbers", Numbers, samples), wears_kit, track, sample)
+        numbers, in_kit = video.record("numbers", Numbers, samples), wears_kit(video, samples, side)
+        votes = number_votes(
+            people, numbers, in_kit, track, round(play.start * FPS) - samples.start
+        )
+    if play.is_shot and narrated.side is not None:
+        votes += close_up_votes(play, before, narrated.side, video)
+    return {number: round(float(count), 2) for number, count in votes.most_common(4)}

@@ -10,6 +10,9 @@ from courtside.cache.records import Detections
 
 USUAL_BODY = 0.2
 """A player's height in a broadcast, in picture heights."""
+CUT_OFF_HEIGHT, CUT_OFF_BOTTOM, CUT_OFF_WIDTH = 0.6, 0.89, 0.5
+"""A box so tall and so low in the picture, and so wide for its height, is a close-up's."""
+BODY_WIDTHS = 3.0
 
 
 def centres(boxes_xyxy: np.ndarray) -> np.ndarray:
@@ -18,6 +21,19 @@ def centres(boxes_xyxy: np.ndarray) -> np.ndarray:
 
 def sizes(boxes_xyxy: np.ndarray) -> np.ndarray:
     return boxes_xyxy[..., 2:] - boxes_xyxy[..., :2]
+
+
+def is_cut_off(boxes_xyxy: np.ndarray, aspect: float) -> np.ndarray:
+    """Whether each holds only the upper part of a body, as in a close-up."""
+    widths, heights = np.moveaxis(sizes(boxes_xyxy) * [aspect, 1], -1, 0)
+    is_low = boxes_xyxy[..., 3] > CUT_OFF_BOTTOM
+    return is_low & (heights > CUT_OFF_HEIGHT) & (widths > CUT_OFF_WIDTH * heights)
+
+
+def whole_heights(boxes_xyxy: np.ndarray, aspect: float) -> np.ndarray:
+    """Of the bodies in these boxes, with what is cut off."""
+    widths, heights = np.moveaxis(sizes(boxes_xyxy) * [aspect, 1], -1, 0)
+    return np.where(is_cut_off(boxes_xyxy, aspect), BODY_WIDTHS * widths, heights)
 
 
 def body_heights(detections: Detections) -> np.ndarray:

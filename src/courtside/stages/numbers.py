@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from courtside.cache.labels import NONE, Kind
 from courtside.cache.parts import Parts
-from courtside.cache.records import Entities, Numbers
+from courtside.cache.records import Entities, Graphic, Numbers
 from courtside.cache.store import Cache
 from courtside.loaded import kept_loaded
 from courtside.perception.geometry import sizes
-from courtside.perception.numbers.reader import NumberReader, torso_crop
+from courtside.perception.numbers.reader import NumberReader
 from courtside.settings.perception import NumberSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
@@ -32,6 +33,7 @@ def numbers(
     video: Path,
     frames: Path,
     entities: Path,
+    scoreboard: Path,
     output: Path,
     settings: NumberSettings = NumberSettings(),
     compute: Compute = Compute(),
@@ -39,22 +41,29 @@ def numbers(
     source = SampledVideo(video, frames)
     reader = _load(settings.weights or SHIPPED_NUMBER_READER, compute)
 
-    def read(sample: tuple[np.ndarray, Entities]) -> Numbers:
-        picture, people = sample
+    def read(sample: tuple[np.ndarray, Entities, Graphic]) -> Numbers:
+        picture, people = _without_graphic(sample[0], sample[2].graphic), sample[1]
         row = Numbers(np.full(len(people.track), NONE), np.zeros(len(people.track)))
         is_large = sizes(people.boxes)[:, 1] * len(picture) >= MIN_BOX_PIXELS
         for slot in np.flatnonzero(is_large & (people.role == Kind.PLAYER)):
-            row.number[slot], row.number_score[slot] = reader(
-                torso_crop(picture, people.boxes[slot])
-            )
+            row.number[slot], row.number_score[slot] = reader.read(picture, people.boxes[slot])
         return row
 
     def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[Numbers]:
-        samples = zip(pictures, Cache(entities).samples(Entities, first), strict=True)
-        return in_threads(read, samples, compute.threads)
+        people = Cache(entities).samples(Entities, first)
+        graphics = Cache(scoreboard).samples(Graphic, first)
+        return in_threads(read, zip(pictures, people, graphics, strict=True), compute.threads)
 
     header = derive(source.header, "numbers", settings=settings)
-    parts = Parts(output, header, source.time, [frames, entities, compute.precision])
+    parts = Parts(output, header, source.time, [frames, entities, scoreboard, compute.precision])
     longest = min(max(source.header.width, source.header.height), MAX_PICTURE_SIZE)
     view = partial(source.view, longest)
     return Work(source, parts, view, rows, {"backend": str(reader)}, compute.threads)
+
+
+def _without_graphic(picture: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """A score in front of a player would be read as their number."""
+    if not box.any():
+        return picture
+    corners = np.rint(box.reshape(2, 2) * picture.shape[1::-1]).astype(int).tolist()
+    return cv2.rectangle(picture.copy(), corners[0], corners[1], (128, 128, 128), cv2.FILLED)

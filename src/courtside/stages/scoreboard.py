@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from courtside.cache.parts import ROWS, Parts, provenance_of
-from courtside.cache.records import Scoreboard
-from courtside.cache.store import stack, write_cache
+from courtside.cache.records import Graphic, Scoreboard
+from courtside.cache.store import Row, stack, write_cache
 from courtside.loaded import kept_loaded
-from courtside.perception.scoreboard.follower import SIZE, ScoreboardFollower
+from courtside.perception.scoreboard.follower import SIZE, UNREAD, ScoreboardFollower
 from courtside.perception.scoreboard.steadying import steady
 from courtside.perception.text import TextReader
 from courtside.settings.section import Compute
@@ -25,17 +25,20 @@ _load = kept_loaded(TextReader)
 def scoreboard(video: Path, frames: Path, output: Path, compute: Compute = Compute()) -> Work:
     source, reader = SampledVideo(video, frames), _load()
 
-    def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[Scoreboard]:
+    def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[Row]:
         for sample, picture in enumerate(pictures, first):
             # Each part starts afresh, so that it does not matter where a job begins.
             if sample % ROWS == 0:
                 follower = ScoreboardFollower(reader)
-            yield follower(picture, source.time[sample])
+            reading = follower(picture, source.time[sample])
+            yield reading, Graphic(follower.box * (reading is not UNREAD))
 
     def finish(parts: Parts) -> None:
         raw = stack(row for part in parts.caches() for row in part.samples(Scoreboard))
+        boxes = stack(row for part in parts.caches() for row in part.samples(Graphic))
         with write_cache(output, parts.header, source.time) as cache:
             cache.extend(steady(raw, source.header.fps))
+            cache.extend(boxes)
             cache.note(**provenance_of(parts.caches()))
         parts.discard()
 

@@ -70,6 +70,13 @@ class CourtWeights:
                 stored = value.half() if value.ndim > 1 else value
                 self.tensors[f"{name}.{key}"] = stored.cpu().contiguous().numpy()
 
+    def blend(self, earlier: "CourtWeights", share: float) -> None:
+        """Move back toward the weights that these went on from (Wortsman et al. 2022)."""
+        for name in self.tensors.keys() & earlier.tensors.keys():
+            new, old = self.tensors[name], earlier.tensors[name]
+            if new.shape == old.shape:
+                self.tensors[name] = np.asarray(new + share * (old.astype(float) - new), new.dtype)
+
     def write(self, path: Path) -> None:
         metadata = FORMAT | {"training": json.dumps(self.training, sort_keys=True)}
         with atomic(path) as partial:

@@ -1,5 +1,6 @@
 """The number on one player's shirt, in one picture."""
 
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from courtside.perception.detector.weights import CourtWeights
+from courtside.perception.geometry import is_cut_off, whole_heights
 from courtside.perception.inference.probes import PLAYER_BOX, probes
 from courtside.perception.inference.runtime import load_network
 from courtside.settings.section import Compute
@@ -17,7 +19,10 @@ if TYPE_CHECKING:
 
 SIDE, STRIDE = 48, 4
 TORSO_DOWN, TORSO_SIDE = 0.31, 0.45
-"""The middle and the side of the crop, in heights of the player's box."""
+"""The middle and the side of the crop, in heights of the player."""
+CLOSE_UP_SIDES, MIN_ABOVE_BOTTOM = (0.18, 0.27), 0.3
+"""The height of a body that is cut off is a guess, so two crops are read. The middle of each
+stays so many of its sides above the box's bottom."""
 DOUBLE_ZERO, NO_DIGIT = 100, 10
 """The first stands for 00 in the cache."""
 
@@ -26,10 +31,12 @@ def as_text(code: int) -> str:
     return "00" if code == DOUBLE_ZERO else str(code)
 
 
-def torso_crop(picture: np.ndarray, box: np.ndarray) -> np.ndarray:
+def torso_crop(picture: np.ndarray, box: np.ndarray, share: float = TORSO_SIDE) -> np.ndarray:
     left, top, right, bottom = box * np.tile(picture.shape[1::-1], 2)
-    side = max(round(TORSO_SIDE * (bottom - top)), 2)
-    centre = float(left + right) / 2 - 0.5, float(top + TORSO_DOWN * (bottom - top)) - 0.5
+    height = float(whole_heights(box, picture.shape[1] / len(picture))) * len(picture)
+    side = max(round(share * height), 2)
+    down = min(top + TORSO_DOWN * height, bottom - MIN_ABOVE_BOTTOM * side)
+    centre = float(left + right) / 2 - 0.5, float(down) - 0.5
     method = cv2.INTER_AREA if side > SIDE else cv2.INTER_CUBIC
     return cv2.resize(
         cv2.getRectSubPix(picture, (side, side), centre), (SIDE, SIDE), interpolation=method
@@ -49,6 +56,14 @@ class NumberReader:
 
     def __str__(self) -> str:
         return str(self._network)
+
+    def read(self, picture: np.ndarray, box: np.ndarray) -> tuple[int, float]:
+        """The shirt of the player in this box."""
+        is_close = is_cut_off(box, picture.shape[1] / len(picture))
+        crops = (
+            torso_crop(picture, box, s) for s in (CLOSE_UP_SIDES if is_close else [TORSO_SIDE])
+        )
+        return max(map(self, crops), key=itemgetter(1))
 
     def __call__(self, crop: np.ndarray) -> tuple[int, float]:
         """The likeliest number, and the probability that it shows and is that one."""

@@ -51,6 +51,9 @@ class _Graphic:
         margin = (boxes[:, 3] - boxes[:, 1]).max()
         rows = np.array([boxes[:, 1].min() - margin, boxes[:, 3].max() + margin])
         self.band = tuple((rows / len(picture)).clip(0, 1))
+        self.box = np.r_[boxes[:, :2].min(0), boxes[:, 2:].max(0)] / np.tile(
+            picture.shape[1::-1], 2
+        )
 
     def read(self, picture: np.ndarray, reader: TextReader) -> Scoreboard | None:
         """None where it is not on screen."""
@@ -72,6 +75,11 @@ class ScoreboardFollower:
         self._reader, self._graphics = reader, list[_Graphic]()
         self._retry_at = self._search_at = -np.inf
         self._wait, self._checked = FIRST_WAIT_SECONDS, list[float]()
+
+    @property
+    def box(self) -> np.ndarray:
+        """Round the fields of the graphic that was last seen, in fractions of the picture."""
+        return self._graphics[0].box if self._graphics else np.zeros(4)
 
     def __call__(self, picture: np.ndarray, time: float) -> Scoreboard:
         if time < self._retry_at:

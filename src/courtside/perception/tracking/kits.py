@@ -8,11 +8,13 @@ from scipy.spatial.distance import cdist
 
 from courtside.cache.labels import Kind
 from courtside.cache.records import Detections
-from courtside.perception.geometry import look_up, sizes
+from courtside.perception.geometry import look_up, sizes, whole_heights
 
 TORSO = np.mgrid[0.3:0.7:9j, 0.22:0.58:12j].reshape(2, -1).T
 BESIDE = np.mgrid[-0.05:1.05:2j, 0.2:0.7:12j].reshape(2, -1).T
 """Points in a player's box, as shares of its size: on shirt and shorts, and just outside it."""
+LOWEST_SHARE = 0.88
+"""Of a close-up's box. Graphics lie below."""
 
 FLOOR_COLOUR_DISTANCE = 20.0
 MIN_PLAYER_CONFIDENCE = 0.45
@@ -40,7 +42,10 @@ def kit_colours(picture: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:
 
 
 def _lab(picture: np.ndarray, boxes: np.ndarray, places: np.ndarray) -> np.ndarray:
-    rgb = look_up(picture, boxes[:, None, :2] + places * sizes(boxes)[:, None])
+    size = sizes(boxes)[:, None]
+    whole = whole_heights(boxes, picture.shape[1] / len(picture))[:, None]
+    down = np.minimum(places[:, 1] * whole, LOWEST_SHARE * size[..., 1])
+    rgb = look_up(picture, boxes[:, None, :2] + np.dstack([places[:, 0] * size[..., 0], down]))
     return cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB) * [100 / 255, 1, 1] - [0, 128, 128]
 
 

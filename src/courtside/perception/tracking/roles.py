@@ -4,7 +4,7 @@ import numpy as np
 
 from courtside.cache.labels import NONE, Kind
 from courtside.cache.records import Detections
-from courtside.perception.geometry import centres, sizes
+from courtside.perception.geometry import centres, is_cut_off, sizes
 from courtside.perception.tracking.kits import Teams
 
 MIN_TRACK_CONFIDENCE = 0.42
@@ -65,6 +65,8 @@ def assign_roles(
     np.maximum.at(high, members, places)
     height = np.bincount(members, sizes(boxes)[:, 1]) / count
     still = np.linalg.norm(high - low, axis=1) < STILL_RADIUS_HEIGHTS * height
+    # The camera keeps a close-up's player in one place.
+    still &= ~majority(is_cut_off(boxes, aspect))
     kept = weight >= count * np.where(still, MIN_STILL_CONFIDENCE, MIN_TRACK_CONFIDENCE)
     present = np.split(samples[members.argsort(kind="stable")], np.cumsum(count)[:-1])
     extra = _one_too_many(present, side, weight / count, kept, len(links))

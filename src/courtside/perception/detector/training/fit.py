@@ -34,15 +34,19 @@ def fit_detector(
     further: bool,
     paper: bool = False,
     frames: Sequence[Still] = (),
+    keep: float = 0.0,
 ) -> None:
     """Train the parts in `steps`, afresh or `further` from `base`, and copy the rest from it.
 
     With `paper`, the map has the first paper's schedule. `frames` of videos teach only the ball.
+    The result is a mean of the trained weights and, by the share `keep`, those of `base`.
     """
     if paper and (further or Part.MAP not in steps):
         raise CourtsideError(
             "The paper's recipe trains the map afresh. Give `--part map`, and no `--further`."
         )
+    if keep and not further:
+        raise CourtsideError("Only weights that go on from the base can keep it. Add `--further`.")
     _check(pictures, steps)
     weights, place = CourtWeights.read(base), torch_device(device)
     labels = b"".join(p.boxes_xyxy.tobytes() + p.kinds.tobytes() for p in pictures)
@@ -73,6 +77,9 @@ def fit_detector(
             folder, recipe, place, seed, steps[part], weights, further, batch, threads - 1, paper
         )
         weights.put(fits[part](pictures, run))
+    if keep:
+        weights.blend(CourtWeights.read(base), keep)
+        weights.training.update({part: weights.training[part] | {"keep": keep} for part in steps})
     weights.write(output)
     shutil.rmtree(folder)
 

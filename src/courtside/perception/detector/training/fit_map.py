@@ -14,7 +14,13 @@ from courtside.cache.labels import MapClass
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.perception.detector.grid import STRIDE
 from courtside.perception.detector.network import CourtNetwork, MapInputs, Segmenter
-from courtside.perception.detector.training.augment import degrade, picture_probabilities, recolour
+from courtside.perception.detector.training.augment import (
+    CLOSE_HEIGHT,
+    degrade,
+    picture_probabilities,
+    player_height,
+    recolour,
+)
 from courtside.perception.detector.training.map_loss import EITHER_TEAM, TEAMS, UNKNOWN, map_loss
 from courtside.perception.detector.training.masks import Silhouettes, derive_mask
 from courtside.perception.detector.training.run import Run
@@ -50,6 +56,8 @@ def paper_steps(pictures: int) -> int:
 def fit_map(pictures: Sequence[LabelledPicture], run: Run) -> dict[str, nn.Module]:
     torch.manual_seed(run.seed)
     segmenter = run.start("map", Segmenter())
+    # A close picture shows too few players to tell two teams by.
+    pictures = [p for p in pictures if player_height(p) <= CLOSE_HEIGHT] or pictures
     total = len(pictures) if run.paper else math.ceil(run.steps / STEPS_PER_PICTURE)
     total = min(total, MAX_PICTURES, run.steps * PAPER_BATCH)
 

@@ -12,8 +12,8 @@ from courtside.cache.labels import Kind
 from courtside.perception.detector.grid import BOX_SET, KINDS, STRIDE, TYPICAL_SIZE
 
 BOX_WEIGHT = 3.0
-KIND_WEIGHT = (1.0, 1.0, 2.0, 1.0)
-"""There are ten players to a ball, and the ball is the hardest to see."""
+KIND_WEIGHT = (1.0, 1.0, 0.5, 1.0)
+"""The ball has networks of its own, and is learned here only for the map."""
 
 
 class Targets(NamedTuple):
