@@ -10,6 +10,7 @@ from courtside.errors import CourtsideError
 from courtside.settings.loading import load_settings, setting_names
 from courtside.settings.registry import SECTIONS
 from courtside.settings.run import Settings
+from courtside.stages.table import narration_caches, stages_for
 
 CONFIG = (Path(__file__).parents[1] / "config.yaml").read_text()
 
@@ -136,3 +137,18 @@ def test_the_report_is_silent_by_default():
 def test_planning_a_run_imports_no_torch():
     code = "import sys, courtside.experiments.plan; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("config", "reads_poses"),
+    [
+        ({"checkpoint": "shipped"}, False),
+        ({"checkpoint": Path(__file__).parent / "released/models/geometry"}, True),
+        ({"model": "geometry"}, False),
+        ({"model": "geometry", "recipe": "paper"}, True),
+        ({"model": "geometry", "geometry": {"pretrained": False, "cues": ["hands"]}}, True),
+    ],
+)
+def test_poses_and_flow_are_made_only_for_a_narrator_that_reads_them(config, reads_poses):
+    stages = {stage.name for stage in stages_for(narration_caches(load_settings(config)))}
+    assert stages & {"pose", "flow"} == ({"pose", "flow"} if reads_poses else set())

@@ -189,7 +189,9 @@ def test_the_end_that_a_team_attacks_names_it_until_the_ends_change():
     [
         ({"23": 5, "28": 4}, 0, ("Bulls", "23", "Ada Stone")),
         ({"23": 5, "7": 4}, 0, ("Bulls", None, None)),
-        ({"23": 0.5}, 0, ("Bulls", None, None)),
+        ({"23": 0.3}, 0, ("Bulls", None, None)),
+        ({"23": 0.5}, 0, ("Bulls", "23", "Ada Stone")),
+        ({"55": 0.5}, 0, ("Bulls", None, None)),
         ({"2": 5, "23": 2}, 0, ("Bulls", "23", "Ada Stone")),
         ({"9": 6}, None, ("Suns", "9", "Jo Park")),
         ({"55": 30}, 0, ("Bulls", "55", None)),

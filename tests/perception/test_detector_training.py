@@ -260,6 +260,12 @@ def test_a_part_is_trained_further_and_checked_on_a_simulated_sequence(tmp_path)
     assert set(after.training["map"]["groups"]) == {"gym", *before.training["map"]["groups"]}
     assert after.training["ball"] == before.training["ball"]
 
+    assert CliRunner().invoke(app, [*arguments, "--keep", "0.5"]).exit_code != 0
+    assert CliRunner().invoke(app, [*arguments, "--further", "--keep", "0.75"]).exit_code == 0
+    biases = [w.tensors["map.classes.bias"] for w in (before, after, CourtWeights.read(head))]
+    assert (biases[1] != biases[0]).all()
+    assert biases[2] - biases[0] == pytest.approx(0.25 * (biases[1] - biases[0]), rel=0.05)
+
 
 def test_a_file_that_is_no_head_is_named(tmp_path):
     (tmp_path / "text.safetensors").write_text("weights")

@@ -1,11 +1,15 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
+from footage import encode
 from PIL import Image, ImageOps
+from scenes import WHITE, follow
 
 from courtside.cache.labels import Kind
-from courtside.cache.records import Entities, Numbers
+from courtside.cache.records import Entities, Graphic, Numbers
+from courtside.cache.store import Cache, write_cache
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.corpus.number_crops import NumberCrop, read_number_crops
 from courtside.errors import CourtsideError
@@ -15,6 +19,8 @@ from courtside.perception.numbers.training import train_number_reader
 from courtside.settings.section import Compute
 from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
+from courtside.stages.decode import decode
+from courtside.stages.numbers import numbers as read_numbers
 from courtside.weights.catalog import SHIPPED_NUMBER_READER
 
 
@@ -29,6 +35,31 @@ def test_the_shipped_reader_is_mostly_right_when_it_is_sure_of_shirts_that_it_ne
                 right += [as_text(code) == str(play.looks.numbers[person])] * (probability > 0.7)
     assert len(right) > 15
     assert np.mean(right) > 0.75
+
+
+def close_up(number):
+    """A player from the waist up, behind a graphic that says 58."""
+    picture = np.full((720, 1280, 3), 70, np.uint8)
+    cv2.ellipse(picture, (640, 190), (75, 100), 0, 0, 360, (150, 100, 70), cv2.FILLED)
+    cv2.rectangle(picture, (440, 300), (840, 720), (235, 235, 235), cv2.FILLED)
+    cv2.putText(picture, number, (565, 510), 2, 3.6, (150, 20, 30), 14, cv2.LINE_AA)
+    cv2.rectangle(picture, (400, 550), (900, 650), (20, 20, 60), cv2.FILLED)
+    cv2.putText(picture, "58", (580, 630), 2, 2.8, (255, 255, 255), 10, cv2.LINE_AA)
+    return picture
+
+
+@pytest.mark.parametrize("shirt", ["24", ""])
+def test_a_close_ups_shirt_is_read_and_the_score_before_it_is_not(tmp_path, shirt):
+    decode(video := encode(tmp_path / "a.mp4", [close_up(shirt)], 10), tmp_path / "frames.h5")
+    people = follow([[((0.33, 0.12, 0.67, 0.97), Kind.PLAYER, 0.5, WHITE)]] * 5)[:1]
+    index, graphic = Cache(tmp_path / "frames.h5"), Graphic(np.array([[0.32, 0.77, 0.7, 0.9]]))
+    for name, record in {"entities": people, "scoreboard": graphic}.items():
+        with write_cache(tmp_path / f"{name}.h5", index.header, index.time) as cache:
+            cache.extend(record)
+    caches = [tmp_path / f"{name}.h5" for name in ("frames", "entities", "scoreboard", "numbers")]
+    read_numbers(video, *caches)
+    read = Cache(caches[-1]).read(Numbers)
+    assert (as_text(read.number[0, 0]) if read.number_score[0, 0] > 0.6 else "") == shirt
 
 
 def drawn(number):

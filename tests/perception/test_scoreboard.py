@@ -33,6 +33,17 @@ def test_it_follows_a_graphic_that_grows_a_digit_vanishes_and_slides(reader):
     assert read.score[4].tolist() == [-1, -1]
 
 
+def test_no_field_is_read_while_the_graphic_is_off(reader, monkeypatch):
+    follower, shown = ScoreboardFollower(reader), graphic((98, 87), 482)
+    assert follower(shown, 0).score.tolist() == [98, 87]
+    assert 0.6 < follower.box[1] < follower.box[3] < 1
+    monkeypatch.setattr(reader, "read", None)
+    monkeypatch.setattr(reader, "find", lambda _: np.zeros((0, 4)))
+    crowd = np.random.default_rng(0).integers(0, 255, shown.shape, np.uint8)
+    assert all(follower(crowd, 1 + n / 10).clock == -1 for n in range(30))
+    assert follower(shown, 5).score.tolist() == [98, 87]
+
+
 def test_a_video_without_a_graphic_is_searched_ever_more_seldom():
     class Blind:
         searches = 0

@@ -11,7 +11,9 @@ def cost(*names):
 
 
 def test_what_reads_a_due_cache_is_due_and_a_follower_counts_in_its_leader():
-    planned = dict.fromkeys(["decode", "segment", "flow", "track", "numbers", "pose", "regions"], False)
+    planned = dict.fromkeys(
+        ["decode", "segment", "flow", "track", "numbers", "pose", "regions"], False
+    )
     assert due_costs(planned) == {}
     assert due_costs(planned | {"track": True}) == {
         "track": cost("track"),

@@ -91,7 +91,7 @@ def test_a_backends_map_gets_the_videos_order_of_teams_or_else_one_is_painted(
     class Backend:
         batch_size = 2
 
-        def detect(self, pictures):
+        def detect(self, pictures, _changes):
             return [self.boxes(swapped) for swapped in range(len(pictures))]
 
         def boxes(self, swapped):

@@ -14,7 +14,7 @@ from courtside.weights.catalog import SHIPPED_CALIBRATION
 
 class Fact(StrEnum):
     SHOT = "shot"
-    """From the narrator's log-odds of a shot, and the judge's of an arrival."""
+    """From the narrator's log-odds of a shot, and the judge's of an arrival and a basket."""
     BASKET = "basket"
     """From the narrator's log-odds of a basket, and the judge's."""
     KIND = "kind"
@@ -32,7 +32,7 @@ Calibration = Mapping[Fact, Sequence[float]]
 """A weight for each piece of evidence, and lastly the bias."""
 
 PRIOR: Calibration = dict.fromkeys(Fact, (1.0, 0.0)) | {
-    Fact.SHOT: (0.5, 0.5, 0.0),
+    Fact.SHOT: (0.5, 0.5, 0.3, 0.0),
     Fact.BASKET: (0.2, 0.8, 0.0),
     Fact.KIND: (0.5, 0.5, 0.0),
     Fact.PATH_BASKET: (0.35, 0.0),

@@ -109,7 +109,7 @@ def describe_events(
 def _shows_play(scene: SceneReading, spot: Spot, *, needs_ball: bool) -> bool:
     wide, ball = scene.wide[spot.samples(FPS)], scene.ball_seen[spot.samples(FPS)]
     # A shooter can fill the picture. The narrator and the judge must then both have seen the shot.
-    is_witnessed = min(spot.evidence.get(Fact.SHOT, (0,))) > 0
+    is_witnessed = min(spot.evidence.get(Fact.SHOT, (0,))[:2]) > 0
     return (
         spot.arrives
         or is_witnessed

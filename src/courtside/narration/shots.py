@@ -102,8 +102,8 @@ def _weighed(
     shot: Spot, visit: Visit | None, scene: SceneReading, calibration: Calibration
 ) -> Spot:
     if visit or _is_watched(shot, scene.hoop_events):
-        arrival = visit.arrival if visit else MIN_ODDS
-        evidence = {**shot.evidence, Fact.SHOT: (log_odds(shot.score), arrival)}
+        arrival, basket = (visit.arrival, max(visit.basket, 0)) if visit else (MIN_ODDS, 0)
+        evidence = {**shot.evidence, Fact.SHOT: (log_odds(shot.score), arrival, basket)}
         score = probability_of(Fact.SHOT, evidence, calibration)
         if visit:
             late = np.clip((visit.start - shot.start - CLOSE_SECONDS) / SPREAD_SECONDS, -3, 3)

@@ -18,6 +18,8 @@ BANDS = (0.68, 1.0), (0.0, 0.22)
 LINE_PIXELS, MAX_LINES = (14, 90), 30
 LONE_DIGIT_MARGINS = -0.15, -0.22, 0.15, 0.22
 CHANGE_LEVELS, MIN_PROBABILITY = 36, 0.6
+MIN_CORRELATION = 0.35
+"""With the graphic as it was found. Below this it is not on screen, and no field is read."""
 RETRY_SECONDS, FIRST_WAIT_SECONDS = 0.3, 0.6
 MAX_WAIT_SECONDS, MAX_BLIND_WAIT_SECONDS = 4.0, 20.0
 """Between searches, once a graphic has been seen and before."""
@@ -51,12 +53,15 @@ class _Graphic:
         margin = (boxes[:, 3] - boxes[:, 1]).max()
         rows = np.array([boxes[:, 1].min() - margin, boxes[:, 3].max() + margin])
         self.band = tuple((rows / len(picture)).clip(0, 1))
-        self.box = np.r_[boxes[:, :2].min(0), boxes[:, 2:].max(0)] / np.tile(
-            picture.shape[1::-1], 2
-        )
+        self._pixels = np.r_[boxes[:, :2].min(0), boxes[:, 2:].max(0)]
+        self.box = self._pixels / np.tile(picture.shape[1::-1], 2)
+        self._thumbnail = _thumbnail(_crop(picture, self._pixels))
 
     def read(self, picture: np.ndarray, reader: TextReader) -> Scoreboard | None:
         """None where it is not on screen."""
+        thumbnail = _thumbnail(_crop(picture, self._pixels))
+        if cv2.matchTemplate(thumbnail, self._thumbnail, cv2.TM_CCOEFF_NORMED) < MIN_CORRELATION:
+            return None
         values = (field.read(picture, reader) if field else NONE for field in self._fields)
         if (score := [next(values), next(values)]) == [NONE, NONE]:
             return None
