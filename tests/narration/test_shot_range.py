@@ -115,6 +115,12 @@ def test_a_kind_that_the_range_denies_is_left_out(action):
     assert told(filmed((8, 0), **SIDE_VIEW), action).action == "shot"
 
 
+@pytest.mark.parametrize(("metres", "facts"), [(4.4, ("free_throw", 1)), (2.5, ("shot", None))])
+def test_a_free_throw_that_the_range_doubts_has_no_points(metres, facts):
+    play = told(filmed((metres, 0), **SIDE_VIEW), "free_throw")
+    assert (play.action, play.points) == facts
+
+
 def test_a_stopped_clock_tells_a_free_throw_whatever_the_range():
     play = told(filmed((8, 0), **SIDE_VIEW), "shot", scores={0: (0, 0)}, stopped=[(0, 20)])
     assert (play.action, play.points) == ("free_throw", 1)

@@ -9,12 +9,14 @@ import numpy as np
 from courtside.basketball.actions import FIXED_POINTS, Action
 from courtside.basketball.court import COURTS, Court, CourtName, Position
 from courtside.basketball.game import GamePlay
-from courtside.game.ranges import points_probabilities, reaches_the_line
-from courtside.game.sightings import Place, Sighting
+from courtside.game.ranges import points_probabilities
+from courtside.game.sightings import Place, Range, Sighting
 
 MIN_POINTS_PROBABILITY = 0.8
 UNSURE_SHOOTER_WEIGHT = 0.85
 """Where no one track has most of the belief, the range may be another player's."""
+MIN_AT_LINE = 0.35
+"""A free throw that only the players' motion shows needs a range that makes it so likely."""
 FREE_THROW_METRES = 0.9
 """How far from the middle of the line a free throw may seem to be taken."""
 CLOSE_METRES = 4.5
@@ -42,8 +44,11 @@ def placed(
     position, action, court = places[0].position, play.action, COURTS[courts[0]]
     if not play.is_shot:
         return replace(play, position=position)
-    span = sighting.range
-    is_at_line = None if is_stopped or not span or reaches_the_line(span, court) else False
+    span, kinds = sighting.range, [COURTS[name] for name in courts]
+    may_be_at_line = (
+        not span or points_probabilities(span, kinds, may_be_free_throw=True)[1] >= MIN_AT_LINE
+    )
+    is_at_line = None if is_stopped or may_be_at_line else False
     least_metres = span.near if span else 0
     if position and len(courts) == 1:
         out, across = court.from_basket(position, nearer_end(position, court))
@@ -55,24 +60,29 @@ def placed(
         action = Action.FREE_THROW
     elif action is Action.FREE_THROW and is_at_line is False:
         action = Action.SHOT
+    play_there = replace(play, action=action, position=position)
+    # At the line, only a clock tells a field goal from a free throw.
+    is_open = (is_at_line and play.clock is None) or (play.is_free_throw and not position)
     points = FIXED_POINTS.get(action or Action.SHOT)
-    # At the line, only a clock tells a field goal from a free throw. Near it, so does a jump.
-    if not points and not (is_at_line and play.clock is None):
-        is_vague = action is Action.SHOT and play.clock is None
-        kinds = [COURTS[name] for name in courts]
-        by_range = points_probabilities(span, kinds, may_be_free_throw=is_vague) if span else {}
-        trust = UNSURE_SHOOTER_WEIGHT if play.track is None else 1
-        probabilities = _by_the_lines(places) or {n: trust * by_range.get(n, 0) for n in (2, 3)}
-        if by_range.get(1, 0) < 1 - MIN_POINTS_PROBABILITY:
-            sure = (n for n, p in probabilities.items() if p >= MIN_POINTS_PROBABILITY)
-            points = next(sure, None)
-    return replace(play, action=action, points=points, position=position)
+    if not points and not is_open:
+        points = _two_or_three(play_there, places, span, kinds)
+    return replace(play_there, points=points)
 
 
-def _by_the_lines(places: Sequence[Place]) -> dict[int, float]:
-    """The least probability of 2 and of 3 points on any of the courts."""
-    threes = [place.three_probability for place in places if place.three_probability is not None]
-    return {2: 1 - max(threes), 3: min(threes)} if threes else {}
+def _two_or_three(
+    shot: GamePlay, places: Sequence[Place], span: Range | None, courts: Sequence[Court]
+) -> int | None:
+    """By the lines, or else by the range. At free-throw distance, a jump must be seen."""
+    is_vague = shot.action is Action.SHOT and shot.clock is None
+    by_range = points_probabilities(span, courts, may_be_free_throw=is_vague) if span else {}
+    if by_range.get(1, 0) >= 1 - MIN_POINTS_PROBABILITY:
+        return None
+    if threes := [p.three_probability for p in places if p.three_probability is not None]:
+        probabilities = {2: 1 - max(threes), 3: min(threes)}
+    else:
+        trust = UNSURE_SHOOTER_WEIGHT if shot.track is None else 1
+        probabilities = {points: trust * p for points, p in by_range.items()}
+    return next((n for n, p in probabilities.items() if p >= MIN_POINTS_PROBABILITY), None)
 
 
 def on_its_side_of_the_arc(play: GamePlay, court: Court) -> GamePlay:

@@ -27,8 +27,3 @@ def points_probabilities(
         at_line = may_be_free_throw & (np.abs(metres - court.free_throw_distance) <= LINE_METRES)
         weights += FREE_THROWS_PER_METRE * at_line.sum(), *np.bincount(metres > arc, usual, 2)
     return dict(enumerate((weights / weights.sum()).tolist(), 1))
-
-
-def reaches_the_line(span: Range, court: Court) -> bool:
-    """Whether the shooter may have stood at the free-throw line."""
-    return span.near - LINE_METRES <= court.free_throw_distance <= span.far + LINE_METRES
