@@ -23,3 +23,8 @@ def test_time_follows_the_video_the_backend_and_the_threads():
     )
     assert minutes("flow", LIGHT, Length(7200, 9), 2, 1) > 2 * usual
     assert minutes("flow", FULL, GAME, 2, 1) > 20 * usual
+
+
+def test_a_job_asks_for_the_stages_that_share_its_decoding_too():
+    assert memory_mb("numbers", LIGHT, GAME, 1) >= memory_mb("hoop", LIGHT, GAME, 1)
+    assert minutes("numbers", LIGHT, GAME, 2, 1) > minutes("hoop", LIGHT, GAME, 2, 1)

@@ -3,7 +3,7 @@
 import math
 
 from courtside.settings.run import Settings
-from courtside.stages.table import STAGES, Cost, VideoStage
+from courtside.stages.table import STAGES, Cost, VideoStage, sharing_decoding
 from courtside.video.length import Length
 
 THOROUGH_FACTOR = 2.1
@@ -43,8 +43,10 @@ def uses_gpu(stage: str, settings: Settings) -> bool:
 
 
 def _cost(stage: str, settings: Settings) -> Cost:
+    """With that of the stages which its job may do too."""
     row = STAGES[stage]
     if isinstance(row, VideoStage) and (backend := row.backend(settings)):
         return row.backends[backend].cost
-    assert row.cost
-    return row.cost
+    followers = sharing_decoding(row, settings) if isinstance(row, VideoStage) else []
+    costs = [each.cost for each in (row, *followers) if each.cost]
+    return Cost(max(cost.megabytes for cost in costs), sum(cost.cpu_seconds for cost in costs))

@@ -129,7 +129,7 @@ VIDEO_STAGES = (
         cache="camera",
         records={"camera_motion": records.CameraMotion},
         settings=lambda _: {},
-        cost=Cost(200, 0.15),
+        cost=Cost(140, 0.12),
     ),
     VideoStage(
         "flow",
@@ -311,7 +311,7 @@ STAGES: dict[str, Stage] = {
         Stage("splits", version=2),
         Stage("train", version=3, gpu=True, warm=True),
         Stage("predict", version=7, gpu=True, warm=True, cost=Cost(900, 0.03)),
-        Stage("game", version=1, warm=True),
+        Stage("game", version=2, warm=True),
         Stage("caption", version=1, warm=True),
         Stage("score", version=2, warm=True),
         Stage("tables", version=1),
