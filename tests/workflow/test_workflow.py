@@ -20,7 +20,7 @@ from courtside.weights.catalog import BLAZEPOSE
 CONFIG = {"videos": "my clips", "annotations": "plays.json", "training": "{epochs: 2}"}
 AWKWARD = "-it's {a} 比赛.MOV"
 PER_VIDEO = {"decode", "segment", "flow", "rims", "track", "hoop", "pose", "descriptors"}
-PER_VIDEO |= {"regions", "clips", "scoreboard", "calibration", "numbers"}
+PER_VIDEO |= {"regions", "clips", "scoreboard", "calibration", "numbers", "camera"}
 AFTER_TRAINING = {
     "caption",
     "overlay",
@@ -70,7 +70,7 @@ def test_a_broken_video_is_named_and_the_others_get_all_their_outputs(built):
     good = {rows[name].id for name in ("first.mp4", AWKWARD)}
     assert set(json.loads((built / "results/predictions.json").read_text())["results"]) == good
     for video in good:
-        assert len(list((built / f"results/features/{video}").glob("*.h5"))) == 13
+        assert len(list((built / f"results/features/{video}").glob("*.h5"))) == len(PER_VIDEO)
         assert len(list((built / "results/captions").glob(f"{video}.*"))) == 3
         with av.open(built / f"results/overlays/{video}.mp4") as overlay:
             assert len(list(overlay.decode(video=0))) == 8
@@ -101,9 +101,9 @@ def test_jobs_share_decoding_and_cold_processes_give_the_bytes_of_warm_ones(proj
     shutil.rmtree(folder)
     # With a core to spare, a stage would start beside the job that shares its decoding.
     project.jobs(*(f"results/features/first/{name}" for name in warm), threads=2, warm="false")
-    assert "pose, hoop, numbers, regions:" in (project / "logs/pose/first.log").read_text()
+    assert "numbers, hoop, pose, regions:" in (project / "logs/numbers/first.log").read_text()
     assert (
-        "segment, flow, rims, scoreboard, calibration, clips:"
+        "segment, camera, flow, rims, scoreboard, calibration, clips:"
         in (project / "logs/segment/first.log").read_text()
     )
     np.testing.assert_equal({path.name: contents(path) for path in folder.iterdir()}, warm)
@@ -113,9 +113,8 @@ def test_without_annotations_the_shipped_narrator_does_only_the_excerpt_and_warn
     encode(project / "my clips/wall.mp4", [plain(0)] * 100, 10)
     target, excerpt = "results/captions/wall.json", {"annotations": None, "start": "0:04", "end": 5}
     jobs = project.jobs(target, cores=1, **excerpt)
-    assert jobs == dict.fromkeys(
-        {*PER_VIDEO, "narrate", "game", "caption"} - {"regions", "clips"}, 1
-    )
+    unread = {"flow", "pose", "descriptors", "regions", "clips"}
+    assert jobs == dict.fromkeys({*PER_VIDEO, "narrate", "game", "caption"} - unread, 1)
     assert len(list((project / "results/features/wall").iterdir())) == 11
     assert len(Cache(project / "results/features/wall/poses.h5").time) == 10
     captions = json.loads((project / target).read_text())

@@ -106,15 +106,15 @@ def _is_seen_to_shoot(narrated: Narrated, video: VideoScenes) -> bool:
 
 def _votes(narrated: Narrated, before: Play | None, video: VideoScenes) -> dict[str, float]:
     play, holders, votes = narrated.play, narrated.holders, Counter[str]()
-    track = max(holders, key=holders.__getitem__, default=None)
+    # A shot's team is known from more than who holds the ball, so its likeliest player will do.
+    track = max(holders, key=holders.__getitem__, default=None) if play.is_shot else play.track
     if track is not None and holders[track] >= MIN_NAMED_SHARE:
         samples = video.samples(play, -REACH_SECONDS, REACH_SECONDS)
         people = video.record("entities", Entities, samples)
         side = people.team[people.track == track][0] if narrated.side is None else narrated.side
         numbers, in_kit = video.record("numbers", Numbers, samples), wears_kit(video, samples, side)
-        votes = number_votes(
-            people, numbers, in_kit, track, round(play.start * FPS) - samples.start
-        )
+        sample = round(play.start * FPS) - samples.start
+        votes = number_votes(people, numbers, in_kit, track, sample)
     if play.is_shot and narrated.side is not None:
         votes += close_up_votes(play, before, narrated.side, video)
     return {number: round(float(count), 2) for number, count in votes.most_common(4)}

@@ -55,9 +55,8 @@ def follow_camera_shot(
     exact, first, frame = np.unique(
         time if shown is None else shown, return_index=True, return_inverse=True
     )
-    ball = find_ball(detections[first], exact, camera_affine[first], aspect, settings.ball_gap)[
-        frame
-    ]
+    path = find_ball(detections[first], exact, camera_affine[first], aspect, settings.ball_gap)
+    ball = path[frame]
     holder = find_holders(boxes, np.where(role == Kind.PLAYER, track, NONE), ball, fps, aspect)
     if settings.rim:
         hoops = given_hoop(settings.rim, detections, rims, aspect)
