@@ -18,8 +18,8 @@ for stage in VIDEO_STAGES:
             cache(stage.cache) if stage.cache else list(under_results(stage.files).values()),
         log:
             f"logs/{stage.name}/{{video}}.log",
-        # A follower's own job then finds its work done.
-        priority: bool(stage.shares_decoding) + bool(stage.cache and stage.name not in FOLLOWERS)
+        # In the table's order, a follower's own job finds its work done.
+        priority: len(VIDEO_STAGES) - VIDEO_STAGES.index(stage) if stage.cache else 0
         group:
             if_short(stage.group)
         conda:
@@ -65,7 +65,7 @@ rule fetch_weights:
     log:
         "logs/fetch/{name}.log",
     # Until it is done, only the stages that should share another's decoding could run.
-    priority: 3
+    priority: len(VIDEO_STAGES) + 1
     localrule: True
     conda:
         lambda wildcards: environment("." in wildcards.name)

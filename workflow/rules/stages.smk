@@ -3,7 +3,7 @@
 import secrets
 
 from courtside.files import write_text
-from courtside.runner.calls import FOLLOWERS, video_call
+from courtside.runner.calls import video_call
 from courtside.runner.staleness import is_stale
 from courtside.stages.table import VIDEO_STAGES, sharing_decoding
 

@@ -40,8 +40,8 @@ def try_out(videos: Mapping[Path, Length], settings: Settings, cores: int = 1) -
     places = np.roll(np.arange(TRIALS) + 0.5, -(TRIALS // 2)) * ends[-1] / TRIALS
     rates: list[dict[str, np.ndarray]] = []
     with keeping_models():
-        _trial(paths[0], settings, settings.start, min(WARM_UP_SECONDS, videos[paths[0]].seconds))
-        worker, began = min(time.process_time(), MAX_WORKER_SECONDS), time.monotonic()
+        imported, seconds = time.process_time(), min(WARM_UP_SECONDS, videos[paths[0]].seconds)
+        cold, began = _trial(paths[0], settings, settings.start, seconds), time.monotonic()
         for place in places:
             number = int(np.searchsorted(ends, place))
             length = videos[paths[number]].seconds
@@ -49,11 +49,14 @@ def try_out(videos: Mapping[Path, Length], settings: Settings, cores: int = 1) -
             rates.append(_rates(paths[number], settings, settings.start + start, length))
             if time.monotonic() - began > TRIAL_BUDGET:
                 break
-    start_up = [RUN_SECONDS + worker * min(cores, 2 * len(videos)), 0]
-    return {
-        target: Cost(*np.mean([trial[target] for trial in rates], 0) * ends[-1] + start_up)
-        for target in rates[0]
-    }
+
+    def whole(target: str) -> Cost:
+        # A target's worker loads only the networks that it needs.
+        worker = min(imported + cold[target][0], MAX_WORKER_SECONDS)
+        start_up = [RUN_SECONDS + worker * min(cores, 2 * len(videos)), 0]
+        return Cost(*np.mean([trial[target] for trial in rates], 0) * ends[-1] + start_up)
+
+    return {target: whole(target) for target in rates[0]}
 
 
 def _rates(video: Path, settings: Settings, start: float, length: float) -> dict[str, np.ndarray]:
