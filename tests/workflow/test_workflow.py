@@ -116,7 +116,7 @@ def test_without_annotations_the_shipped_narrator_does_only_the_excerpt_and_warn
     unread = {"flow", "pose", "descriptors", "regions", "clips"}
     assert jobs == dict.fromkeys({*PER_VIDEO, "narrate", "game", "caption"} - unread, 1)
     assert len(list((project / "results/features/wall").iterdir())) == len(PER_VIDEO - unread)
-    assert len(Cache(project / "results/features/wall/poses.h5").time) == 10
+    assert len(Cache(project / "results/features/wall/entities.h5").time) == 10
     captions = json.loads((project / target).read_text())
     assert (captions["model"], captions["duration"], captions["events"]) == ("geometry", 5, [])
     assert f"wall: {captions['warnings'][0]}" in project.printed
