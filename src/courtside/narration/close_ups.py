@@ -46,5 +46,5 @@ def _votes(samples: slice, side: int, video: VideoScenes) -> Counter[str]:
     if is_subject.any(1).mean() < MIN_CLOSE_SHARE:
         return Counter()
     numbers = video.record("numbers", Numbers, samples)
-    counts = is_subject & wears_kit(video, samples, side)
+    counts = is_subject & wears_kit(people, video, samples, side)
     return count_votes(numbers, numbers.number_score**SURENESS_POWER * counts)

@@ -21,9 +21,8 @@ MAX_KIT_DISTANCE = 0.6
 """From 0 for a team's own colour to 1 for the other's."""
 
 
-def wears_kit(video: VideoScenes, samples: slice, side: int) -> np.ndarray:
+def wears_kit(people: Entities, video: VideoScenes, samples: slice, side: int) -> np.ndarray:
     """(T, slots): whether each box shows this team's kit. All do where there are no teams."""
-    people = video.record("entities", Entities, samples)
     if not video.kits:
         return np.ones(people.track.shape, bool)
     detections = video.record("detections", Detections, samples)

@@ -112,7 +112,8 @@ def _votes(narrated: Narrated, before: Play | None, video: VideoScenes) -> dict[
         samples = video.samples(play, -REACH_SECONDS, REACH_SECONDS)
         people = video.record("entities", Entities, samples)
         side = people.team[people.track == track][0] if narrated.side is None else narrated.side
-        numbers, in_kit = video.record("numbers", Numbers, samples), wears_kit(video, samples, side)
+        numbers = video.record("numbers", Numbers, samples)
+        in_kit = wears_kit(people, video, samples, side)
         sample = round(play.start * FPS) - samples.start
         votes = number_votes(people, numbers, in_kit, track, sample)
     if play.is_shot and narrated.side is not None:
