@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from simulated_caches import clips, write_video
+from simulated_caches import clips, watch_hoop, write_video
 
-from courtside.basketball.actions import Action
+from courtside.basketball.actions import Action, Outcome
 from courtside.basketball.events import Play
 from courtside.cache.labels import Kind
+from courtside.cache.records import HoopEvents
 from courtside.narration.dead_time import live_plays
 from courtside.narration.predict import Narrated
 from courtside.narration.scenes import VideoScenes
@@ -53,6 +54,52 @@ def test_a_ball_that_falls_slowly_shows_a_replay(shooting, tmp_path, monkeypatch
     monkeypatch.setattr(VideoScenes, "hoop", with_rings)
     replay = clip._replace(scene=scene, events=[Play(0.3, 2.7, "", action=Action.SHOT)])
     assert kept(tmp_path, [shooting[0], replay], Action.SHOT) == shots
+
+
+def lone_shot(clip, rim_x, release=10, team=0, pan=0.0):
+    """One player, whose ball leaves the hands at this sample."""
+    entities, samples = clip.scene.entities[:40], np.arange(40)
+    boxes, track, seen = 0 * entities.boxes, 0 * entities.track - 1, np.ones(40, bool)
+    boxes[:, 0], track[:, 0] = [0.2, 0.5, 0.25, 0.8], 0
+    entities = replace(
+        entities,
+        boxes=boxes,
+        track=track,
+        role=(track == 0) * Kind.PLAYER,
+        team=0 * track + team,
+        ball=np.column_stack([np.full(40, 0.22), 0.485 + 0.015 * (release - samples)]),
+        ball_seen=seen,
+        rim=np.column_stack([rim_x + pan * samples, np.full(40, 0.6)]),
+        rim_seen=seen,
+    )
+    scene = clip.scene
+    scene = replace(scene, skeletons=scene.skeletons[:40], slot=scene.slot[:40], entities=entities)
+    return clip._replace(scene=replace(scene, camera=np.zeros((40, 2))), events=[])
+
+
+@pytest.mark.parametrize(
+    ("second", "outcome", "shots"),
+    [
+        ({"rim_x": 0.7}, Outcome.MADE, 1),
+        ({"rim_x": 0.7}, Outcome.MISSED, 2),
+        ({"rim_x": 0.5}, Outcome.MADE, 2),
+        ({"rim_x": 0.7, "release": 13}, Outcome.MADE, 2),
+        ({"rim_x": 0.7, "team": 1}, Outcome.MADE, 2),
+        ({"rim_x": 0.7, "pan": 0.004}, Outcome.MADE, 2),
+    ],
+)
+def test_only_the_same_shot_from_another_fixed_camera_is_a_replay(
+    shooting, tmp_path, second, outcome, shots
+):
+    clip = max(shooting, key=lambda clip: len(clip.scene))
+    write_video(tmp_path, [lone_shot(clip, 0.5), lone_shot(clip, **second)])
+    odds = np.where(np.arange(80) % 40 == 21, 8, -9)
+    watch_hoop(tmp_path, HoopEvents(np.ones(80, bool), odds, odds), 0.9)
+    plays = [
+        Narrated(Play(t, t + 2, "", action=Action.SHOT, outcome=fact, track=0), {}, {}, None)
+        for t, fact in ((0.5, Outcome.MADE), (4.5, outcome))
+    ]
+    assert live_plays(plays, VideoScenes(tmp_path)) == plays[:shots]
 
 
 @pytest.mark.parametrize(("role", "passes"), [(Kind.PLAYER, 1), (Kind.REFEREE, 0)])

@@ -79,8 +79,8 @@ def test_the_flights_time_settles_a_shot_from_behind_and_slow_motion_does_no_har
     view = {"camera": (13, 1, 1.6), "focal": 0.8, "size": (1280, 720)}
     flights = None, thrown(3.3, degrees), 4 * thrown(3.3, degrees)
     untimed, timed, slow = (filmed((3.3, 0), **view, flight=flight) for flight in flights)
-    assert timed.near < 3.3 < timed.far < 6 < untimed.far
-    assert slow.far == pytest.approx(untimed.far, rel=0.1)
+    assert timed.near < 3.3 < timed.metres[-1] < 6 < untimed.metres[-1]
+    assert slow.metres[-1] == pytest.approx(untimed.metres[-1], rel=0.1)
     assert points_of(timed) == 2
     assert points_of(filmed((7.5, 0), **view, flight=thrown(7.5, degrees))) != 2
 

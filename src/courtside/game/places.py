@@ -12,8 +12,8 @@ from courtside.basketball.game import GamePlay
 from courtside.game.ranges import points_probabilities
 from courtside.game.sightings import Place, Range, Sighting
 
-MIN_POINTS_PROBABILITY = 0.8
-UNSURE_SHOOTER_WEIGHT = 0.85
+MIN_POINTS_PROBABILITY = 0.75
+UNSURE_RANGE_WEIGHT = 0.85
 """Where no one track has most of the belief, the range may be another player's."""
 MIN_AT_LINE = 0.35
 """A free throw that only the players' motion shows needs a range that makes it so likely."""
@@ -80,7 +80,7 @@ def _two_or_three(
     if threes := [p.three_probability for p in places if p.three_probability is not None]:
         probabilities = {2: 1 - max(threes), 3: min(threes)}
     else:
-        trust = UNSURE_SHOOTER_WEIGHT if shot.track is None else 1
+        trust = UNSURE_RANGE_WEIGHT if shot.track is None else 1
         probabilities = {points: trust * p for points, p in by_range.items()}
     return next((n for n, p in probabilities.items() if p >= MIN_POINTS_PROBABILITY), None)
 

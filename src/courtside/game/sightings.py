@@ -35,10 +35,6 @@ class Range:
     def near(self) -> float:
         return self.metres[0]
 
-    @property
-    def far(self) -> float:
-        return self.metres[-1]
-
 
 @dataclass(frozen=True)
 class Sighting:

@@ -21,13 +21,18 @@ MAX_KIT_DISTANCE = 0.6
 """From 0 for a team's own colour to 1 for the other's."""
 
 
+def kits_of(people: Entities, video: VideoScenes, samples: slice) -> np.ndarray:
+    """(T, slots, 3): the colour in each box."""
+    detections = video.record("detections", Detections, samples)
+    apart = np.abs(people.boxes[:, :, None] - detections.boxes[:, None]).sum(-1)
+    return np.take_along_axis(detections.kit, apart.argmin(-1)[..., None], 1)
+
+
 def wears_kit(people: Entities, video: VideoScenes, samples: slice, side: int) -> np.ndarray:
     """(T, slots): whether each box shows this team's kit. All do where there are no teams."""
     if not video.kits:
         return np.ones(people.track.shape, bool)
-    detections = video.record("detections", Detections, samples)
-    apart = np.abs(people.boxes[:, :, None] - detections.boxes[:, None]).sum(-1)
-    kits = np.take_along_axis(detections.kit, apart.argmin(-1)[..., None], 1)
+    kits = kits_of(people, video, samples)
     return np.abs(video.kits.team_1_probability(kits) - side) < MAX_KIT_DISTANCE
 
 

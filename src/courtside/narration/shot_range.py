@@ -9,9 +9,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from courtside.basketball.court import GRAVITY, RIM_HEIGHT, RING_WIDTH
+from courtside.basketball.events import Play
 from courtside.cache.records import Entities, HoopEvents, Hoops
 from courtside.game.sightings import Range
 from courtside.narration.places import MIN_HOLDER_SHARE
+from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
 from courtside.narration.visits import find_visits
 from courtside.perception.geometry import sizes
@@ -27,12 +29,22 @@ MIN_FIT = 0.02
 """If fewer of the draws fit, the ring or the box is not what it is taken for."""
 QUANTILES = np.linspace(0.04, 0.96, 24)
 EDGE = 0.01
+SHOOTING_SECONDS = -0.3, 0.9
+"""From a shot's start."""
 RELEASE_HEIGHTS, MIN_FLIGHT_SECONDS = 0.05, 0.3
 """The ball has left once it is so far above the shooter's box."""
 RISE_METRES, LAUNCH_ANGLE = 0.7, np.radians(50)
 """The rise is from there to the ring. Shots of all lengths leave at about that angle."""
 FLIGHT_SPREAD, ODD_FLIGHT_WEIGHT = 0.17, 0.02
 """Of the logarithm of the distance. Slow motion and lobs fit no distance, and must not deny all."""
+
+
+def flight_of(play: Play, video: VideoScenes) -> float | None:
+    if play.track is None:
+        return None
+    samples = video.samples(play, SHOOTING_SECONDS[0], play.end - play.start + 0.5)
+    people = video.record("entities", Entities, samples)
+    return flight_seconds(people, video.hoop(samples)[1], play.track)
 
 
 def flight_seconds(people: Entities, hoop: HoopEvents, shooter: int) -> float | None:

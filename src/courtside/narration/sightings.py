@@ -22,7 +22,7 @@ from courtside.narration.predict import Narrated, narrate_with
 from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
 from courtside.narration.shirts import REACH_SECONDS, number_votes, wears_kit
-from courtside.narration.shot_range import find_range, flight_seconds
+from courtside.narration.shot_range import SHOOTING_SECONDS, find_range, flight_of
 from courtside.narration.shots import AFTER_SECONDS, BEFORE_SECONDS
 from courtside.settings.models import CaptionSettings
 
@@ -30,7 +30,6 @@ MIN_NAMED_SHARE = 0.7
 """In a crowd under the basket, the likeliest player is too often the wrong one."""
 STANDING_SECONDS: dict[Action | None, tuple[float, float]] = {Action.SHOT: (-0.1, 0.3)}
 """From a play's start, while its player's feet are on the floor. Otherwise, its first second."""
-SHOOTING_SECONDS = -0.3, 0.9
 CUT_SHORT_SECONDS = 1.0
 """A shot that is over so soon after a cut was released before it."""
 
@@ -85,17 +84,9 @@ def _sighting(narrated: Narrated, before: Play | None, video: VideoScenes) -> Si
     )
     shot_range = None
     if play.is_shot and _is_seen_to_shoot(narrated, video):
-        hoops, flight = video.hoop(standing)[0], _flight_seconds(play, video)
+        hoops, flight = video.hoop(standing)[0], flight_of(play, video)
         shot_range = find_range(people, hoops, narrated.holders, video.header.aspect, flight)
     return Sighting(play_in_video, (first, last), narrated.side, votes, places, shot_range)
-
-
-def _flight_seconds(play: Play, video: VideoScenes) -> float | None:
-    if play.track is None:
-        return None
-    samples = video.samples(play, SHOOTING_SECONDS[0], play.end - play.start + 0.5)
-    people = video.record("entities", Entities, samples)
-    return flight_seconds(people, video.hoop(samples)[1], play.track)
 
 
 def _is_seen_to_shoot(narrated: Narrated, video: VideoScenes) -> bool:
