@@ -1,6 +1,6 @@
 """CPU time of whole commands on 720p video at 30 fps, beside that of an earlier version.
 
-    python benchmarks/whole_run.py FOLDER EARLIER_CHECKOUT [--seconds 300] [--work NAME ...]
+    python benchmarks/whole_run.py FOLDER EARLIER_CHECKOUT [--seconds 300] [--work NAME ...] [--avx2]
 
 The videos are cut from the footage in COURTSIDE_TEST_DATA, repeated to fill the time, and kept in
 FOLDER. After a short run that converts their networks, both versions run in this environment, at
@@ -41,6 +41,13 @@ WORK = {
     "features": ("live", "features"),
 }
 """Each row's video and target."""
+ONLY_AVX2 = {
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "OV_CPU_MAX_ISA": "AVX2",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "OPENCV_CPU_DISABLE": "AVX512-SKX",
+}
+"""For the networks and OpenCV. FFmpeg and NumPy are not held."""
 
 
 class Stretch(NamedTuple):
@@ -90,7 +97,9 @@ def main() -> None:
     parser.add_argument("earlier", type=Path)
     parser.add_argument("--seconds", type=int, default=300)
     parser.add_argument("--work", nargs="+", choices=WORK, default=list(WORK))
+    parser.add_argument("--avx2", action="store_true", help="As on a CPU without AVX-512.")
     options = parser.parse_args()
+    os.environ.update(ONLY_AVX2 if options.avx2 else {})
     data = Path(os.environ.get("COURTSIDE_TEST_DATA", ""), "data").absolute()
     folder, seconds = options.folder.absolute() / str(options.seconds), options.seconds
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})

@@ -3,6 +3,7 @@
 import os
 import resource
 import socket
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -114,3 +115,15 @@ def test_quantising_is_offline_and_silent_and_other_examples_give_another_graph(
     assert "FakeQuantize" in (in_int8 := quantised(graph, examples)).read_text()
     assert quantised(graph, examples) == in_int8 != quantised(graph, examples[:1])
     assert (calls, capfd.readouterr().out) == ([], "")
+
+
+def test_text_is_read_with_onednn_held_to_avx2():
+    script = (
+        "import cv2, numpy; from courtside.perception.text import TextReader\n"
+        "line = cv2.putText(numpy.zeros((40, 70, 3), 'uint8'), '47', (10, 32), 0, 1, [255] * 3, 2)\n"
+        "print(TextReader().read(line).characters)"
+    )
+    environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment).split() == [
+        b"47"
+    ]

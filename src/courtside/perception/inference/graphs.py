@@ -33,6 +33,9 @@ MAX_UNUSED_SECONDS = 30 * 24 * 3600
 
 def openvino() -> Any:
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    # With only oneDNN held to older instructions, OpenVINO mixes two kinds and crashes.
+    if limit := os.environ.get("ONEDNN_MAX_CPU_ISA"):
+        os.environ.setdefault("OV_CPU_MAX_ISA", limit)
     import openvino
 
     return openvino
