@@ -89,7 +89,7 @@ def test_a_misspelt_setting_is_refused_with_the_nearest_name(config, nearest):
         ({"videos": ".", "annotations": "none.json"}, r"`annotations` .*none\.json does not exist"),
         ({"pose": "blazepose"}, "a section, which holds backend, weights, margin"),
         ({"pose": {"weights": "gone.tflite"}}, r"gone\.tflite does not exist"),
-        ({"geometry": {"size": 32}}, "do not fit another `size`. Add pretrained: false"),
+        ({"model": "geometry", "geometry": {"size": 32}}, "do not fit another `geometry.size`"),
         ({"model": "geometry", "fps": 5}, "needs fps = 10 or more"),
         ({"captions": {"teams": {"A": "red", "B": "red"}}}, "two teams have the same colour"),
         ({"captions": {"teams": {"A": "teal"}}}, "captions.teams.A.*'white', 'grey'"),

@@ -1,5 +1,6 @@
 """What the first release stored still opens, and gives the same captions."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from courtside.api import RECORDS
 from courtside.captioning.checkpoint import Checkpoint
 from courtside.corpus.captions import read_captions
 from courtside.errors import CourtsideError
-from courtside.files import read_json
+from courtside.files import read_json, write_json
 from courtside.settings.loading import load_settings
 from courtside.settings.registry import spec_of
 from courtside.stages.predict import caption_video
@@ -53,6 +54,16 @@ def test_a_checkpoint_opens_whole_and_gives_the_same_captions(model):
         assert vars(replace(event, **numbers)).items() >= {
             (name, value) for name, value in vars(old).items() if "probability" not in name
         }
+
+
+def test_a_model_that_went_on_from_earlier_shipped_weights_keeps_their_shape(tmp_path):
+    folder = shutil.copytree(RELEASED / "models/geometry", tmp_path / "tuned")
+    saved = read_json(folder / "settings.json")
+    saved["network"]["pretrained"] = True
+    write_json(folder / "settings.json", saved)
+    assert "descriptors" in load_settings({"videos": ".", "checkpoint": folder}).model_caches
+    plays, stored = caption_video(CACHES, folder).events, read_captions(RELEASED / "geometry.json")
+    assert [play.sentence for play in plays] == [play.sentence for play in stored.events]
 
 
 @pytest.mark.parametrize("room", [0, 1000, 20_000])

@@ -1,10 +1,11 @@
 """Settings of the shipped narrator, whose name as a model is `geometry`."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, PositiveInt
 
+from courtside.errors import CourtsideError
 from courtside.settings.section import Section
 from courtside.settings.spec import PLAIN_ADAM, ModelSpec
 from courtside.weights.catalog import SHIPPED_NARRATOR
@@ -32,15 +33,17 @@ class GeometrySettings(Section):
     size: PositiveInt = 96
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.05
 
-    @model_validator(mode="after")
-    def _fits_the_shipped_weights(self) -> Self:
-        fields = type(self).model_fields
-        for name in ("cues", "skeletons", "size"):
-            if self.pretrained and getattr(self, name) != fields[name].default:
-                raise ValueError(
-                    f"the shipped weights do not fit another `{name}`. Add pretrained: false"
-                )
-        return self
+
+def _check_shape(run: Any) -> None:
+    """Only for training. A checkpoint has the shape of the weights that were shipped with it."""
+    for name in ("cues", "skeletons", "size"):
+        if run.geometry.pretrained and getattr(run.geometry, name) != getattr(
+            GeometrySettings(), name
+        ):
+            raise CourtsideError(
+                f"The shipped weights do not fit another `geometry.{name}`. Leave it out, or add "
+                "`pretrained: false`."
+            )
 
 
 SPECS = {
@@ -58,6 +61,7 @@ SPECS = {
             },
         },
         options=lambda run: {"start": SHIPPED_NARRATOR if run.geometry.pretrained else None},
+        check=_check_shape,
         needs_times=True,
         min_fps=FPS,
         portable=True,

@@ -91,6 +91,8 @@ def _check_inputs(settings: Settings, trained: Mapping[str, Any]) -> None:
         )
     if settings.fps < spec.min_fps:
         raise CourtsideError(f"model={settings.model} needs fps = {spec.min_fps:g} or more.")
+    if not trained:
+        spec.check(settings)
     if trained and spec.reads_only_clips and bool(layout) == bool(settings.features):
         kind = "videos" if layout else "features"
         raise CourtsideError(f"{settings.checkpoint} was trained on {kind}. Set {kind}=PATH.")

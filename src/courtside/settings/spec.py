@@ -39,6 +39,8 @@ class ModelSpec:
     """Where each recipe departs from the defaults of its sections, and of `training`."""
     options: Callable[[Any], dict[str, Any]] = lambda _: {}
     """A run's settings -> more arguments for its `fit`. `start` is a model to go on from."""
+    check: Callable[[Any], None] = lambda _: None
+    """Refuses a run's settings that it cannot be trained with."""
     unstated: Mapping[str, Any] = field(default_factory=dict)
     """Settings of the network as they were before checkpoints stated them."""
     ranks: bool = False
