@@ -101,23 +101,19 @@ def _repeats(shot: Play, earlier: Play, video: VideoScenes) -> bool:
         video.record("entities", Entities, video.samples(p, 0, p.end - p.start))
         for p in (shot, earlier)
     )
-    errors = np.array(
-        [
-            [_apart(now[a], then[b], video.header.aspect) for b in range(len(then))]
-            for a in range(len(now))
-        ]
-    )
+    errors = np.array([_apart(now[n], then, video.header.aspect) for n in range(len(now))])
     same = errors.min(1) < SAME_PLACE_HEIGHTS
     return bool(same.mean() >= MIN_SAME_SHARE and np.median(errors[same].max(1)) > MOVED_HEIGHTS)
 
 
-def _apart(first: Entities, second: Entities, aspect: float) -> float:
-    """The usual distance from one sample's players to the nearest of another, in heights."""
-    boxes, others = (sample.boxes[sample.role == Kind.PLAYER] for sample in (first, second))
-    if min(len(boxes), len(others)) < MIN_PLAYERS:
-        return 1.0
-    nearest = distance(centres(boxes)[:, None], centres(others), aspect).min(1)
-    return float(np.median(nearest / sizes(boxes)[:, 1]))
+def _apart(sample: Entities, others: Entities, aspect: float) -> np.ndarray:
+    """For each of the others, the usual distance from the sample's players to its, in heights."""
+    boxes, playing = sample.boxes[sample.role == Kind.PLAYER], others.role == Kind.PLAYER
+    if len(boxes) < MIN_PLAYERS:
+        return np.ones(len(others))
+    apart = distance(centres(boxes)[:, None, None], centres(others.boxes), aspect)
+    nearest = np.where(playing, apart, np.inf).min(-1) / sizes(boxes)[:, 1:]
+    return np.where(playing.sum(1) < MIN_PLAYERS, 1, np.median(nearest, 0))
 
 
 def _is_slow(shot: Play, video: VideoScenes) -> bool:
