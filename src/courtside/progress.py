@@ -14,12 +14,14 @@ ONE_BAR = "COURTSIDE_ONE_BAR"
 
 class Progress:
     listener: Callable[[float], None] | None = None
-    """In a worker, it may be told the share that is done, in place of the log."""
+    """In a worker, it may be told the share that is done, from the outset, in place of the log."""
 
     def __init__(self, name: str, total: float, done: float = 0) -> None:
         """`done` is what an earlier run left. It says nothing of the pace."""
         self._name, self._total, self._first = name, total, done
         self._started = self._reported = time.monotonic()
+        if (listener := Progress.listener) and done < total:
+            listener(float(done / total))
 
     def reach(self, done: float) -> None:
         now = time.monotonic()

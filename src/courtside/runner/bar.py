@@ -23,6 +23,8 @@ class RunBar:
         self._planned = defaultdict[str, dict[str, bool]](dict)
         self._weights: dict[tuple[str, str], float] = {}
         self._shares: dict[tuple[str, str], float] = {}
+        self._inherited: dict[tuple[str, str], float] = {}
+        """What an earlier run did of each job. It would make this one seem quick."""
         self._done = self._total = 0.0
         self._is_outdated = False
         self._shown: tqdm | Progress | None = None
@@ -37,10 +39,14 @@ class RunBar:
         """A job is known by its log, which is logs/STAGE/VIDEO.log."""
         job = log.parent.name, log.stem
         with self._lock:
+            if job not in self._inherited:
+                self._inherited[job] = share if share < 1 else 0
+                self._is_outdated |= self._inherited[job] > 0
             if self._is_outdated:
                 self._weigh()
             if not self._weights.get(job):
                 return
+            share = (share - self._inherited[job]) / (1 - self._inherited[job])
             step = max(share - self._shares.get(job, 0), 0)
             self._shares[job] = self._shares.get(job, 0) + step
             self._done += step * self._weights[job]
@@ -52,7 +58,9 @@ class RunBar:
 
     def _weigh(self) -> None:
         self._weights = {
-            (stage, video): cost * self._seconds_of(video)
+            (stage, video): cost
+            * self._seconds_of(video)
+            * (1 - self._inherited.get((stage, video), 0))
             for video, planned in self._planned.items()
             for stage, cost in due_costs(planned).items()
         }
