@@ -16,7 +16,9 @@ BESIDE = np.mgrid[-0.05:1.05:2j, 0.2:0.7:12j].reshape(2, -1).T
 LOWEST_SHARE = 0.88
 """Of a close-up's box. Graphics lie below."""
 
-FLOOR_COLOUR_DISTANCE = 20.0
+MIDDLE_SPREAD, FLOOR_SPREAD, KIT_SPREAD = 0.15, 14.0, 25.0
+SKIN, SKIN_SPREAD, PALEST_SKIN = (14, 12), 8.0, 62
+"""Its a and b, and the lightness above which it is more likely a white kit in warm light."""
 MIN_PLAYER_CONFIDENCE = 0.45
 """Fainter boxes are often spectators, and have no say in what the two kits are."""
 
@@ -28,17 +30,28 @@ LAB_WEIGHT = np.array([0.8, 1.0, 1.0])
 
 
 def kit_colours(picture: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:
-    """(N, 3): the median CIELAB colour of each box's torso, without what looks like the floor."""
+    """(N, 3): the main CIELAB colour of each box's torso, which floor and skin hardly tint."""
     if not len(boxes_xyxy):
         return np.zeros((0, 3))
     torso, beside = _lab(picture, boxes_xyxy, TORSO), _lab(picture, boxes_xyxy, BESIDE)
     # A crouching player leaves much of the torso's area to whatever is beside the box too.
     apart = np.sort(list(map(cdist, torso * LAB_WEIGHT, beside * LAB_WEIGHT)))
-    unlike = apart[..., len(BESIDE) // 5]
-    kept = unlike >= np.median(unlike, 1, keepdims=True).clip(max=FLOOR_COLOUR_DISTANCE)
-    ranked, count = np.sort(np.where(kept[..., None], torso, np.inf), 1), kept.sum(1)
-    people = np.arange(len(count))
-    return (ranked[people, (count - 1) // 2] + ranked[people, count // 2]) / 2
+    is_floor = _bell(apart[..., len(BESIDE) // 5] / FLOOR_SPREAD)
+    is_skin = _bell((torso[..., 1:] - SKIN) / SKIN_SPREAD).prod(-1) * (torso[..., 0] < PALEST_SKIN)
+    weights = (
+        _bell((TORSO[:, 0] - 0.5) / MIDDLE_SPREAD) * (1 - 0.97 * is_floor) * (1 - 0.85 * is_skin)
+    )
+    # Numbers and trim lie far from the first mean, and count for less in the second.
+    weights /= 1 + (colour_distance(torso, _mean(torso, weights)[:, None]) / KIT_SPREAD) ** 2
+    return _mean(torso, weights)
+
+
+def _mean(colours: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return np.einsum("np,npc->nc", weights, colours) / weights.sum(1, keepdims=True)
+
+
+def _bell(deviations: np.ndarray) -> np.ndarray:
+    return np.exp(-(deviations**2) / 2)
 
 
 def _lab(picture: np.ndarray, boxes: np.ndarray, places: np.ndarray) -> np.ndarray:
