@@ -10,6 +10,8 @@ from courtside.perception.layers import conv
 CELL = 4
 """Pixels in a cell of the ball's map."""
 WIDTH, DILATIONS = 96, (1, 2, 4, 8, 1)
+BATCH_FRAMES = 32
+"""Large batches of many sizes would break up the heap, and hold a gigabyte over a long video."""
 
 
 class HoopJudge(nn.Module):
@@ -39,22 +41,29 @@ class HoopJudge(nn.Module):
         For each clip, (frames, 2) of an arrival and of a basket. For all, (frames, cells + 1) of
         the ball being in each cell, and lastly in none.
         """
-        pixels = frames.permute(0, 3, 1, 2).float()
-        middle = pixels.new_tensor([114] * 3 + [128] * 3 + [0])[:, None, None]
-        scale = pixels.new_tensor([1 / 100] * 3 + [1 / 25] * 4)[:, None, None]
-        fine = self.fine(pixels.sub_(middle).mul_(scale))
-        ball = pad(self.ball(fine).flatten(1), (0, 1), value=3.0)
+        batches = [frames] if self.training else frames.split(BATCH_FRAMES)
+        ball, looks = map(torch.cat, zip(*map(self._look, batches), strict=True))
         belief = ball.softmax(1)[:, :-1].detach()
-        seen, ball_map = belief.sum(1, keepdim=True), belief.unflatten(1, (1, *fine.shape[2:]))
+        seen = belief.sum(1, keepdim=True)
         place = belief @ self.cells / (seen + 0.01)
         spread = belief @ self.cells.square() / (seen + 0.01) - place.square()
         came, goes = place.diff(dim=0, prepend=place[:1]), place.diff(dim=0, append=place[-1:])
         path = [seen, place * seen, spread.sum(1, keepdim=True), place.abs() * seen]
         path += [(3 * step).tanh() * seen for step in (came, goes)]
+        joined = self.join(torch.cat([looks, *path], 1))
+        return [self._over_time(clip) for clip in joined.split(lengths)], ball
+
+    def _look(self, frames: Tensor) -> tuple[Tensor, Tensor]:
+        """Each frame alone -> the logits of the ball's cell, and what the hoop shows."""
+        pixels = frames.permute(0, 3, 1, 2).float()
+        middle = pixels.new_tensor([114] * 3 + [128] * 3 + [0])[:, None, None]
+        scale = pixels.new_tensor([1 / 100] * 3 + [1 / 25] * 4)[:, None, None]
+        fine = self.fine(pixels.sub_(middle).mul_(scale))
+        ball = pad(self.ball(fine).flatten(1), (0, 1), value=3.0)
+        ball_map = ball.softmax(1)[:, :-1].detach().unflatten(1, (1, *fine.shape[2:]))
         regions = nn.functional.avg_pool2d(ball_map, 4).flatten(1) * 16
         hoop = self.hoop(torch.cat([fine, 4 * ball_map], 1)[:, :, 5:13, 4:12])
-        joined = self.join(torch.cat([hoop, regions, *path], 1))
-        return [self._over_time(clip) for clip in joined.split(lengths)], ball
+        return ball, torch.cat([hoop, regions], 1)
 
     def _over_time(self, states: Tensor) -> Tensor:
         for layer, norm in zip(self.time, self.norms, strict=True):
