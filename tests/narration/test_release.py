@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scenes import NAVY, WHITE, follow, person
 
+from courtside.cache.labels import Kind
 from courtside.narration.release import release_fits
 
 TIME, RELEASE = np.arange(20) / 10, 0.7
@@ -40,3 +41,10 @@ def test_a_head_that_was_taken_for_the_ball_does_not_bend_the_arc():
 @pytest.mark.parametrize("fault", [{"seen_from": 0.8}, {"seen_from": 0, "gravity": 0}])
 def test_a_ball_that_is_hardly_seen_or_does_not_fall_names_nobody(fault):
     assert release_fits(*shot(**fault), RELEASE - 0.45, 16 / 9) == {}
+
+
+def test_a_shooter_who_was_taken_for_a_referee_is_not_replaced_by_a_neighbour():
+    people, affine = shot(seen_from=0.2)
+    people.role[people.track == 0] = Kind.REFEREE
+    fits = release_fits(people, affine, RELEASE - 0.45, 16 / 9)
+    assert max(fits, key=fits.get) == 0

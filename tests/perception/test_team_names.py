@@ -38,3 +38,8 @@ def test_a_named_colour_wins_a_close_call_but_not_a_clear_one():
     assert kit_names(rusty, {"Suns": "orange"})[1] == "orange"
     assert kit_names(rusty, {"Bulls": "red"})[1] == "red"
     assert kit_names(rusty, {"Celtics": "green"})[1] != "green"
+
+
+@pytest.mark.parametrize(("second", "name"), [((108, 100, 112), "blue"), ((118, 100, 98), "grey")])
+def test_pale_blue_is_told_from_grey_in_warm_light(second, name):
+    assert kit_names(teams((160, 138, 134), second), {}) == ["white", name]

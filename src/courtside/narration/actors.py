@@ -57,8 +57,8 @@ class Belief(NamedTuple):
         return 2 * (second - first) / float(self.weights.sum() + 1)
 
     def holders(self, side: int | None) -> tuple[dict[int, float], float]:
-        """Each track's share of the belief in that side's players, and their share of all."""
-        weights = self.weights if side is None else self.weights * (self.sides == side)
+        """Each track's share of the belief in all but that side's opponents, and their share."""
+        weights = self.weights if side is None else self.weights * (self.sides != 1 - side)
         if (total := weights.sum()) <= MIN_HELD_PROBABILITY * self.samples:
             return {}, 0
         present = self.tracks != NONE

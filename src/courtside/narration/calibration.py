@@ -31,13 +31,16 @@ Evidence = Mapping[Fact, tuple[float, ...]]
 Calibration = Mapping[Fact, Sequence[float]]
 """A weight for each piece of evidence, and lastly the bias."""
 
-PRIOR: Calibration = dict.fromkeys(Fact, (1.0, 0.0)) | {
+PRIOR: Calibration = {
     Fact.SHOT: (0.5, 0.5, 0.3, 0.0),
     Fact.BASKET: (0.2, 0.8, 0.0),
     Fact.KIND: (0.5, 0.5, 0.0),
     Fact.PATH_BASKET: (0.35, 0.0),
+    Fact.DRIBBLE: (0.25, 0.0),
+    Fact.OTHER_PLAY: (0.25, 0.0),
     Fact.TEAM: (0.6, 0.6, 1.2, 0.0),
 }
+"""The narrator learns passes and dribbles from simulations, and is far too sure of real ones."""
 WEIGHT_DEVIATION, BIAS_DEVIATION = 0.3, 1.5
 """From the prior. A hundred shots that part cleanly would otherwise make every fact certain."""
 

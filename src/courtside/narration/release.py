@@ -28,16 +28,16 @@ DRIFT_HEIGHTS_PER_SECOND = 0.5
 def release_fits(
     people: Entities, camera_affine: np.ndarray, start: float, aspect: float
 ) -> dict[int, float]:
-    """For a shot that begins `start` seconds into the records: from 0 to 1 for each player's
-    track, or nothing if the ball shows no arc."""
+    """For a shot that begins `start` seconds into the records: from 0 to 1 for each track, or
+    nothing if the ball shows no arc. A shooter may have been taken for a referee."""
     first, last = (max(round((start + seconds) * FPS), 0) for seconds in FLIGHT_SECONDS)
     people = people[first : last + 1]
-    playing, time = people.role == Kind.PLAYER, (first + np.arange(len(people))) / FPS - start
-    if not playing.any():
+    present, time = people.role != Kind.EMPTY, (first + np.arange(len(people))) / FPS - start
+    if not present.any():
         return {}
     pan = pan_so_far(camera_affine[first : last + 1], time)
     heights, scale = sizes(people.boxes)[..., 1].clip(1e-3), np.array([aspect, 1])
-    body = np.median(heights[playing])
+    body = np.median(heights[present])
     seen = np.flatnonzero(people.ball_seen)
     arc = _find_arc(time[seen], (people.ball - pan)[seen] * scale / body)
     if arc is None:
@@ -56,7 +56,7 @@ def release_fits(
         / spread
         * is_rising[:, None]
     )
-    tracks = np.unique(people.track[playing])
+    tracks = np.unique(people.track[present])
     return {int(track): float(fits[people.track == track].max()) for track in tracks}
 
 

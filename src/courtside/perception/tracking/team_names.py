@@ -25,6 +25,8 @@ FILMED_COLOURS: dict[Colour, list[tuple[int, int, int]]] = {
 USUAL_TEAM = {"white": 0, "grey": 1, "black": 1}
 UNUSUAL_TEAM_COST, MAX_PLAIN_CHROMA = 15.0, 25.0
 """Between two plain kits, the lighter is seldom grey."""
+PALE_BLUE = 7.0
+"""In warm light it looks grey, but for being this much bluer than the white beside it."""
 MIN_KIT_DISTANCE = 10.0
 """Kits that differ by less are one kit, as in a practice."""
 NAMED_COLOUR_BONUS = 8.0
@@ -43,4 +45,8 @@ def kit_names(teams: Teams, named: Mapping[str, Colour]) -> list[Colour] | None:
             other = 1 - USUAL_TEAM[colour]
             beside_a_colour = other == 1 and np.hypot(*teams.colours[0, 1:]) > MAX_PLAIN_CHROMA
             cost[other, column] += UNUSUAL_TEAM_COST * (not beside_a_colour)
-    return [colours[column] for column in linear_sum_assignment(cost)[1]]
+    names = [colours[column] for column in linear_sum_assignment(cost)[1]]
+    is_bluer = teams.colours[0, 2] - teams.colours[1, 2] >= PALE_BLUE
+    if names == ["white", "grey"] and is_bluer and "grey" not in named.values():
+        return ["white", "blue"]
+    return names
