@@ -8,7 +8,11 @@ import numpy as np
 import pytest
 from toy_games import MADE, board, drafted, seen
 
+from courtside.basketball.actions import Action
+from courtside.basketball.game import GamePlay
 from courtside.cache.records import HoopEvents
+from courtside.game.places import placed
+from courtside.game.sightings import Place, Range, Sighting
 from courtside.narration.shot_range import find_range, flight_seconds
 
 SIDE_VIEW = {"camera": (3, -11, 1.6), "focal": 0.8, "size": (1280, 720)}
@@ -129,3 +133,14 @@ def test_a_stopped_clock_tells_a_free_throw_whatever_the_range():
 @pytest.mark.parametrize("fault", [{"rim": 0}, {"share": 0.4}, {"focal": 3.5}])
 def test_a_floor_logo_an_unlikely_shooter_and_a_cut_off_player_give_no_range(fault):
     assert filmed((2.5, 0), **SIDE_VIEW | fault) is None
+
+
+@pytest.mark.parametrize(
+    ("by_lines", "metres", "track", "points"),
+    [(0.65, 7.4, 1, 3), (0.65, 7.4, None, None), (0.4, 7.4, 1, None), (0.99, 5, 1, 3)],
+)
+def test_a_range_tips_a_close_call_of_the_lines_and_no_other(by_lines, metres, track, points):
+    shot = GamePlay(0, 2, "", action=Action.JUMP_SHOT, track=track, video="a")
+    places = {"fiba": Place(three_probability=by_lines)}
+    sighting = Sighting(shot, (0, 2), places=places, range=Range([metres]))
+    assert placed(shot, sighting, ["fiba"], is_stopped=False).points == points

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit, logit
 
 from courtside.basketball.actions import FIXED_POINTS, Action
 from courtside.basketball.court import COURTS, Court, CourtName, Position
@@ -15,6 +16,8 @@ from courtside.game.sightings import Place, Range, Sighting
 MIN_POINTS_PROBABILITY = 0.75
 UNSURE_RANGE_WEIGHT = 0.85
 """Where no one track has most of the belief, the range may be another player's."""
+MAX_RANGE_LOG_ODDS = 0.7
+"""Beside the lines, it may tip a close call, but can never reverse a clear one."""
 MIN_AT_LINE = 0.35
 """A free throw that only the players' motion shows needs a range that makes it so likely."""
 FREE_THROW_METRES = 0.9
@@ -72,13 +75,17 @@ def placed(
 def _two_or_three(
     shot: GamePlay, places: Sequence[Place], span: Range | None, courts: Sequence[Court]
 ) -> int | None:
-    """By the lines, or else by the range. At free-throw distance, a jump must be seen."""
+    """By the lines and the range. At free-throw distance, a jump must be seen."""
     is_vague = shot.action is Action.SHOT and shot.clock is None
     by_range = points_probabilities(span, courts, may_be_free_throw=is_vague) if span else {}
     if by_range.get(1, 0) >= 1 - MIN_POINTS_PROBABILITY:
         return None
     if threes := [p.three_probability for p in places if p.three_probability is not None]:
-        probabilities = {2: 1 - max(threes), 3: min(threes)}
+        # Of an unsure shooter, both would be wrong together.
+        limit = 0 if shot.track is None else MAX_RANGE_LOG_ODDS
+        hint = np.clip(logit(by_range.get(3, 0.5)), -limit, limit)
+        least, most = expit(logit([min(threes), max(threes)]) + hint)
+        probabilities = {2: 1 - most, 3: least}
     else:
         trust = UNSURE_RANGE_WEIGHT if shot.track is None else 1
         probabilities = {points: trust * p for points, p in by_range.items()}
