@@ -13,7 +13,7 @@ from courtside.cache.store import Cache, write_cache
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.corpus.number_crops import NumberCrop, read_number_crops
 from courtside.errors import CourtsideError
-from courtside.narration.shirts import number_votes
+from courtside.narration.shirts import number_votes, player_votes
 from courtside.perception.numbers.reader import NumberReader, as_text, torso_crop
 from courtside.perception.numbers.training import train_number_reader
 from courtside.settings.section import Compute
@@ -89,6 +89,14 @@ def test_one_plain_view_outvotes_many_glimpses():
 
 def test_two_teammates_never_share_a_number():
     assert votes([23, 7, -1, -1], [23] * 4).keys() == {"7"}
+
+
+@pytest.mark.parametrize(("second", "named"), [(52, {"52"}), (7, set()), (-1, set())])
+def test_two_pieces_of_one_players_track_are_believed_together(second, named):
+    people = Entities(*[np.repeat([[0], [1]], 3, 0)] * 12)
+    codes = np.repeat([[52], [second]], 3, 0)
+    numbers, in_kit = Numbers(codes, (codes >= 0) * 1.0), np.ones((6, 1), bool)
+    assert player_votes(people, numbers, in_kit, {0: 0.55, 1: 0.3}, 0, 2).keys() == named
 
 
 def test_an_opponent_whom_the_track_took_over_has_no_vote():

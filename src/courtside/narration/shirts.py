@@ -1,6 +1,7 @@
 """The votes for a player's number, along their track."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -17,6 +18,9 @@ SURENESS_POWER = 3
 MIN_VOTE = 0.01
 TEAMMATE_RATIO = 2.0
 """A number is a teammate's who is in view too, and has so many times the votes for it."""
+MIN_NAMED_SHARE = 0.7
+"""In a crowd under the basket, the likeliest player is too often the wrong one."""
+MIN_PLAIN_VOTES = 1.0
 MAX_KIT_DISTANCE = 0.6
 """From 0 for a team's own colour to 1 for the other's."""
 
@@ -40,6 +44,23 @@ def count_votes(numbers: Numbers, weights: np.ndarray) -> Counter[str]:
     counted = weights > MIN_VOTE
     sums = np.bincount(numbers.number[counted], weights[counted])
     return Counter({as_text(int(code)): sums[code] for code in np.flatnonzero(sums)})
+
+
+def player_votes(
+    people: Entities,
+    numbers: Numbers,
+    in_kit: np.ndarray,
+    holders: Mapping[int, float],
+    track: int,
+    sample: int,
+) -> Counter[str]:
+    """Those of `track`, if it is believed enough. Tracks that show one number are one player."""
+    votes, share = number_votes(people, numbers, in_kit, track, sample), holders[track]
+    for number, _ in votes.most_common(1) if share < MIN_NAMED_SHARE else ():
+        for other in holders.keys() - {track}:
+            if number_votes(people, numbers, in_kit, other, sample)[number] >= MIN_PLAIN_VOTES:
+                share += holders[other]
+    return votes if share >= MIN_NAMED_SHARE else Counter()
 
 
 def number_votes(

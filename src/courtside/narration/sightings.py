@@ -21,13 +21,11 @@ from courtside.narration.places import find_place
 from courtside.narration.predict import Narrated, narrate_with
 from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
-from courtside.narration.shirts import REACH_SECONDS, number_votes, wears_kit
+from courtside.narration.shirts import REACH_SECONDS, player_votes, wears_kit
 from courtside.narration.shot_range import SHOOTING_SECONDS, find_range, flight_of
 from courtside.narration.shots import AFTER_SECONDS, BEFORE_SECONDS
 from courtside.settings.models import CaptionSettings
 
-MIN_NAMED_SHARE = 0.7
-"""In a crowd under the basket, the likeliest player is too often the wrong one."""
 STANDING_SECONDS: dict[Action | None, tuple[float, float]] = {Action.SHOT: (-0.1, 0.3)}
 """From a play's start, while its player's feet are on the floor. Otherwise, its first second."""
 CUT_SHORT_SECONDS = 1.0
@@ -99,14 +97,14 @@ def _votes(narrated: Narrated, before: Play | None, video: VideoScenes) -> dict[
     play, holders, votes = narrated.play, narrated.holders, Counter[str]()
     # A shot's team is known from more than who holds the ball, so its likeliest player will do.
     track = max(holders, key=holders.__getitem__, default=None) if play.is_shot else play.track
-    if track is not None and holders[track] >= MIN_NAMED_SHARE:
+    if track is not None:
         samples = video.samples(play, -REACH_SECONDS, REACH_SECONDS)
         people = video.record("entities", Entities, samples)
         side = people.team[people.track == track][0] if narrated.side is None else narrated.side
         numbers = video.record("numbers", Numbers, samples)
         in_kit = wears_kit(people, video, samples, side)
         sample = round(play.start * FPS) - samples.start
-        votes = number_votes(people, numbers, in_kit, track, sample)
+        votes = player_votes(people, numbers, in_kit, holders, track, sample)
     if play.is_shot and narrated.side is not None:
         votes += close_up_votes(play, before, narrated.side, video)
     return {number: round(float(count), 2) for number, count in votes.most_common(4)}
