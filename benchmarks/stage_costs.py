@@ -20,6 +20,7 @@ from tabulate import tabulate
 from courtside.cache.store import Cache
 from courtside.loaded import keeping_models
 from courtside.runner.calls import Call, limit_threads, run_stage, video_call
+from courtside.settings.loading import load_settings
 from courtside.settings.run import Settings
 from courtside.stages.table import narration_caches, stages_for
 from courtside.video.decoder import Decoder
@@ -61,8 +62,8 @@ def main() -> None:
     video = parser.parse_args().video
     limit_threads(1)
     with keeping_models():
-        stage_costs(video, Settings(threads=1, end=WARM_UP_SECONDS))
-        rows = stage_costs(video, Settings(threads=1))
+        stage_costs(video, load_settings({"videos": video, "end": WARM_UP_SECONDS}))
+        rows = stage_costs(video, load_settings({"videos": video}))
     print(tabulate(rows, ["CPU-s per s", "Own", "Pictures"], floatfmt=".3f"))
 
 

@@ -1,6 +1,6 @@
 """CPU time of whole commands on 720p video at 30 fps, beside that of an earlier version.
 
-    python benchmarks/whole_run.py FOLDER EARLIER_CHECKOUT [--seconds 300] [--work NAME ...] [--avx2]
+    python benchmarks/whole_run.py FOLDER EARLIER_CHECKOUT [--seconds 300] [--work NAME] [--avx2]
 
 The videos are cut from the footage in COURTSIDE_TEST_DATA, repeated to fill the time, and kept in
 FOLDER. After a short run that converts their networks, both versions run in this environment, at
