@@ -80,10 +80,12 @@ def _is_another_view(shot: Play, earlier: Play, video: VideoScenes) -> bool:
 
 
 def _view(shot: Play, video: VideoScenes) -> _View | None:
-    samples, flight = video.samples(shot, 0, shot.end - shot.start), flight_of(shot, video)
+    if not (flight := flight_of(shot, video)):
+        return None
+    samples = video.samples(shot, 0, shot.end - shot.start)
     people = video.record("entities", Entities, samples)
     rings, is_shooter = video.hoop(samples)[0].hoop_ring[:, 0], people.track == shot.track
-    if not (flight and is_shooter.any() and people.rim_seen.all()):
+    if not (is_shooter.any() and people.rim_seen.all()):
         return None
     if not _is_one_place(rings, ring := np.median(rings, 0), video.header.aspect):
         return None

@@ -36,10 +36,9 @@ class GeometrySettings(Section):
 
 def _check_shape(run: Any) -> None:
     """Only for training. A checkpoint has the shape of the weights that were shipped with it."""
+    stated, shipped = run.geometry, GeometrySettings()
     for name in ("cues", "skeletons", "size"):
-        if run.geometry.pretrained and getattr(run.geometry, name) != getattr(
-            GeometrySettings(), name
-        ):
+        if stated.pretrained and getattr(stated, name) != getattr(shipped, name):
             raise CourtsideError(
                 f"The shipped weights do not fit another `geometry.{name}`. Leave it out, or add "
                 "`pretrained: false`."

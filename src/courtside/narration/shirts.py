@@ -56,7 +56,8 @@ def player_votes(
 ) -> Counter[str]:
     """Those of `track`, if it is believed enough. Tracks that show one number are one player."""
     votes, share = number_votes(people, numbers, in_kit, track, sample), holders[track]
-    for number, _ in votes.most_common(1) if share < MIN_NAMED_SHARE else ():
+    if votes and share < MIN_NAMED_SHARE:
+        [(number, _)] = votes.most_common(1)
         for other in holders.keys() - {track}:
             if number_votes(people, numbers, in_kit, other, sample)[number] >= MIN_PLAIN_VOTES:
                 share += holders[other]
