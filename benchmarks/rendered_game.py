@@ -1,6 +1,6 @@
 """Render a simulated game with numbers, a scoreboard, replays and a change of ends, and score it.
 
-    python benchmarks/rendered_game.py build/game [--minutes 10] [--cores N] [--rosters]
+    python benchmarks/rendered_game.py build/game [--minutes 10] [--seed 0] [--cores N] [--rosters]
 
 Run it again to resume. The half-court plays are cut together, so nobody runs from end to end.
 """
@@ -26,6 +26,7 @@ from courtside.simulation.render import render
 from courtside.video.writer import write_video
 
 FPS, LAG_SECONDS, REPLAY_SHARE = 20, 1.5, 0.25
+SEEDS_PER_GAME = 100_000
 TEAMS = {"Owls": (240, 240, 238), "Foxes": (180, 26, 44)}
 NUMBERS = {"Owls": [3, 12, 23, 35, 44], "Foxes": [0, 7, 15, 21, 52]}
 NAMES = ("Ames", "Brook", "Cruz", "Diallo", "Eze", "Frey", "Gray", "Hale", "Ito", "Jung")
@@ -76,8 +77,8 @@ def baskets_of(play: Play) -> Iterator[tuple[float, float, int, int]]:
             )
 
 
-def film(minutes: float, baskets: list[dict]) -> Iterator[np.ndarray]:
-    rng, seeds, frame = np.random.default_rng(0), count(), 0
+def film(minutes: float, game: int, baskets: list[dict]) -> Iterator[np.ndarray]:
+    rng, seeds, frame = np.random.default_rng(game), count(game * SEEDS_PER_GAME), 0
     clocks, names = {1: 600.0, 2: 600.0}, list(TEAMS)
     for turn in count():
         if frame >= minutes * 60 * FPS:
@@ -122,12 +123,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cores", default="all")
     parser.add_argument("--rosters", action="store_true")
     options = parser.parse_args()
     videos, labels = options.folder / "game", options.folder / "baskets.json"
     if not labels.exists():
-        write_video(videos / "game.mp4", film(options.minutes, baskets := []), FPS)
+        write_video(videos / "game.mp4", film(options.minutes, options.seed, baskets := []), FPS)
         write_json(labels, baskets)
     names = iter(NAMES)
     rosters = {team: {n: next(names) for n in NUMBERS[team] if options.rosters} for team in KITS}

@@ -127,6 +127,14 @@ def test_a_replay_without_the_graphic_is_no_event():
     assert len(drafted(plays).plays) == 2
 
 
+@pytest.mark.parametrize(
+    ("shot", "time", "told"), [("free_throw", 13, 0), ("free_throw", 20, 1), ("layup", 13, 1)]
+)
+def test_bounces_before_a_free_throw_are_no_dribble(shot, time, told):
+    game = drafted([seen(10, "dribble"), seen(time, shot, MADE)])
+    assert [play.action for play in game.plays] == ["dribble"] * told + [shot]
+
+
 def test_while_the_clock_stands_only_free_throws_and_their_rebounds_are_plays():
     plays = [
         seen(14, "pass"),

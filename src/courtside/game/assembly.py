@@ -1,7 +1,8 @@
 """From each video's narration and scoreboard to one game."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from courtside.basketball.actions import Action
 from courtside.basketball.court import COURTS, CourtName
@@ -18,6 +19,11 @@ from courtside.game.timing import Timing
 
 SIDE_NAMES = "Team 1", "Team 2"
 """For the scoreboard's two sides, where no kit tells who they are."""
+ROUTINE_SECONDS = 3.0
+"""From the last bounce at the line to the free throw."""
+
+Seen = tuple[GamePlay, int | None]
+"""A play, and the end that it attacks."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ def draft_game(name: str, videos: Sequence[Footage], setup: GameSetup) -> Game:
     seen = [
         pair
         for video, narration, kits in zip(videos, narrations, worn, strict=True)
-        for pair in _live_plays(video.timing, narration, kits, teams, courts)
+        for pair in _without_routines(_live_plays(video.timing, narration, kits, teams, courts))
     ]
     plays = teams_by_end([play for play, _ in seen], [end for _, end in seen], teams)
     timings = [
@@ -69,8 +75,7 @@ def _live_plays(
     kits: Sequence[Team],
     teams: Sequence[Team],
     courts: Sequence[CourtName],
-) -> Iterator[tuple[GamePlay, int | None]]:
-    """Each with the end that it attacks."""
+) -> Iterator[Seen]:
     video = timing.video
     replays = {
         shot for shot in {s.camera_shot for s in narration.sightings} if timing.is_replay(shot)
@@ -96,6 +101,15 @@ def _live_plays(
         )
         if sighting.camera_shot not in replays and (is_in_play or not is_stopped):
             yield (last := play), sighting.places.get(courts[0], Place()).end
+
+
+def _without_routines(seen: Iterable[Seen]) -> Iterator[Seen]:
+    """Bounces before a free throw are no dribble."""
+    seen = list(seen)
+    for (play, end), after in zip_longest(seen, (play for play, _ in seen[1:])):
+        leads_to_one = after and after.is_free_throw and after.start - play.end <= ROUTINE_SECONDS
+        if not (leads_to_one and play.action is Action.DRIBBLE):
+            yield play, end
 
 
 def _with_sides(game: Game, setup: GameSetup, *, has_kits: bool) -> Game:

@@ -15,13 +15,14 @@ from courtside.game.sightings import Narration, Sighting
 from courtside.narration.calibration import Calibration
 from courtside.narration.close_ups import close_up_votes
 from courtside.narration.dead_time import live_plays
+from courtside.narration.dribbles import MAX_GAP_SECONDS
 from courtside.narration.footage import NO_BASKETBALL
 from courtside.narration.network import GeometryNarrator
 from courtside.narration.places import find_place
 from courtside.narration.predict import Narrated, narrate_with
 from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
-from courtside.narration.shirts import REACH_SECONDS, player_votes, wears_kit
+from courtside.narration.shirts import REACH_SECONDS, earlier_pieces, player_votes, wears_kit
 from courtside.narration.shot_range import SHOOTING_SECONDS, find_range, flight_of
 from courtside.narration.shots import AFTER_SECONDS, BEFORE_SECONDS
 from courtside.settings.models import CaptionSettings
@@ -30,6 +31,7 @@ STANDING_SECONDS: dict[Action | None, tuple[float, float]] = {Action.SHOT: (-0.1
 """From a play's start, while its player's feet are on the floor. Otherwise, its first second."""
 CUT_SHORT_SECONDS = 1.0
 """A shot that is over so soon after a cut was released before it."""
+MIN_HOLDER_SHARE = 0.1
 
 
 def sight(
@@ -41,7 +43,7 @@ def sight(
     narrated, warnings = narrate_with(trained, video, settings, calibration)
     misfits = Cache(video.folder / "calibration.h5").read(CourtFits).court_misfit.sum(0).tolist()
     live = live_plays(narrated, video)
-    sightings = map(_sighting, live, [None, *(each.play for each in live)], repeat(video))
+    sightings = map(_sighting, live, [None, *live], repeat(video))
     return Narration(
         list(begun_before_cuts(sightings, video.header.start)),
         [tuple(colour) for colour in video.kits.colours.round(1).tolist()] if video.kits else [],
@@ -63,7 +65,7 @@ def begun_before_cuts(sightings: Iterable[Sighting], earliest: float) -> Iterato
         yield replace(sighting, play=play)
 
 
-def _sighting(narrated: Narrated, before: Play | None, video: VideoScenes) -> Sighting:
+def _sighting(narrated: Narrated, before: Narrated | None, video: VideoScenes) -> Sighting:
     play, camera_shot = narrated.play, video.camera_shot_at(narrated.play.middle)
     standing = video.samples(play, *STANDING_SECONDS.get(play.family, (0, 1)))
     people = video.record("entities", Entities, standing)
@@ -93,7 +95,7 @@ def _is_seen_to_shoot(narrated: Narrated, video: VideoScenes) -> bool:
     return bool(video.record("entities", Entities, samples).ball_seen.any())
 
 
-def _votes(narrated: Narrated, before: Play | None, video: VideoScenes) -> dict[str, float]:
+def _votes(narrated: Narrated, before: Narrated | None, video: VideoScenes) -> dict[str, float]:
     play, holders, votes = narrated.play, narrated.holders, Counter[str]()
     # A shot's team is known from more than who holds the ball, so its likeliest player will do.
     track = max(holders, key=holders.__getitem__, default=None) if play.is_shot else play.track
@@ -104,7 +106,19 @@ def _votes(narrated: Narrated, before: Play | None, video: VideoScenes) -> dict[
         numbers = video.record("numbers", Numbers, samples)
         in_kit = wears_kit(people, video, samples, side)
         sample = round(play.start * FPS) - samples.start
-        votes = player_votes(people, numbers, in_kit, holders, track, sample)
+        earlier = earlier_pieces(
+            people, track, _had_the_ball(narrated, before), video.header.aspect
+        )
+        votes = player_votes(people, numbers, in_kit, holders, [track, *earlier], sample)
     if play.is_shot and narrated.side is not None:
-        votes += close_up_votes(play, before, narrated.side, video)
+        votes += close_up_votes(play, before.play if before else None, narrated.side, video)
     return {number: round(float(count), 2) for number, count in votes.most_common(4)}
+
+
+def _had_the_ball(narrated: Narrated, before: Narrated | None) -> list[int]:
+    """The tracks that may have, in this play or in a dribble that runs into it, likeliest first."""
+    shares = Counter(narrated.holders)
+    is_dribble = before is not None and before.play.action is Action.DRIBBLE
+    if before and is_dribble and narrated.play.start - before.play.end <= MAX_GAP_SECONDS:
+        shares |= Counter(before.holders)
+    return [track for track, share in shares.most_common() if share >= MIN_HOLDER_SHARE]
