@@ -17,7 +17,7 @@ dependencies:
       - matplotlib>=3.8.4
       - nncf>=3
       - numpy>=2
-      - opencv-python-headless>=4.11.0.86,<4.14
+      - opencv-python-headless>=4.13,<4.14
       - openpyxl>=3.1
       - openvino>=2025.4
       - pillow>=10.1

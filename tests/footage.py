@@ -1,6 +1,8 @@
 """Small videos whose content is known, in the forms that cameras and editors write."""
 
 from fractions import Fraction
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import av
 import cv2
@@ -9,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from courtside.stages.decode import decode
+from courtside.stages.preview import preview
 from courtside.video.reader import SampledVideo
 
 
@@ -125,6 +128,15 @@ def index(video, fps=10):
     frames = video.parent / f"{video.name}.features" / "frames.h5"
     decode(video, frames, fps)
     return frames
+
+
+def previewed(video, copy, **settings):
+    """The report's copy, with its poster beside it."""
+    with TemporaryDirectory() as folder:
+        stretch = {name: settings[name] for name in settings.keys() & {"start", "end"}}
+        decode(video, frames := Path(folder, "frames.h5"), **stretch)
+        preview(video, frames, copy, copy.with_suffix(".jpg"), **settings)
+    return copy
 
 
 def sampled(video, fps=10):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from footage import encode, plain
+from footage import encode, plain, previewed
 
 from courtside.basketball.actions import Action, Outcome
 from courtside.basketball.court import COURTS
@@ -19,7 +19,6 @@ from courtside.game.sightings import Narration, Place, Sighting, write_narration
 from courtside.game.timing import Timing
 from courtside.runner.latest import keep_settings
 from courtside.stages.game import game as game_stage
-from courtside.stages.preview import preview
 from courtside.stages.report import report
 from courtside.weights.catalog import SHIPPED_NARRATOR
 
@@ -97,7 +96,7 @@ def write_run(root, videos, seconds=30, scoreboards=None, *, pictures=True):
             cache.extend((scoreboards or {}).get(video, board(seconds)))
         if pictures:
             source = encode(folder / names[video], [plain(8 * n) for n in range(seconds)], 1)
-            preview(source, *(results / f"report/media/{video}.{kind}" for kind in ("mp4", "jpg")))
+            previewed(source, results / f"report/media/{video}.mp4")
     remake(root)
     return root
 

@@ -1,7 +1,7 @@
 """A report of made-up captions, over videos whose brightness tells their time."""
 
 import numpy as np
-from footage import encode, plain
+from footage import encode, plain, previewed
 
 from courtside.basketball.actions import Action, Outcome
 from courtside.basketball.events import Event, Play
@@ -11,7 +11,6 @@ from courtside.corpus.annotations import Annotation, write_annotations
 from courtside.corpus.captions import Captions, write_captions
 from courtside.corpus.manifest import VideoRow, write_manifest
 from courtside.stages.page_tracks import page_tracks
-from courtside.stages.preview import preview
 from courtside.stages.report import report
 from courtside.weights.catalog import SHIPPED_NARRATOR
 
@@ -38,7 +37,7 @@ def write_report(results, more=0):
         write_captions(results / f"captions/{video}.json", Captions(video, 6, "toy", PLAYS[video]))
         pictures = [plain(GREY_A_SECOND * n // 10, *size) for n in range(60)]
         source = encode(results / f"sources/{video}.mp4", pictures, 10)
-        preview(source, *(results / f"report/media/{video}.{kind}" for kind in ("mp4", "jpg")))
+        previewed(source, results / f"report/media/{video}.mp4")
     write_tracks(results)
     for video in (f"game_{n}" for n in range(more)):
         rows.append(VideoRow(video, f"{video}.mp4", 6, "ok", ""))

@@ -4,13 +4,12 @@ from xml.etree import ElementTree
 
 import av
 import pytest
-from footage import heard, with_beeps
+from footage import heard, previewed, with_beeps
 from toy_report import AWKWARD, GREY_A_SECOND, NAMES, TEAM, write_report
 from typer.testing import CliRunner
 
 from courtside.cli import app
 from courtside.corpus.annotations import read_annotations
-from courtside.stages.preview import preview
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +64,7 @@ def test_highlights_show_the_chosen_seconds_of_videos_of_any_shape(run_folder, t
 def test_highlights_keep_their_sound_after_a_silent_video(run_folder, tmp_path):
     results = shutil.copytree(run_folder / "results", tmp_path / "results")
     source = with_beeps(tmp_path / "second.mp4", [1, 3.2, 5], 6)
-    preview(source, results / "report/media/second.mp4", tmp_path / "poster.jpg", sound=True)
+    previewed(source, results / "report/media/second.mp4", sound=True)
     export(tmp_path, path := tmp_path / "shots.mp4", "--action=shot", "--margin=0.5")
     beeps, seconds = heard(path)
     assert beeps == pytest.approx([2.7], abs=0.01)

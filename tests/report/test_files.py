@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from disks import full_disk
-from footage import with_beeps
+from footage import previewed, with_beeps
 from toy_report import PLAYS, make_report, write_report
 from typer.testing import CliRunner
 
@@ -14,7 +14,6 @@ from courtside.corpus.manifest import read_manifest, write_manifest
 from courtside.errors import CourtsideError
 from courtside.exports.subtitles import write_all_formats
 from courtside.report.summary import summarise
-from courtside.stages.preview import preview
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +47,7 @@ def test_the_summary_says_whether_the_folder_holds_sound(results):
     index = results / "report/index.html"
     assert summarise(results, {index}).endswith("a copy of each video (2), without sound.")
     source = with_beeps(results / "loud.mp4", [0.2], 1)
-    preview(source, results / "report/media/second.mp4", results / "poster.jpg", sound=True)
+    previewed(source, results / "report/media/second.mp4", sound=True)
     assert "(2), 1 with sound" in summarise(results, {index})
 
 

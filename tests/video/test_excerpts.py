@@ -9,6 +9,7 @@ from footage import encode, sampled, texture
 
 from courtside.cache.records import Stamps
 from courtside.cache.store import Cache
+from courtside.cache.timeline import EARLY
 from courtside.settings.section import Compute
 from courtside.stages.decode import decode
 from courtside.video.decoder import Decoder
@@ -21,6 +22,8 @@ FORMS = {
     "a.ts": ("libx264", WITH_B_FRAMES),
     "a.avi": ("libx264", WITH_B_FRAMES),
     "a.h264": ("libx264", WITH_B_FRAMES),
+    "a.mov": ("libx265", {"x265-params": "log-level=0:bframes=3:b-adapt=0:keyint=12"}),
+    "layers.mov": ("libx265", {"x265-params": "log-level=0:temporal-layers=3:keyint=12"}),
     "a.mpg": ("mpeg2video", {"bf": "2", "g": "12"}),
     "a.webm": ("libvpx", {"g": "12"}),
     "joined.ts": ("libx264", WITH_B_FRAMES),
@@ -54,6 +57,15 @@ def test_reading_from_any_sample_gives_the_frames_of_a_plain_decoding(film):
         np.testing.assert_array_equal(list(video.pictures(None, threads, first)), whole[first:])
 
 
+@pytest.mark.parametrize(("fps", "rate"), [(10, 30), (10, 12), (1, 30), (0.1, 8)])
+def test_frames_between_the_samples_and_after_the_last_are_those_that_show(film, fps, rate):
+    path, frames = film
+    video, times = sampled(path, fps), np.arange(4 * rate) / rate
+    [pictures] = video.share([video.view_at(times)])
+    pictures, shown = np.array(list(pictures), int), ((times + EARLY) * 25).astype(int)
+    assert_same(pictures, frames[shown])
+
+
 @pytest.mark.parametrize(("start", "end", "threads"), [(2.0, 3.0, 1), (3.1, None, 2), (0, 1, 2)])
 def test_an_excerpt_holds_those_frames_with_times_from_zero(film, tmp_path, start, end, threads):
     path, frames = film
@@ -72,12 +84,14 @@ def test_a_start_past_the_end_is_named(film, tmp_path):
     assert Cache(tmp_path / "frames.h5").header.problem == "it ends at 4.0 s, before `start`"
 
 
-def test_frames_that_nothing_needs_are_not_decoded(tmp_path):
+@pytest.mark.parametrize(("name", "between"), [("a.mp4", 0), ("a.mp4", 0.5), ("a.mov", 0)])
+def test_frames_that_nothing_needs_are_not_decoded(tmp_path, name, between):
     pictures = [np.roll(texture(0, 64, 48), n, 1) for n in range(120)]
-    sampled(path := encode(tmp_path / "a.mp4", pictures, 30, options=WITH_B_FRAMES))
-    stamps = Cache(tmp_path / "a.mp4.features/frames.h5").read(Stamps).source_stamp
+    codec, options = FORMS[name]
+    sampled(path := encode(tmp_path / name, pictures, 30, codec=codec, options=options))
+    stamps = Cache(tmp_path / f"{name}.features/frames.h5").read(Stamps).source_stamp
     with Decoder(path) as decoder:
-        decoded = [frame.pts for frame in decoder.only(stamps[30:].tolist())]
+        decoded = [frame.pts for frame in decoder.only((stamps[30:] + between).tolist())]
     assert set(stamps[30:]) <= set(decoded)
     assert len(decoded) < 40
 

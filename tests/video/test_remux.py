@@ -1,15 +1,18 @@
-"""The report's copy of a video that browsers can play already."""
+"""The report's copy of a video, which is encoded unless browsers can play it already."""
+
+from dataclasses import replace
 
 import av
 import numpy as np
 import pytest
-from footage import encode, plain, sampled, texture, with_beeps
+from footage import encode, index, plain, previewed, sampled, texture, with_beeps
 
 from courtside.basketball.events import Play
 from courtside.basketball.game import VideoPlays
 from courtside.exports.highlights import write_highlights
 from courtside.exports.selection import Search, Selection
-from courtside.stages.decode import decode
+from courtside.stages.camera import camera
+from courtside.stages.passes import make_pass
 from courtside.stages.preview import preview
 from courtside.video.sound import has_sound
 from courtside.video.writer import made_by_courtside
@@ -18,15 +21,7 @@ PICTURES = [plain(4 * n) for n in range(50)]
 
 
 def copied(source, **options):
-    decode(source, frames := source.with_name("frames.h5"), 10)
-    preview(
-        source,
-        copy := source.with_name("copy.mp4"),
-        source.with_name("a.jpg"),
-        frames=frames,
-        **options,
-    )
-    return copy
+    return previewed(source, source.with_name("copy.mp4"), **options)
 
 
 def packets(path):
@@ -91,3 +86,17 @@ def test_a_phones_video_is_copied_with_its_turn_and_a_mirrored_one_is_encoded(
     write_highlights(dunk := tmp_path / "dunk.mp4", Selection([video], Search(), {"a": copy}))
     upright, *others = (next(sampled(path).pictures()) for path in (source, copy, dunk))
     assert all(np.abs(other - upright.astype(int)).mean() < 5 for other in others)
+
+
+def test_a_copy_that_is_encoded_in_another_stages_pass_is_the_same(tmp_path):
+    source = encode(tmp_path / "a.webm", PICTURES, codec="libvpx")
+    frames, copy = index(source, fps=1), tmp_path / "shared.mp4"
+    work = preview.plan(source, frames, copy, tmp_path / "shared.jpg")
+    make_pass(camera.plan(source, frames, tmp_path / "camera.h5"), [work])
+    assert not copy.exists()
+    make_pass(replace(work, rows=None))
+    assert packets(copy) == packets(copied(source))
+    with av.open(copy) as file:
+        levels = [frame.to_ndarray(format="rgb24").mean() for frame in file.decode(video=0)]
+    assert levels == pytest.approx([4 * int(25 * (n / 30 + 0.008)) for n in range(60)], abs=3)
+    assert [path.name for path in frames.parent.iterdir()] == ["frames.h5"]

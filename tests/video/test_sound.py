@@ -6,12 +6,12 @@ from footage import (
     heard,
     joined,
     plain,
+    previewed,
     sampled,
     with_beeps,
     with_second_streams_as_default,
 )
 
-from courtside.stages.preview import preview
 from courtside.video.sound import SAMPLE_RATE, has_sound, read_sound
 from courtside.video.writer import made_by_courtside
 
@@ -21,8 +21,7 @@ def beeps_in(video, start, seconds):
 
 
 def copy_of(video, **settings):
-    preview(video, copy := video.with_name("copy.mp4"), video.with_name("poster.jpg"), **settings)
-    return copy
+    return previewed(video, video.with_name("copy.mp4"), **settings)
 
 
 @pytest.mark.parametrize(

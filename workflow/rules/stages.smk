@@ -27,8 +27,10 @@ def marker_if_stale(stage):
     wanted = identity(stage.name, **stage.arguments(SETTINGS))
 
     def marker(wildcards):
-        adjust_execution()
         REQUESTED.add((stage.name, wildcards.video))
+        if not stage.cache:
+            return []
+        adjust_execution()
         path, content = Path(cache(stage.cache, wildcards.video)), video_content(wildcards)
         try:
             if not ON_A_NODE and is_stale(path, wanted, SETTINGS, source(wildcards), content):
@@ -38,7 +40,7 @@ def marker_if_stale(stage):
             refuse(error)
         return ancient(MARKER)
 
-    return signed(marker) if stage.cache else []
+    return signed(marker)
 
 
 @signed

@@ -28,16 +28,22 @@ class Parts:
         inputs: Sequence[Path | Mapping | str],
         *,
         packed: bool = True,
+        rows: int | None = None,
     ) -> None:
         """Parts from another header or other `inputs` (files, or their settings) are not used."""
         self.output, self.header, self.time, self._packed = output, header, time, packed
-        source = json.dumps([asdict(header), ROWS, *inputs], sort_keys=True, default=sha256)
+        self._rows = rows or ROWS
+        source = json.dumps([asdict(header), self._rows, *inputs], sort_keys=True, default=sha256)
         self._key = hashlib.sha256(source.encode()).hexdigest()[:16]
         self._folder = output.with_name(f".partial-{output.stem}")
-        self._starts = range(0, len(time), ROWS)
+        self._starts = range(0, len(time), self._rows)
 
     def _path(self, start: int) -> Path:
         return self._folder / f"{self._key}-{start}.h5"
+
+    def beside(self, suffix: str) -> Path:
+        """For a file that is made with the parts, and is discarded with them."""
+        return self._folder / f"{self._key}{suffix}"
 
     @property
     def done(self) -> int:
@@ -47,8 +53,8 @@ class Parts:
     def fill(self, rows: Iterable[Row], provenance: Mapping[str, str]) -> Iterator[int]:
         """Store the rows from `done` on. After each, yield how many there are."""
         remaining = iter(rows)
-        for start in range(self.done, len(self.time), ROWS):
-            time = self.time[start : start + ROWS]
+        for start in range(self.done, len(self.time), self._rows):
+            time = self.time[start : start + self._rows]
             with write_cache(self._path(start), self.header, time, packed=self._packed) as part:
                 for count, row in enumerate(islice(remaining, len(time)), start + 1):
                     part.add(row)

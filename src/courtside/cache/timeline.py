@@ -8,11 +8,15 @@ EARLY = 0.008
 """A frame due this many seconds after a sample counts as showing. Under half a frame at 60 fps."""
 
 
+def sample_times(duration: float, fps: float) -> np.ndarray:
+    return np.arange(max(int(np.ceil(duration * fps - 1e-3)), 1)) / fps
+
+
 def sample_frames(
     frame_times: np.ndarray, duration: float, fps: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Evenly spaced times from 0, and the frame that a player shows at each."""
-    time = np.arange(max(int(np.ceil(duration * fps - 1e-3)), 1)) / fps
+    time = sample_times(duration, fps)
     return time, np.searchsorted(frame_times, time + EARLY, side="right") - 1
 
 

@@ -12,7 +12,7 @@ from courtside.loaded import keeping_models
 from courtside.runner.extraction import extract, render
 from courtside.settings.run import Settings
 from courtside.stages.preview import is_copied
-from courtside.stages.table import VIDEO_STAGES, feature_caches, narration_caches
+from courtside.stages.table import VIDEO_STAGES, WRITER, feature_caches, narration_caches
 from courtside.video.length import Length, stated_length
 
 TRIALS, WARM_UP_SECONDS = 3, 0.7
@@ -84,8 +84,10 @@ def _trial(video: Path, settings: Settings, start: float, seconds: float) -> dic
             )
             return np.array([before - since + len(sizes) * JOB_SECONDS, sum(sizes)])
 
-        caches = extract(video, folder, excerpt, narration_caches(settings))
-        shared = measure(cache.path for cache in caches.values())
+        index = extract(video, folder, excerpt, ["frames"])
+        decoding = measure([index["frames"].path])
+        caches = extract(video, folder, excerpt, narration_caches(settings), made=index.keys())
+        shared, caches = decoding + measure(cache.path for cache in caches.values()), index | caches
         others = extract(video, folder, excerpt, feature_caches(settings), made=caches.keys())
         costs = {
             "report": shared + np.array([NARRATING_SECONDS * seconds + 3 * JOB_SECONDS, 0]),
@@ -99,5 +101,7 @@ def _trial(video: Path, settings: Settings, start: float, seconds: float) -> dic
                 costs["report"] += JOB_SECONDS, bytes_a_second * seconds
             elif stage.target in ("report", "overlays") and {*caches, *others} >= {*stage.caches}:
                 made = measure(render(stage, video, folder, excerpt))
+                if stage.name in WRITER["numbers"].shares_decoding and "numbers" in caches:
+                    made[0] = max(made[0] - decoding[0], 0) + JOB_SECONDS
                 costs[stage.target] = costs.get(stage.target, shared) + made
     return costs

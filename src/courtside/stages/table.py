@@ -191,7 +191,7 @@ VIDEO_STAGES = (
         records={"numbers": records.Numbers},
         shipped=SHIPPED_NUMBER_READER,
         cost=Cost(250, 0.12),
-        shares_decoding=("hoop", "pose", "regions"),
+        shares_decoding=("hoop", "pose", "regions", "preview"),
     ),
     VideoStage(
         "hoop",

@@ -1,9 +1,12 @@
 """Decoding a file frame by frame, the same way on every pass."""
 
+import math
+from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, islice, starmap, tee
 from pathlib import Path
 from typing import Self, cast
 
@@ -14,8 +17,8 @@ from av.stream import Disposition
 from courtside import limits
 from courtside.errors import CourtsideError
 
-SKIPPABLE_CODECS = ("h264",)
-"""Their frames can be left out one by one. HEVC's may be needed by a higher layer."""
+REORDERED_PACKETS = 16
+"""The furthest that a frame is stored from its neighbour in time."""
 
 
 class BrokenVideo(CourtsideError):
@@ -97,18 +100,20 @@ class Decoder:
         """The frames from a little before this time stamp. Only for files with rising stamps."""
         return self.decode(self._packets_since(stamp))
 
-    def only(self, stamps: Sequence[int]) -> Iterator[av.VideoFrame]:
-        """The frames with these rising stamps, and those that they are predicted from."""
-        wanted, codec = set(stamps), self.stream.codec_context
+    def only(self, stamps: Sequence[float]) -> Iterator[av.VideoFrame]:
+        """The frames that show at these rising stamps, and those that they are predicted from."""
+        codec = self.stream.codec_context
 
-        def marked(packet: av.Packet) -> av.Packet:
-            codec.skip_frame = "DEFAULT" if packet.pts is None or packet.pts in wanted else "NONREF"
+        def marked(packet: av.Packet, following: float) -> av.Packet:
+            first, last = (bisect_left(stamps, stamp) for stamp in (packet.pts or 0, following))
+            # An HEVC frame that is no reference in its own layer may be one for a higher layer.
+            may_go = packet.pts is not None and (codec.name == "h264" or packet.is_disposable)
+            codec.skip_frame = "NONREF" if may_go and first == last else "DEFAULT"
             return packet
 
-        packets = self._packets_since(stamps[0])
-        return self.decode(map(marked, packets) if codec.name in SKIPPABLE_CODECS else packets)
+        return self.decode(starmap(marked, _with_following(self._packets_since(stamps[0]))))
 
-    def _packets_since(self, stamp: int) -> Iterator[av.Packet]:
+    def _packets_since(self, stamp: float) -> Iterator[av.Packet]:
         # Seeking is inexact in many containers, and reading without decoding is quick. A key frame
         # of an open group of pictures needs the group before it, so that is kept too.
         packets, earlier, latest = self.packets(), list[av.Packet](), list[av.Packet]()
@@ -183,3 +188,14 @@ class Decoder:
     def seconds_missing(self) -> float:
         """How much longer the header says the file is than what was read. Call after decoding."""
         return 0 if self.is_streamed else max(self.stated_seconds - self.read_until, 0)
+
+
+def _with_following(packets: Iterable[av.Packet]) -> Iterator[tuple[av.Packet, float]]:
+    """Each with the stamp of the frame that is shown after its own."""
+    packets, ahead = tee(packets)
+    stamps = (-math.inf if p.pts is None or p.is_discard else p.pts for p in ahead)
+    near = deque(islice(stamps, REORDERED_PACKETS), 2 * REORDERED_PACKETS + 1)
+    for packet in packets:
+        near.extend(islice(stamps, 1))
+        own = packet.pts or 0
+        yield packet, min((stamp for stamp in near if stamp > own), default=math.inf)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from typing import cast
 
 import av
@@ -16,6 +17,8 @@ BT2020_CONSTANT_LUMINANCE = 10
 KNOWN_MATRICES = frozenset(range(18)) - {2, 3}
 """HDR's transfer curves and the colour matrices, as numbered in ITU-T H.273."""
 MAX_STRETCH = 0.01
+WHITE_LEVEL = 2**14
+"""In linear light. It leaves room for the highlights, which take part in the change of gamut."""
 
 BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
@@ -84,7 +87,7 @@ class PictureMaker:
         # The two fields were filmed at different moments, so one is kept.
         pixels = stretched(pixels[::2] if frame.interlaced_frame else pixels, (width, height))
         if is_hdr:
-            pixels = _tone_map(pixels.astype(np.float32) / 65535, frame.color_trc)
+            pixels = _tone_map(pixels, frame.color_trc)
         pixels = pixels.swapaxes(0, 1) if transposed else pixels
         return np.ascontiguousarray(pixels[:: -1 if flip_y else 1, :: -1 if flip_x else 1])
 
@@ -105,7 +108,16 @@ def _colour_matrix(frame: av.VideoFrame) -> Colorspace | None:
 
 
 def _tone_map(signal: np.ndarray, curve: int) -> np.ndarray:
-    """BT.2100 signal -> SDR bytes. HDR's reference white becomes white; highlights are clipped."""
+    """16-bit BT.2100 -> SDR bytes. Its reference white becomes white; highlights are clipped."""
+    to_light, to_bytes = _tone_curves(curve)
+    return cv2.LUT(cv2.transform(cv2.LUT(signal, to_light), BT2020_TO_BT709), to_bytes)
+
+
+@cache
+def _tone_curves(curve: int) -> tuple[np.ndarray, np.ndarray]:
+    """Tables to linear light in 16 bits, and from it."""
+    levels = np.arange(2**16)
+    signal = levels / levels[-1]
     if curve == HLG:
         high = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
         light = np.where(signal <= 0.5, signal**2 / 3, high) / 0.265
@@ -113,5 +125,6 @@ def _tone_map(signal: np.ndarray, curve: int) -> np.ndarray:
         root = signal ** (1 / 78.84375)
         ratio = np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)
         light = ratio ** (1 / 0.1593017578125) * 10_000 / 203
-    light = cv2.transform(light, BT2020_TO_BT709).clip(0, 1)
-    return (255 * light ** (1 / 2.2) + 0.5).astype(np.uint8)
+    shown = 255 * (levels / WHITE_LEVEL).clip(max=1) ** (1 / 2.2)
+    linear = (WHITE_LEVEL * light).clip(max=levels[-1])
+    return np.rint(linear).astype(np.uint16), np.rint(shown).astype(np.uint8)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -56,7 +57,10 @@ class SampledVideo:
     def view_at(self, times: np.ndarray, longest: int | None = None) -> View:
         """The frames that show at these rising times, also between the samples."""
         shown, first = np.unique(self.index.source_time, return_index=True)
-        return View(np.interp(times + EARLY, shown, self._keys[first]), self.size(longest))
+        with Decoder(self.path) as decoder:
+            key_seconds = float(decoder.time_base) if self._has_stamps else decoder.frame_length
+        beyond = (times + EARLY - shown[-1]).clip(0) / key_seconds
+        return View(np.interp(times + EARLY, shown, self._keys[first]) + beyond, self.size(longest))
 
     def view_of(self, samples: np.ndarray, longest: int | None = None) -> View:
         return View(self._keys[samples], self.size(longest))
@@ -109,15 +113,8 @@ class SampledVideo:
         wanted, are_samples = deque(keys.tolist()), np.isin(keys, self._keys).all()
         # Most threads are for the pictures. Damage decodes the same way only on one.
         with Decoder(self.path, -(-threads // 2) if self._has_stamps else 1) as decoder:
-            if not self._has_stamps:
-                frames = iter(decoder)
-            elif are_samples:
-                frames = decoder.only(list(wanted))
-            else:
-                frames = decoder.since(
-                    self._keys[np.searchsorted(self._keys, keys[0], "right") - 1]
-                )
-            latest = None
+            frames = decoder.only(list(wanted)) if self._has_stamps else iter(decoder)
+            latest, key = None, 0
             for number, frame in enumerate(frames):
                 key = (frame.pts or 0) if self._has_stamps else number
                 while wanted and wanted[0] <= key:
@@ -127,3 +124,5 @@ class SampledVideo:
                 if not wanted:
                     return
                 latest = frame
+            if latest and key >= self._keys[-1]:
+                yield from repeat(latest, len(wanted))

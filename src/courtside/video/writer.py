@@ -1,5 +1,6 @@
 """Writing MP4 files that browsers play."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -32,6 +33,19 @@ def write_video(
     `sound` is as `read_sound` gives it, and ends with the pictures. Results are `tagged`, so that
     they are never taken for input.
     """
+    deque(writing_video(path, pictures, fps, threads, sound, tagged=tagged), 0)
+
+
+def writing_video(
+    path: Path,
+    pictures: Iterable[np.ndarray],
+    fps: float,
+    threads: int,
+    sound: Iterator[np.ndarray] | None,
+    *,
+    tagged: bool,
+) -> Iterator[None]:
+    """The same, a picture at each step."""
     with (
         atomic(path) as partial,
         av.open(str(partial.absolute()), "w", "mp4", options={"movflags": "+faststart"}) as file,
@@ -66,6 +80,7 @@ def write_video(
                 audio.sample_rate, audio.pts = SAMPLE_RATE, samples
                 file.mux(track.encode(audio))
                 samples += audio.samples
+            yield
         file.mux(stream.encode())
         if sound:
             file.mux(track.encode())
