@@ -120,8 +120,9 @@ def test_quantising_is_offline_and_silent_and_other_examples_give_another_graph(
 def test_text_is_read_with_onednn_held_to_avx2():
     script = (
         "import cv2, numpy; from courtside.perception.text import TextReader\n"
+        "from courtside.settings.section import Compute\n"
         "line = cv2.putText(numpy.zeros((40, 70, 3), 'u1'), '47', (10, 32), 0, 1, [255] * 3, 2)\n"
-        "print(TextReader().read(line).characters)"
+        "print(TextReader(Compute()).read(line).characters)"
     )
     environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
     assert subprocess.check_output([sys.executable, "-c", script], env=environment).split() == [

@@ -12,11 +12,12 @@ from courtside.perception.scoreboard.follower import ScoreboardFollower
 from courtside.perception.scoreboard.steadying import steady
 from courtside.perception.scoreboard.tokens import find_tokens
 from courtside.perception.text import Text, TextReader
+from courtside.settings.section import Compute
 
 
 @pytest.fixture(scope="module")
 def reader():
-    return TextReader()
+    return TextReader(Compute())
 
 
 def test_it_follows_a_graphic_that_grows_a_digit_vanishes_and_slides(reader):
@@ -42,6 +43,22 @@ def test_no_field_is_read_while_the_graphic_is_off(reader, monkeypatch):
     crowd = np.random.default_rng(0).integers(0, 255, shown.shape, np.uint8)
     assert all(follower(crowd, 1 + n / 10).clock == -1 for n in range(30))
     assert follower(shown, 5).score.tolist() == [98, 87]
+
+
+def test_what_passes_behind_a_translucent_graphic_is_seldom_read_and_hides_no_basket(
+    reader, monkeypatch
+):
+    def seen(score, sample):
+        picture = graphic(score, 482)
+        return np.maximum(picture, 90 * (sample % 2)).astype(np.uint8)
+
+    follower, reads, read = ScoreboardFollower(reader), [], reader.read
+    assert follower(seen((98, 87), 0), 0).score.tolist() == [98, 87]
+    monkeypatch.setattr(reader, "read", lambda crop: reads.append(crop) or read(crop))
+    for sample in range(1, 21):
+        assert follower(seen((98, 87), sample), sample / 10).score.tolist() == [98, 87]
+    assert len(reads) <= 2 * 4
+    assert follower(seen((98, 89), 21), 2.1).score.tolist() == [98, 89]
 
 
 def test_a_video_without_a_graphic_is_searched_ever_more_seldom():

@@ -31,7 +31,8 @@ STANDING_SECONDS: dict[Action | None, tuple[float, float]] = {Action.SHOT: (-0.1
 """From a play's start, while its player's feet are on the floor. Otherwise, its first second."""
 CUT_SHORT_SECONDS = 1.0
 """A shot that is over so soon after a cut was released before it."""
-MIN_HOLDER_SHARE = 0.1
+MIN_PIECE_SHARE = 0.1
+"""Of the belief in who has the ball, for a track to be an earlier piece of that player's."""
 
 
 def sight(
@@ -121,4 +122,4 @@ def _had_the_ball(narrated: Narrated, before: Narrated | None) -> list[int]:
     is_dribble = before is not None and before.play.action is Action.DRIBBLE
     if before and is_dribble and narrated.play.start - before.play.end <= MAX_GAP_SECONDS:
         shares |= Counter(before.holders)
-    return [track for track, share in shares.most_common() if share >= MIN_HOLDER_SHARE]
+    return [track for track, share in shares.most_common() if share >= MIN_PIECE_SHARE]

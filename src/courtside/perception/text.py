@@ -1,7 +1,7 @@
 """Finding and reading lines of text with PP-OCRv6, whose weights the package rapidocr holds."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from importlib.metadata import distribution
 from typing import Any
 
@@ -9,6 +9,9 @@ import cv2
 import numpy as np
 
 from courtside.perception.inference.graphs import core
+from courtside.perception.inference.precision import choose_precision
+from courtside.perception.inference.runtime import halves
+from courtside.settings.section import Compute
 
 LINE_HEIGHT, STEP_PIXELS, STRIDE = 48, 8, 32
 STRETCH = 1.2
@@ -29,15 +32,20 @@ class Text:
 class TextReader:
     """It runs on the CPU, since its pictures are small and come one at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, compute: Compute) -> None:
         recogniser = self._read_model("rec")
         listed = recogniser.get_rt_info(["framework", "character"]).astype(str)
         self.alphabet = ["", *listed.split("\n"), " "]
         """The first is the blank of connectionist temporal classification."""
-        self._recogniser = self._compiled(recogniser)
+        compiled = cache(partial(self._compiled, recogniser))
+        # In eight bits, it misreads a quarter of all fields.
+        self._precision = choose_precision(
+            halves(compute), lambda trial: [self._run(compiled(trial), _printed_line())]
+        )
+        self._recogniser = compiled(self._precision)
 
     def __str__(self) -> str:
-        return "PP-OCRv6 openvino cpu f32"
+        return f"PP-OCRv6 openvino cpu {self._precision}"
 
     def find(self, picture: np.ndarray) -> np.ndarray:
         """(N, 4) boxes of lines, in pixels."""
@@ -67,7 +75,7 @@ class TextReader:
 
     @cached_property
     def _detector(self) -> Any:
-        return self._compiled(self._read_model("det"))
+        return self._compiled(self._read_model("det"), self._precision)
 
     @staticmethod
     def _read_model(kind: str) -> Any:
@@ -75,11 +83,16 @@ class TextReader:
         return core().read_model(str(distribution("rapidocr").locate_file(file)))
 
     @staticmethod
-    def _compiled(model: Any) -> Any:
-        options = {"INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
+    def _compiled(model: Any, precision: str) -> Any:
+        options = {"INFERENCE_PRECISION_HINT": precision, "ENABLE_CPU_PINNING": False}
         return core().compile_model(model, "CPU", options | {"INFERENCE_NUM_THREADS": 1})
 
     @staticmethod
     def _run(model: Any, picture: np.ndarray) -> np.ndarray:
         bgr = picture[None, ..., ::-1].transpose(0, 3, 1, 2)
         return np.asarray(model(bgr.astype(np.float32, order="C") / 127.5 - 1)[0][0])
+
+
+def _printed_line() -> np.ndarray:
+    line = np.zeros((LINE_HEIGHT, 16 * STEP_PIXELS, 3), np.uint8)
+    return cv2.putText(line, "10:47", (12, 36), 0, 1.2, (255, 255, 255), 3, cv2.LINE_AA)

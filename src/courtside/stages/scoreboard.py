@@ -23,7 +23,7 @@ _load = kept_loaded(TextReader)
 
 @PictureStage
 def scoreboard(video: Path, frames: Path, output: Path, compute: Compute = Compute()) -> Work:
-    source, reader = SampledVideo(video, frames), _load()
+    source, reader = SampledVideo(video, frames), _load(compute)
 
     def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[Row]:
         for sample, picture in enumerate(pictures, first):
@@ -42,6 +42,8 @@ def scoreboard(video: Path, frames: Path, output: Path, compute: Compute = Compu
             cache.note(**provenance_of(parts.caches()))
         parts.discard()
 
-    parts = Parts(output, derive(source.header, "scoreboard"), source.time, [frames])
+    parts = Parts(
+        output, derive(source.header, "scoreboard"), source.time, [frames, compute.precision]
+    )
     view = partial(source.view, SIZE)
     return Work(source, parts, view, rows, {"backend": str(reader)}, compute.threads, finish=finish)

@@ -156,7 +156,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "scoreboard",
-        version=2,
+        version=3,
         video=True,
         caches=("frames",),
         cache="scoreboard",
@@ -195,7 +195,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "hoop",
-        version=1,
+        version=2,
         video=True,
         caches=("frames", "entities"),
         cache="hoop",
@@ -310,8 +310,8 @@ STAGES: dict[str, Stage] = {
         Stage("import_features", version=1),
         Stage("splits", version=2),
         Stage("train", version=3, gpu=True, warm=True),
-        Stage("predict", version=8, gpu=True, warm=True, cost=Cost(900, 0.03)),
-        Stage("game", version=3, warm=True),
+        Stage("predict", version=9, gpu=True, warm=True, cost=Cost(900, 0.03)),
+        Stage("game", version=4, warm=True),
         Stage("caption", version=1, warm=True),
         Stage("score", version=2, warm=True),
         Stage("tables", version=1),

@@ -15,13 +15,21 @@ MARGIN = 16
 STEADY_SECONDS = 0.5
 """Over longer than this, the view follows the rim as it was found, and not the picture."""
 MIN_CORNERS = 8
+STILL_LEVELS = 0.5
+"""Two crops that differ by less on average have not shifted."""
 
 
 def cut(picture: np.ndarray, ring: np.ndarray) -> np.ndarray:
     """The crop with its margin, round a ring's x, y and width in pixels."""
     scale, side = RING_PIXELS / ring[2], SIDE + 2 * MARGIN
-    # Shrinking in one step would skip the pixels of a thin net.
-    factor = int(np.clip(round(1 / scale), 1, 6))
+    # Shrinking in one step would skip the pixels of a thin net. OpenCV is quick only at halving.
+    if scale < 1 / 3 and min(picture.shape[:2]) > side:
+        reach, size = int(0.6 * side / scale), np.array(picture.shape[1::-1])
+        left, top = (ring[:2].astype(int) - reach).clip(0, size - 2)
+        part = picture[top : top + 2 * reach, left : left + 2 * reach]
+        half = cv2.resize(part, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        return cut(half, (ring - [left, top, 0]) / 2)
+    factor = 2 if scale < 2 / 3 else 1
     matrix = np.column_stack([np.eye(2) * scale, CENTRE + MARGIN - ring[:2] * scale]) * factor
     matrix[:, 2] += (factor * scale - 1) / 2
     large = cv2.warpAffine(picture, matrix, (side * factor,) * 2, borderMode=cv2.BORDER_REPLICATE)
@@ -44,6 +52,8 @@ def steadied(crops: Sequence[np.ndarray]) -> np.ndarray:
 
 def _shift(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     """The median over corners, so that the ball and the net have no say."""
+    if cv2.norm(before, after, cv2.NORM_L1) < STILL_LEVELS * before.size:
+        return np.zeros(2)
     corners = cv2.goodFeaturesToTrack(before, 40, 0.02, 6)
     if corners is None:
         return np.zeros(2)

@@ -42,8 +42,7 @@ class HoopJudge(nn.Module):
         the ball being in each cell, and lastly in none.
         """
         batches = [frames] if self.training else frames.split(BATCH_FRAMES)
-        ball, looks = map(torch.cat, zip(*map(self._look, batches), strict=True))
-        belief = ball.softmax(1)[:, :-1].detach()
+        ball, belief, looks = map(torch.cat, zip(*map(self._look, batches), strict=True))
         seen = belief.sum(1, keepdim=True)
         place = belief @ self.cells / (seen + 0.01)
         spread = belief @ self.cells.square() / (seen + 0.01) - place.square()
@@ -53,17 +52,18 @@ class HoopJudge(nn.Module):
         joined = self.join(torch.cat([looks, *path], 1))
         return [self._over_time(clip) for clip in joined.split(lengths)], ball
 
-    def _look(self, frames: Tensor) -> tuple[Tensor, Tensor]:
-        """Each frame alone -> the logits of the ball's cell, and what the hoop shows."""
+    def _look(self, frames: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Each frame alone -> the ball's logits, each cell's probability, and the hoop's looks."""
         pixels = frames.permute(0, 3, 1, 2).float()
         middle = pixels.new_tensor([114] * 3 + [128] * 3 + [0])[:, None, None]
         scale = pixels.new_tensor([1 / 100] * 3 + [1 / 25] * 4)[:, None, None]
         fine = self.fine(pixels.sub_(middle).mul_(scale))
         ball = pad(self.ball(fine).flatten(1), (0, 1), value=3.0)
-        ball_map = ball.softmax(1)[:, :-1].detach().unflatten(1, (1, *fine.shape[2:]))
+        belief = ball.softmax(1)[:, :-1].detach()
+        ball_map = belief.unflatten(1, (1, *fine.shape[2:]))
         regions = nn.functional.avg_pool2d(ball_map, 4).flatten(1) * 16
         hoop = self.hoop(torch.cat([fine, 4 * ball_map], 1)[:, :, 5:13, 4:12])
-        return ball, torch.cat([hoop, regions], 1)
+        return ball, belief, torch.cat([hoop, regions], 1)
 
     def _over_time(self, states: Tensor) -> Tensor:
         for layer, norm in zip(self.time, self.norms, strict=True):

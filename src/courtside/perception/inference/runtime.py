@@ -84,13 +84,17 @@ def on_openvino(
 
         return forward
 
-    capabilities, quicker = core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"), []
+    quicker = halves(compute)
     # On Arm, OpenVINO only imitates int8.
     if in_int8 and compute.precision == "auto" and platform.machine() in ("x86_64", "AMD64"):
-        quicker.append("int8")
-    if "BF16" in capabilities and compute.precision != "fp32":
-        quicker.append("bf16")
+        quicker.insert(0, "int8")
     return Network("openvino cpu", quicker, build, probe)
+
+
+def halves(compute: Compute) -> list[str]:
+    """The precisions of 16 bits that OpenVINO has on this CPU, if they are allowed."""
+    capabilities = core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    return ["bf16"] if "BF16" in capabilities and compute.precision != "fp32" else []
 
 
 def on_torch(module: "nn.Module", compute: Compute, probe: np.ndarray) -> Network:

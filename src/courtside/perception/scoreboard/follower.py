@@ -18,6 +18,8 @@ BANDS = (0.68, 1.0), (0.0, 0.22)
 LINE_PIXELS, MAX_LINES = (14, 90), 30
 LONE_DIGIT_MARGINS = -0.15, -0.22, 0.15, 0.22
 CHANGE_LEVELS, MIN_PROBABILITY = 36, 0.6
+MAX_DOUBTS = 10
+"""After so many pictures unlike the one last read, a field is reread even if they are familiar."""
 MIN_CORRELATION = 0.35
 """With the graphic as it was found. Below this it is not on screen, and no field is read."""
 RETRY_SECONDS, FIRST_WAIT_SECONDS = 0.3, 0.6
@@ -33,16 +35,24 @@ UNREAD = Scoreboard(np.array([NONE, NONE]), np.array(NONE), np.array(NONE))
 
 class _Field:
     def __init__(self, token: Token, picture: np.ndarray) -> None:
-        self._kind, self._box = token.kind, token.box
-        self._thumbnail, self._value = _thumbnail(_crop(picture, token.box)), float(token.value)
+        self._kind, self._box, self._value = token.kind, token.box, float(token.value)
+        self._last_read = self._darkest = self._lightest = _thumbnail(_crop(picture, token.box))
+        self._doubts = 0
 
     def read(self, picture: np.ndarray, reader: TextReader) -> float:
         thumbnail = _thumbnail(crop := _crop(picture, self._box))
-        if cv2.norm(thumbnail, self._thumbnail, cv2.NORM_INF) > CHANGE_LEVELS:
-            tokens = [t for t in find_tokens(reader.read(crop), self._box) if t.kind is self._kind]
-            is_clear = len(tokens) == 1 and tokens[0].probability >= MIN_PROBABILITY
-            self._thumbnail, self._value = thumbnail, tokens[0].value if is_clear else NONE
-        return self._value
+        self._doubts += _differ(thumbnail, self._last_read)
+        # What passes behind a translucent graphic stays within the levels that have read the same.
+        is_familiar = not _differ(thumbnail, thumbnail.clip(self._darkest, self._lightest))
+        if is_familiar and self._doubts < MAX_DOUBTS:
+            return self._value
+        tokens = [t for t in find_tokens(reader.read(crop), self._box) if t.kind is self._kind]
+        is_clear = len(tokens) == 1 and tokens[0].probability >= MIN_PROBABILITY
+        value = tokens[0].value if is_clear else NONE
+        alike = [self._darkest, self._lightest] if value == self._value != NONE else []
+        self._darkest, self._lightest = (f([thumbnail, *alike], 0) for f in (np.min, np.max))
+        self._last_read, self._value, self._doubts = thumbnail, value, 0
+        return value
 
 
 class _Graphic:
@@ -151,6 +161,10 @@ class ScoreboardFollower:
 def _crop(picture: np.ndarray, box: np.ndarray) -> np.ndarray:
     left, top, right, bottom = np.rint(box).astype(int).clip(0)
     return picture[top:bottom, left:right]
+
+
+def _differ(thumbnail: np.ndarray, other: np.ndarray) -> bool:
+    return cv2.norm(thumbnail, other, cv2.NORM_INF) > CHANGE_LEVELS
 
 
 def _thumbnail(crop: np.ndarray) -> np.ndarray:
