@@ -13,7 +13,7 @@ from courtside.cache.store import Cache, write_cache
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.corpus.number_crops import NumberCrop, read_number_crops
 from courtside.errors import CourtsideError
-from courtside.narration.shirts import earlier_pieces, number_votes, player_votes
+from courtside.narration.shirts import number_votes, player_votes
 from courtside.perception.numbers.reader import NumberReader, as_text, torso_crop
 from courtside.perception.numbers.training import train_number_reader
 from courtside.settings.section import Compute
@@ -105,16 +105,6 @@ def test_a_piece_without_a_plain_number_takes_that_of_the_piece_before(later, na
     codes = np.repeat([[52], [later]], 3, 0)
     numbers, in_kit = Numbers(codes, (codes >= 0) * 1.0), np.ones((6, 1), bool)
     assert player_votes(people, numbers, in_kit, {1: 0.55, 0: 0.3}, [1, 0], 4).keys() == named
-
-
-@pytest.mark.parametrize(
-    ("gap", "shift", "pieces"), [(3, 0.03, [0]), (12, 0.03, []), (3, 0.2, [])], ids=str
-)
-def test_a_track_continues_one_that_ended_just_then_and_there(gap, shift, pieces):
-    track = np.repeat([0, -1, 1], [10, gap, 10])[:, None]
-    boxes = [0.4, 0.5, 0.45, 0.7] + (track == 1)[..., None] * np.array([shift, 0, shift, 0])
-    people = replace(Entities(*[track] * 12), boxes=boxes)
-    assert earlier_pieces(people, 1, [1, 0, 5], 16 / 9) == pieces
 
 
 def test_an_opponent_whom_the_track_took_over_has_no_vote():

@@ -1,7 +1,7 @@
 """The votes for a player's number, along their track."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,7 +9,6 @@ from courtside.cache.labels import NONE
 from courtside.cache.records import Detections, Entities, Numbers
 from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
-from courtside.perception.geometry import centres, distance, sizes
 from courtside.perception.numbers.reader import as_text
 
 REACH_SECONDS, HALF_LIFE_SECONDS = 12.0, 4.0
@@ -22,8 +21,6 @@ TEAMMATE_RATIO = 2.0
 MIN_NAMED_SHARE = 0.7
 """In a crowd under the basket, the likeliest player is too often the wrong one."""
 MIN_PLAIN_VOTES = 1.0
-BREAK_SECONDS, BREAK_HEIGHTS = 0.6, 0.5
-"""Between the end of one piece of a player's track and the start of the next."""
 MAX_KIT_DISTANCE = 0.6
 """From 0 for a team's own colour to 1 for the other's."""
 
@@ -71,18 +68,6 @@ def player_votes(
             if number_votes(people, numbers, in_kit, other, sample)[number] >= MIN_PLAIN_VOTES:
                 counted.add(other)
     return votes if sum(holders.get(t, 0) for t in counted) >= MIN_NAMED_SHARE else Counter()
-
-
-def earlier_pieces(people: Entities, track: int, others: Iterable[int], aspect: float) -> list[int]:
-    """Those of the `others` that end when and where this track begins, as at a jump in a crowd."""
-    first = tuple(np.argwhere(people.track == track)[0])
-    box, pieces = people.boxes[first], []
-    for other in others:
-        for last in map(tuple, np.argwhere(people.track == other)[-1:]):
-            apart = distance(centres(box), centres(people.boxes[last]), aspect) / sizes(box)[1]
-            if abs(first[0] - last[0]) <= BREAK_SECONDS * FPS and apart <= BREAK_HEIGHTS:
-                pieces.append(other)
-    return [piece for piece in pieces if piece != track]
 
 
 def number_votes(

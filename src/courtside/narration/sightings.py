@@ -15,14 +15,14 @@ from courtside.game.sightings import Narration, Sighting
 from courtside.narration.calibration import Calibration
 from courtside.narration.close_ups import close_up_votes
 from courtside.narration.dead_time import live_plays
-from courtside.narration.dribbles import MAX_GAP_SECONDS
 from courtside.narration.footage import NO_BASKETBALL
 from courtside.narration.network import GeometryNarrator
+from courtside.narration.pieces import before_a_swap, earlier_pieces, handlers
 from courtside.narration.places import find_place
 from courtside.narration.predict import Narrated, narrate_with
 from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
-from courtside.narration.shirts import REACH_SECONDS, earlier_pieces, player_votes, wears_kit
+from courtside.narration.shirts import REACH_SECONDS, player_votes, wears_kit
 from courtside.narration.shot_range import SHOOTING_SECONDS, find_range, flight_of
 from courtside.narration.shots import AFTER_SECONDS, BEFORE_SECONDS
 from courtside.settings.models import CaptionSettings
@@ -31,8 +31,6 @@ STANDING_SECONDS: dict[Action | None, tuple[float, float]] = {Action.SHOT: (-0.1
 """From a play's start, while its player's feet are on the floor. Otherwise, its first second."""
 CUT_SHORT_SECONDS = 1.0
 """A shot that is over so soon after a cut was released before it."""
-MIN_PIECE_SHARE = 0.1
-"""Of the belief in who has the ball, for a track to be an earlier piece of that player's."""
 
 
 def sight(
@@ -107,19 +105,10 @@ def _votes(narrated: Narrated, before: Narrated | None, video: VideoScenes) -> d
         numbers = video.record("numbers", Numbers, samples)
         in_kit = wears_kit(people, video, samples, side)
         sample = round(play.start * FPS) - samples.start
-        earlier = earlier_pieces(
-            people, track, _had_the_ball(narrated, before), video.header.aspect
-        )
+        earlier = earlier_pieces(people, track, handlers(narrated, before), video.header.aspect)
+        for piece in earlier:
+            in_kit &= ~before_a_swap(people, numbers, piece)
         votes = player_votes(people, numbers, in_kit, holders, [track, *earlier], sample)
     if play.is_shot and narrated.side is not None:
         votes += close_up_votes(play, before.play if before else None, narrated.side, video)
     return {number: round(float(count), 2) for number, count in votes.most_common(4)}
-
-
-def _had_the_ball(narrated: Narrated, before: Narrated | None) -> list[int]:
-    """The tracks that may have, in this play or in a dribble that runs into it, likeliest first."""
-    shares = Counter(narrated.holders)
-    is_dribble = before is not None and before.play.action is Action.DRIBBLE
-    if before and is_dribble and narrated.play.start - before.play.end <= MAX_GAP_SECONDS:
-        shares |= Counter(before.holders)
-    return [track for track, share in shares.most_common() if share >= MIN_PIECE_SHARE]
