@@ -1,4 +1,4 @@
-"""CPU time of whole commands on 720p video at 30 fps, beside that of an earlier version.
+"""CPU time of whole commands on 720p or phone video, beside that of an earlier version.
 
     python benchmarks/whole_run.py FOLDER EARLIER_CHECKOUT [--seconds 300] [--work NAME] [--avx2]
 
@@ -19,13 +19,15 @@ from itertools import chain, cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
+import av
+import cv2
 import numpy as np
 from cost import Cost, job_costs, measure
 
 from courtside import SNAKEFILE
-from courtside.files import read_json
+from courtside.files import atomic, read_json
 from courtside.stages.decode import decode
-from courtside.video.picture import stretched
+from courtside.video.picture import HLG, stretched
 from courtside.video.reader import SampledVideo
 from courtside.video.writer import write_video
 
@@ -39,8 +41,12 @@ WORK = {
     "fixed": ("fixed", "report"),
     "breaks": ("breaks", "report"),
     "features": ("live", "features"),
+    "phone": ("phone", "report"),
+    "4k": ("4k", "report"),
 }
 """Each row's video and target."""
+PHONES = {"phone": ((1920, 1080), 1, "yuv420p10le", 10e6), "4k": ((3840, 2160), 2, "yuv420p", 50e6)}
+"""The fixed camera as a phone stores it: the size, frames for each picture, pixels and bit rate."""
 ONLY_AVX2 = {
     "ONEDNN_MAX_CPU_ISA": "AVX2",
     "OV_CPU_MAX_ISA": "AVX2",
@@ -67,7 +73,9 @@ def pictures(stretches: Iterable[Stretch]) -> Iterator[np.ndarray]:
 
 def footage(kind: str, data: Path) -> Iterator[np.ndarray]:
     """Breaks are a broadcast's close-ups, and other sports in place of adverts."""
-    clips = (name.replace("/", "/videos/") for name in (FIXED if kind == "fixed" else LIVE))
+    clips = (
+        name.replace("/", "/videos/") for name in (FIXED if kind in ("fixed", *PHONES) else LIVE)
+    )
     play = pictures(Stretch(data / f"{clip}.mp4") for clip in clips)
     if kind != "breaks":
         return play
@@ -80,6 +88,23 @@ def footage(kind: str, data: Path) -> Iterator[np.ndarray]:
     adverts = [Stretch(path, 0, 4) for path in sorted(data.glob("other/*.mp4"))]
     turns = cycle([play, pictures(adverts + close_ups)])
     return chain.from_iterable(islice(turn, BREAK_SECONDS * FPS) for turn in turns)
+
+
+def write_as_a_phone(path: Path, kind: str, pictures: Iterable[np.ndarray]) -> None:
+    """HEVC with a sensor's noise. Ten bits are tagged as HLG, so white is at three quarters."""
+    size, repeats, pixels, bit_rate = PHONES[kind]
+    is_hdr, options = "10" in pixels, {"preset": "ultrafast", "x265-params": "log-level=0"}
+    noise = np.random.default_rng(0).integers(0, 8, (7, *size[::-1], 3), np.uint8)
+    with atomic(path) as partial, av.open(str(partial), "w") as file:
+        stream = file.add_stream("libx265", FPS * repeats, options, pix_fmt=pixels)
+        stream.width, stream.height, stream.bit_rate = *size, int(bit_rate)
+        stream.codec_context.color_trc = HLG if is_hdr else 1
+        grains = cycle(noise)
+        for picture in pictures:
+            for grain in islice(grains, repeats):
+                seen = cv2.addWeighted(stretched(picture, size), 0.75 if is_hdr else 1, grain, 1, 0)
+                file.mux(stream.encode(av.VideoFrame.from_ndarray(seen)))
+        file.mux(stream.encode())
 
 
 def run(video: Path, target: str, checkout: Path, output: Path) -> Cost:
@@ -96,7 +121,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("earlier", type=Path)
     parser.add_argument("--seconds", type=int, default=300)
-    parser.add_argument("--work", nargs="+", choices=WORK, default=list(WORK))
+    parser.add_argument(
+        "--work", nargs="+", choices=WORK, default=[w for w in WORK if w not in PHONES]
+    )
     parser.add_argument("--avx2", action="store_true", help="As on a CPU without AVX-512.")
     options = parser.parse_args()
     os.environ.update(ONLY_AVX2 if options.avx2 else {})
@@ -109,7 +136,11 @@ def main() -> None:
     for work in options.work:
         kind, target = WORK[work]
         if not (video := folder / f"{kind}.mp4").exists():
-            write_video(video, islice(footage(kind, data), seconds * FPS), FPS)
+            shown = islice(footage(kind, data), seconds * FPS)
+            if kind in PHONES:
+                write_as_a_phone(video, kind, shown)
+            else:
+                write_video(video, shown, FPS)
         checkouts = options.earlier.absolute(), SNAKEFILE.parent
         outputs = folder / f"{work}-earlier", folder / work
         with ProcessPoolExecutor(2) as pool:

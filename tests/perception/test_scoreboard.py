@@ -9,8 +9,9 @@ from footage import graphic
 from courtside.cache.records import Scoreboard
 from courtside.cache.store import stack
 from courtside.perception.scoreboard.follower import ScoreboardFollower
+from courtside.perception.scoreboard.layout import find_layout
 from courtside.perception.scoreboard.steadying import steady
-from courtside.perception.scoreboard.tokens import find_tokens
+from courtside.perception.scoreboard.tokens import Kind, Token, find_tokens
 from courtside.perception.text import Text, TextReader
 from courtside.settings.section import Compute
 
@@ -57,7 +58,7 @@ def test_what_passes_behind_a_translucent_graphic_is_seldom_read_and_hides_no_ba
     monkeypatch.setattr(reader, "read", lambda crop: reads.append(crop) or read(crop))
     for sample in range(1, 21):
         assert follower(seen((98, 87), sample), sample / 10).score.tolist() == [98, 87]
-    assert len(reads) <= 2 * 4
+    assert len(reads) <= 20 + 2 * 3, "The clock each time, and the three other fields twice."
     assert follower(seen((98, 89), 21), 2.1).score.tolist() == [98, 89]
 
 
@@ -88,6 +89,20 @@ def test_fields_that_are_read_as_one_line_are_told_apart(line, tokens):
     text = Text(line, 12.0 * np.arange(len(line)) + 6, np.ones(len(line)))
     found = find_tokens(text, np.array([0, 0, 12 * len(line), 30]))
     assert [(token.kind.name, token.value) for token in found] == tokens
+
+
+def token(kind, value, left, right, height=26):
+    return Token(Kind[kind], value, np.array([left, 660, right, 694.0]), 1.0, False, height)
+
+
+@pytest.mark.parametrize(
+    ("first", "fouls_height"), [([(6, 140, 166), (5, 168, 190)], 18), ([(65, 140, 190)], 30)]
+)
+def test_neither_a_score_read_in_halves_nor_tall_fouls_pass_for_the_score(first, fouls_height):
+    tokens = [token("NUMBER", *part) for part in (*first, (67, 358, 413))]
+    tokens += [token("NUMBER", 0, left, left + 22, fouls_height) for left in (210, 430)]
+    tokens += [token("PERIOD", 3, 454, 512, 17), token("CLOCK", 635, 510, 591, 23)]
+    assert find_layout(tokens).score == [65, 67]
 
 
 def raw(scores, clocks):

@@ -184,7 +184,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "numbers",
-        version=4,
+        version=5,
         video=True,
         caches=("frames", "entities", "scoreboard"),
         cache="numbers",

@@ -21,13 +21,15 @@ from courtside.simulation.shirts import SIDE as TORSO_PIXELS
 from courtside.simulation.shirts import Torso, render_torso
 from courtside.weights.catalog import SHIPPED_NUMBER_READER
 
-WHOLE_CROPS, TILED_CROPS = 14, 26
-"""In a batch. Digits are slow to learn, so most crops are tiled from four close views of them."""
+WHOLE_CROPS, TILED_CROPS = 22, 18
+"""In a batch. Digits are slow to learn, so many crops are tiled from four close views of them."""
 MAX_TORSOS, LEARNING_RATE, BACKDROP_HEIGHT = 60_000, 5e-3, 400
 REAL_SHARE = 0.5
 """Of the close views, where there are real crops."""
+CENTRE_CELLS, READING_CELLS, OFF_CENTRE_WEIGHT = 1.1, 2.3, 0.2
+"""From a number's centre: the cells that mark it, and those that must still read all of it."""
 Example = tuple[np.ndarray, np.ndarray, np.ndarray]
-"""A picture, the cells at its number's centre, and each cell's two digits."""
+"""A picture, each cell's distance from its number's centre, and each cell's two digits."""
 
 
 def train_number_reader(
@@ -79,13 +81,15 @@ def _fit(
 
     def losses(start: int) -> Iterator[Tensor]:
         for step in count(start):
-            crops, heat, digits = (part.to(run.device) for part in default_collate(batch(step)))
+            crops, apart, digits = (part.to(run.device) for part in default_collate(batch(step)))
+            heat = (apart < CENTRE_CELLS).float()
+            weights = heat.maximum(OFF_CENTRE_WEIGHT * (apart < READING_CELLS))
             with run.autocast():
                 cells = network(crops)[0].float()
             logits = cells[:, 1:].unflatten(1, (2, -1)).transpose(1, 2)
             wrong = cross_entropy(logits, digits.permute(0, 3, 1, 2), reduction="none").sum(1)
             centres = binary_cross_entropy_with_logits(cells[:WHOLE_CROPS, 0], heat[:WHOLE_CROPS])
-            yield (wrong * heat).sum() / heat.sum() + 10 * centres
+            yield (wrong * weights).sum() / weights.sum() + 10 * centres
 
     run.fit("numbers", network, losses, run.steps, LEARNING_RATE)
     return network
@@ -106,10 +110,10 @@ def as_torso(crop: NumberCrop, rng: np.random.Generator) -> Torso:
 
 
 def _tiled(tiles: Sequence[Example]) -> Example:
-    picture, heat, digits = (
+    picture, apart, digits = (
         np.vstack([np.hstack(part[:2]), np.hstack(part[2:])]) for part in zip(*tiles, strict=True)
     )
-    return picture, heat, digits
+    return picture, apart, digits
 
 
 def filmed(torso: Torso, side: int, rng: np.random.Generator) -> Example:
@@ -131,6 +135,6 @@ def filmed(torso: Torso, side: int, rng: np.random.Generator) -> Example:
         np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR)), (side, side), interpolation=method
     )
     x, y = np.arange(cells) + 0.5 - (centre + shift)[:, None] / size * cells
-    heat = (np.hypot(x, y[:, None]) < 1.1) & (torso.number is not None)
+    apart = np.hypot(x, y[:, None]) + (np.inf if torso.number is None else 0)
     digits = np.tile([NO_DIGIT, *map(int, torso.number or "0")][-2:], (cells, cells, 1))
-    return picture, heat.astype(np.float32), digits
+    return picture, apart.astype(np.float32), digits

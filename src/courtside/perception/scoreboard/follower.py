@@ -8,7 +8,7 @@ import numpy as np
 from courtside.cache.labels import NONE
 from courtside.cache.records import Scoreboard
 from courtside.perception.scoreboard.layout import Layout, find_layout
-from courtside.perception.scoreboard.tokens import Token, find_tokens, ink_height
+from courtside.perception.scoreboard.tokens import Kind, Token, find_tokens, ink_height
 from courtside.perception.text import TextReader
 
 SIZE = 1280
@@ -19,7 +19,8 @@ LINE_PIXELS, MAX_LINES = (14, 90), 30
 LONE_DIGIT_MARGINS = -0.15, -0.22, 0.15, 0.22
 CHANGE_LEVELS, MIN_PROBABILITY = 36, 0.6
 MAX_DOUBTS = 10
-"""After so many pictures unlike the one last read, a field is reread even if they are familiar."""
+"""After so many pictures unlike the one last read, a field is reread even if they are familiar.
+A clock cannot wait."""
 MIN_CORRELATION = 0.35
 """With the graphic as it was found. Below this it is not on screen, and no field is read."""
 RETRY_SECONDS, FIRST_WAIT_SECONDS = 0.3, 0.6
@@ -44,7 +45,7 @@ class _Field:
         self._doubts += _differ(thumbnail, self._last_read)
         # What passes behind a translucent graphic stays within the levels that have read the same.
         is_familiar = not _differ(thumbnail, thumbnail.clip(self._darkest, self._lightest))
-        if is_familiar and self._doubts < MAX_DOUBTS:
+        if is_familiar and self._doubts < (1 if self._kind is Kind.CLOCK else MAX_DOUBTS):
             return self._value
         tokens = [t for t in find_tokens(reader.read(crop), self._box) if t.kind is self._kind]
         is_clear = len(tokens) == 1 and tokens[0].probability >= MIN_PROBABILITY

@@ -1,7 +1,8 @@
 """Which of a picture's numbers are the two scores, the game clock and the period."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +49,7 @@ def find_layout(tokens: Sequence[Token]) -> Layout | None:
         [token for token in tokens if token.kind is kind and token.probability >= MIN_PROBABILITY]
         for kind in Kind
     )
-    options = []
+    options, numbers = [], _with_digits_joined(numbers)
     for anchor in clocks or periods:
         near = [token for token in numbers if _is_near(token, anchor)]
         beside = (token for token in periods if _is_near(token, anchor))
@@ -61,9 +62,28 @@ def find_layout(tokens: Sequence[Token]) -> Layout | None:
         doubt += 0.5 * bool(clock and clock.value < MAX_SHOT_CLOCK)
         for pair in combinations(near, 2):
             first, second = sorted(pair, key=lambda token: centres(token.box) @ [1, 4])
-            if (cost := doubt + _cost(pair, anchor) + 1.5 * (shot_clock in pair)) <= MAX_COST:
+            # After the first period, two single digits are more often fouls or time-outs.
+            is_low = period and period.value > 1 and max(first.value, second.value) < 10
+            cost = doubt + _cost(pair, anchor) + 1.5 * (shot_clock in pair) + 1.5 * bool(is_low)
+            if cost <= MAX_COST:
                 options.append(Layout(first, second, clock, period, cost))
     return min(options, key=lambda layout: layout.rank, default=None)
+
+
+def _with_digits_joined(numbers: Sequence[Token]) -> list[Token]:
+    """The text reader may put a space into a wide number."""
+    digits = [token for token in numbers if token.value < 10 and not token.has_dash]
+    joined = list(numbers)
+    for left, right in permutations(digits, 2):
+        height = sizes(left.box)[1]
+        is_level = np.abs(left.box - right.box)[1::2].max() < 0.1 * height
+        touches = abs(right.box[0] - left.box[2]) < 0.3 * height
+        is_alike = abs(np.log(_height(left) / _height(right))) < 0.15
+        if is_level and touches and is_alike and left.value and left in joined and right in joined:
+            box, value = np.r_[left.box[:2], right.box[2:]], 10 * left.value + right.value
+            whole = replace(left, value=value, box=box)
+            joined = [token for token in joined if token not in (left, right)] + [whole]
+    return joined
 
 
 def _cost(pair: Sequence[Token], anchor: Token) -> float:
