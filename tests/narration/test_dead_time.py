@@ -102,6 +102,23 @@ def test_only_the_same_shot_from_another_fixed_camera_is_a_replay(
     assert live_plays(plays, VideoScenes(tmp_path)) == plays[:shots]
 
 
+@pytest.mark.parametrize(
+    ("between", "last_rim_x", "shots"), [(None, 0.7, 1), (None, 0.5, 3), (Outcome.MISSED, 0.7, 3)]
+)
+def test_a_glimpse_between_a_shot_and_its_replay_is_a_replay(
+    shooting, tmp_path, between, last_rim_x, shots
+):
+    clip = max(shooting, key=lambda clip: len(clip.scene))
+    write_video(tmp_path, [lone_shot(clip, x) for x in (0.5, 0.3, last_rim_x)])
+    odds = np.where(np.arange(120) % 40 == 21, 8, -9)
+    watch_hoop(tmp_path, HoopEvents(np.ones(120, bool), odds, odds), 0.9)
+    plays = [
+        Narrated(Play(t, t + 2, "", action=Action.SHOT, outcome=fact, track=0), {}, {}, None)
+        for t, fact in ((0.5, Outcome.MADE), (4.5, between), (8.5, Outcome.MADE))
+    ]
+    assert live_plays(plays, VideoScenes(tmp_path)) == plays[:shots]
+
+
 @pytest.mark.parametrize(("role", "passes"), [(Kind.PLAYER, 1), (Kind.REFEREE, 0)])
 def test_a_ball_that_goes_to_a_referee_is_no_pass(shooting, tmp_path, role, passes):
     clip, entities = shooting[0], shooting[0].scene.entities

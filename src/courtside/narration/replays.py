@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,11 @@ def find_replays(shots: Sequence[Play], video: VideoScenes) -> set[int]:
     """The first samples of the camera shots that show a shot again."""
     replays, live = set[int](), list[Play]()
     counts = Counter(video.camera_shot_at(shot.middle).start for shot in shots)
+
+    def is_alone(shot: Play) -> bool:
+        within = video.camera_shot_at(shot.middle)
+        return counts[within.start] == 1 and within.stop - within.start <= MAX_VIEW_SECONDS * FPS
+
     for shot in shots:
         within = video.camera_shot_at(shot.middle)
         earlier = [
@@ -51,15 +57,12 @@ def find_replays(shots: Sequence[Play], video: VideoScenes) -> set[int]:
             for other in live[-3:]
             if other.end * FPS <= within.start + 1 and shot.start - other.end < REPLAY_SECONDS
         ]
-        is_alone = (
-            counts[within.start] == 1 and within.stop - within.start <= MAX_VIEW_SECONDS * FPS
-        )
-        if earlier and (
-            _is_slow(shot, video)
-            or any(_repeats(shot, other, video) for other in earlier)
-            or (is_alone and _is_another_view(shot, earlier[-1], video))
-        ):
+        # A brief view without the hoop is a replay if the view after it is one.
+        glimpses = list(takewhile(lambda o: is_alone(o) and not o.outcome, earlier[:0:-1]))
+        if earlier and (_is_slow(shot, video) or any(_repeats(shot, o, video) for o in earlier)):
             replays.add(within.start)
+        elif earlier and is_alone(shot) and _is_another_view(shot, earlier[~len(glimpses)], video):
+            replays.update(video.camera_shot_at(view.middle).start for view in (shot, *glimpses))
         else:
             live.append(shot)
     return replays
