@@ -29,7 +29,8 @@ LEFT_CORNER, TOP, PAINT = (1.5, 14.7), (9.6, 7.6), (3.0, 7.6)
 
 
 def seen(start, action, outcome=None, kit=None, number=None, at=None, camera_shot=(0, 1e4), **more):
-    """A play of 1.5 s. `number` is its text, or its votes."""
+    """A play of 1.5 s. `number` is its text, or its votes. `beside` has teammates' numbers."""
+    teammates = [{shirt: 9} for shirt in more.pop("beside", "").split()]
     play = Play(
         start,
         start + 1.5,
@@ -44,7 +45,7 @@ def seen(start, action, outcome=None, kit=None, number=None, at=None, camera_sho
     for name, court in COURTS.items() if at else ():
         end = int(at[0] > court.length / 2)
         places[name] = Place(at, float(court.beyond_arc(*court.from_basket(at, end)) > 0), end)
-    return Sighting(replace(play, **more), camera_shot, kit, votes, places)
+    return Sighting(replace(play, **more), camera_shot, kit, votes, places, teammates=teammates)
 
 
 def board(seconds, scores=None, stopped=(), hidden=()):

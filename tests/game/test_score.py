@@ -193,33 +193,6 @@ def test_the_end_that_a_team_attacks_names_it_until_the_ends_change():
 
 
 @pytest.mark.parametrize(
-    ("votes", "kit", "who"),
-    [
-        ({"23": 5, "28": 4}, 0, ("Bulls", "23", "Ada Stone")),
-        ({"23": 5, "7": 4}, 0, ("Bulls", None, None)),
-        ({"23": 0.3}, 0, ("Bulls", None, None)),
-        ({"23": 0.5}, 0, ("Bulls", "23", "Ada Stone")),
-        ({"55": 0.5}, 0, ("Bulls", None, None)),
-        ({"2": 5, "23": 2}, 0, ("Bulls", "23", "Ada Stone")),
-        ({"9": 6}, None, ("Suns", "9", "Jo Park")),
-        ({"55": 30}, 0, ("Bulls", "55", None)),
-    ],
-)
-def test_a_roster_narrows_the_number_and_gives_the_name(votes, kit, who):
-    [play] = drafted([seen(5, "layup", MADE, kit, votes)], teams=TEAMS).plays
-    assert (play.team, play.number, play.player) == who
-
-
-@pytest.mark.parametrize(
-    ("votes", "number"),
-    [({"35": 5, "3": 3}, "35"), ({"35": 5, "8": 3}, None), ({"35": 3, "3": 5}, None)],
-)
-def test_half_of_a_number_is_no_vote_against_it(votes, number):
-    [play] = drafted([seen(5, "layup", MADE, 0, votes)]).plays
-    assert play.number == number
-
-
-@pytest.mark.parametrize(
     ("court", "worth"), [(None, 2), ("nba", 2), ("fiba", 3), ("high_school", 3)]
 )
 def test_the_court_decides_what_seven_metres_are_worth(court, worth):

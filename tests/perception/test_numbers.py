@@ -13,7 +13,7 @@ from courtside.cache.store import Cache, write_cache
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.corpus.number_crops import NumberCrop, read_number_crops
 from courtside.errors import CourtsideError
-from courtside.narration.shirts import number_votes, player_votes
+from courtside.narration.shirts import number_votes, player_votes, teammates_votes
 from courtside.perception.numbers.reader import NumberReader, as_text, torso_crop
 from courtside.perception.numbers.training import train_number_reader
 from courtside.settings.section import Compute
@@ -105,6 +105,19 @@ def test_a_piece_without_a_plain_number_takes_that_of_the_piece_before(later, na
     codes = np.repeat([[52], [later]], 3, 0)
     numbers, in_kit = Numbers(codes, (codes >= 0) * 1.0), np.ones((6, 1), bool)
     assert player_votes(people, numbers, in_kit, {1: 0.55, 0: 0.3}, [1, 0], 4).keys() == named
+
+
+@pytest.mark.parametrize(
+    ("holders", "since", "named"),
+    [({0: 0.8, 1: 0.2}, 0, [{"7"}]), ({0: 0.6, 1: 0.4}, 0, []), ({0: 1}, 3, [])],
+    ids=["sure", "it may be the teammate", "read before the player came"],
+)
+def test_a_teammates_number_is_one_that_the_player_cannot_have(holders, since, named):
+    tracks, codes = np.tile([0, 1, 2], (6, 1)), np.full((6, 3), -1)
+    tracks[:since, 0], codes[:3, 1] = -1, 7
+    people, numbers = Entities(*[tracks] * 12), Numbers(codes, (codes >= 0) * 1.0)
+    votes = teammates_votes(people, numbers, np.ones((6, 3), bool), holders, 0, 4)
+    assert list(map(set, votes)) == named
 
 
 def test_an_opponent_whom_the_track_took_over_has_no_vote():

@@ -10,8 +10,9 @@ from courtside.basketball.game import Game, GamePlay, GameSetup, Team
 from courtside.corpus.corrections import Correction
 from courtside.game.commentary import commentate
 from courtside.game.corrections import correct
-from courtside.game.identities import choose_number, identified, match_kits, teams_by_end
+from courtside.game.identities import identified, match_kits, teams_by_end
 from courtside.game.keys import anchor_of
+from courtside.game.numbers import choose_numbers
 from courtside.game.places import choose_courts, on_its_side_of_the_arc, placed
 from courtside.game.score import audit, find_rises, follow_scoreboard, link_sides, rising
 from courtside.game.sightings import Narration, Place
@@ -80,14 +81,17 @@ def _live_plays(
     replays = {
         shot for shot in {s.camera_shot for s in narration.sightings} if timing.is_replay(shot)
     }
+    sightings = [
+        sighting for sighting in narration.sightings if sighting.camera_shot not in replays
+    ]
     last = None
-    for sighting in narration.sightings:
+    for sighting, number in zip(sightings, choose_numbers(sightings, kits, teams), strict=True):
         team = kits[sighting.kit] if kits and sighting.kit is not None else None
         period, clock = timing.at(sighting.play.middle)
         play = replace(
             GamePlay(**vars(sighting.play), video=video.id, offset=video.offset),
             team=str(team) if team else None,
-            number=choose_number(sighting.numbers, [t.roster for t in ([team] if team else teams)]),
+            number=number,
             period=period,
             clock=clock,
             source="model",
@@ -99,7 +103,7 @@ def _live_plays(
         is_in_play = play.is_free_throw or (
             play.action is Action.REBOUND and last and last.is_shot and not last.is_basket
         )
-        if sighting.camera_shot not in replays and (is_in_play or not is_stopped):
+        if is_in_play or not is_stopped:
             yield (last := play), sighting.places.get(courts[0], Place()).end
 
 

@@ -1,6 +1,6 @@
 """Teams that keep their names through a game's videos, and players by their numbers."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import cast
@@ -14,11 +14,6 @@ from courtside.perception.tracking.kits import Teams, colour_distance
 from courtside.perception.tracking.team_names import kit_names
 from courtside.settings.models import Colour
 
-MIN_NUMBER_VOTES, MIN_LISTED_VOTES, MIN_LEAD = 0.7, 0.4, 2.5
-"""A misreading seldom hits a number on the roster. The lead is over the next number's votes."""
-OFF_ROSTER_WEIGHT = 0.25
-"""Most numbers that a roster lacks are misread, but it may be incomplete."""
-HALF_SEEN_WEIGHT = 0.5
 END_SECONDS, MIN_END_VOTES, MIN_END_SHARE = 240.0, 5, 0.85
 
 
@@ -46,31 +41,6 @@ def match_kits(
             t if t in stated else replace(others[0], kit=others[0].kit or t.kit) for t in teams
         ]
     return teams, [[teams[side] for side in orders.get(n, ())] for n in range(len(kits))]
-
-
-def choose_number(votes: Mapping[str, float], rosters: Sequence[Mapping[str, str]]) -> str | None:
-    """`rosters` are those of the teams that the player may be in."""
-    if has_rosters := bool(rosters) and all(rosters):
-        listed = {number for roster in rosters for number in roster}
-        # A shirt that is turned away shows only one of its digits.
-        counts = defaultdict(float, votes)
-        for digit in [number for number in votes if len(number) == 1 and number not in listed]:
-            fitting = [number for number in listed if digit in number]
-            if len(fitting := [number for number in fitting if number in votes] or fitting) == 1:
-                counts[fitting[0]] += HALF_SEEN_WEIGHT * counts.pop(digit)
-        votes = {
-            number: count * (1 if any(name_of(number, r) for r in rosters) else OFF_ROSTER_WEIGHT)
-            for number, count in counts.items()
-        }
-    best = max(votes, key=votes.__getitem__, default=None)
-    if best and len(best) == 2:
-        halves = set(best) & votes.keys()
-        whole = votes[best] + HALF_SEEN_WEIGHT * sum(votes[digit] for digit in halves)
-        votes = {number: votes[number] for number in votes.keys() - halves} | {best: whole}
-    is_listed = has_rosters and any(name_of(best, roster) for roster in rosters)
-    rival = max((count for number, count in votes.items() if number != best), default=0)
-    needed = max(MIN_LISTED_VOTES if is_listed else MIN_NUMBER_VOTES, MIN_LEAD * rival)
-    return best if best and votes[best] >= needed else None
 
 
 def name_of(number: str | None, roster: Mapping[str, str]) -> str | None:

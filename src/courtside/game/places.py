@@ -47,9 +47,9 @@ def placed(
     position, action, court = places[0].position, play.action, COURTS[courts[0]]
     if not play.is_shot:
         return replace(play, position=position)
-    span, kinds = sighting.range, [COURTS[name] for name in courts]
+    span = sighting.range
     may_be_at_line = (
-        not span or points_probabilities(span, kinds, may_be_free_throw=True)[1] >= MIN_AT_LINE
+        not span or points_probabilities(span, courts, may_be_free_throw=True)[1] >= MIN_AT_LINE
     )
     is_at_line = None if is_stopped or may_be_at_line else False
     least_metres = span.near if span else 0
@@ -68,12 +68,12 @@ def placed(
     is_open = (is_at_line and play.clock is None) or (play.is_free_throw and not position)
     points = FIXED_POINTS.get(action or Action.SHOT)
     if not points and not is_open:
-        points = _two_or_three(play_there, places, span, kinds)
+        points = _two_or_three(play_there, places, span, courts)
     return replace(play_there, points=points)
 
 
 def _two_or_three(
-    shot: GamePlay, places: Sequence[Place], span: Range | None, courts: Sequence[Court]
+    shot: GamePlay, places: Sequence[Place], span: Range | None, courts: Sequence[CourtName]
 ) -> int | None:
     """By the lines and the range. At free-throw distance, a jump must be seen."""
     is_vague = shot.action is Action.SHOT and shot.clock is None

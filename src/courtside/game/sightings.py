@@ -47,6 +47,8 @@ class Sighting:
     """The votes for the number on the player's shirt."""
     places: Mapping[CourtName, Place] = field(default_factory=dict)
     range: Range | None = None
+    teammates: Sequence[Mapping[str, float]] = ()
+    """The votes for each teammate whose number is plain, if the player is surely none of them."""
 
 
 @dataclass(frozen=True)

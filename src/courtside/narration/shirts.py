@@ -70,6 +70,28 @@ def player_votes(
     return votes if sum(holders.get(t, 0) for t in counted) >= MIN_NAMED_SHARE else Counter()
 
 
+def teammates_votes(
+    people: Entities,
+    numbers: Numbers,
+    in_kit: np.ndarray,
+    holders: Mapping[int, float],
+    track: int,
+    sample: int,
+) -> list[Counter[str]]:
+    """Those of the others in this kit whose number is plain, unless one of them may be the player.
+
+    A reading counts only from beside this track, since the player may have had the other before.
+    """
+    is_beside = in_kit & (people.track == track).any(1, keepdims=True)
+    votes = {
+        other: number_votes(people, numbers, is_beside, other, sample)
+        for other in set(people.track[min(sample, len(people) - 1)].tolist()) - {NONE, track}
+    }
+    plain = [t for t in sorted(votes) if max(votes[t].values(), default=0) >= MIN_PLAIN_VOTES]
+    share = sum(share for holder, share in holders.items() if holder not in plain)
+    return [votes[other] for other in plain] if share >= MIN_NAMED_SHARE else []
+
+
 def number_votes(
     people: Entities, numbers: Numbers, in_kit: np.ndarray, track: int, sample: int
 ) -> Counter[str]:

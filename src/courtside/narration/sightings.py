@@ -22,7 +22,7 @@ from courtside.narration.places import find_place
 from courtside.narration.predict import Narrated, narrate_with
 from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
-from courtside.narration.shirts import REACH_SECONDS, player_votes, wears_kit
+from courtside.narration.shirts import REACH_SECONDS, player_votes, teammates_votes, wears_kit
 from courtside.narration.shot_range import SHOOTING_SECONDS, find_range, flight_of
 from courtside.narration.shots import AFTER_SECONDS, BEFORE_SECONDS
 from courtside.settings.models import CaptionSettings
@@ -75,7 +75,7 @@ def _sighting(narrated: Narrated, before: Narrated | None, video: VideoScenes) -
         )
         for number, (name, court) in enumerate(COURTS.items())
     }
-    votes = _votes(narrated, before, video)
+    votes, *teammates = map(_leading, _votes(narrated, before, video))
     [play_in_video] = delayed([play], video.header.start)
     assert isinstance(play_in_video, Play)
     first, last = (
@@ -85,7 +85,9 @@ def _sighting(narrated: Narrated, before: Narrated | None, video: VideoScenes) -
     if play.is_shot and _is_seen_to_shoot(narrated, video):
         hoops, flight = video.hoop(standing)[0], flight_of(play, video)
         shot_range = find_range(people, hoops, narrated.holders, video.header.aspect, flight)
-    return Sighting(play_in_video, (first, last), narrated.side, votes, places, shot_range)
+    return Sighting(
+        play_in_video, (first, last), narrated.side, votes, places, shot_range, teammates
+    )
 
 
 def _is_seen_to_shoot(narrated: Narrated, video: VideoScenes) -> bool:
@@ -94,8 +96,9 @@ def _is_seen_to_shoot(narrated: Narrated, video: VideoScenes) -> bool:
     return bool(video.record("entities", Entities, samples).ball_seen.any())
 
 
-def _votes(narrated: Narrated, before: Narrated | None, video: VideoScenes) -> dict[str, float]:
-    play, holders, votes = narrated.play, narrated.holders, Counter[str]()
+def _votes(narrated: Narrated, before: Narrated | None, video: VideoScenes) -> list[Counter[str]]:
+    """For the player's number, and then for their teammates'."""
+    play, holders, votes, teammates = narrated.play, narrated.holders, Counter[str](), []
     # A shot's team is known from more than who holds the ball, so its likeliest player will do.
     track = max(holders, key=holders.__getitem__, default=None) if play.is_shot else play.track
     if track is not None:
@@ -105,10 +108,16 @@ def _votes(narrated: Narrated, before: Narrated | None, video: VideoScenes) -> d
         numbers = video.record("numbers", Numbers, samples)
         in_kit = wears_kit(people, video, samples, side)
         sample = round(play.start * FPS) - samples.start
+        if narrated.side is not None:
+            teammates = teammates_votes(people, numbers, in_kit, holders, track, sample)
         earlier = earlier_pieces(people, track, handlers(narrated, before), video.header.aspect)
         for piece in earlier:
             in_kit &= ~before_a_swap(people, numbers, piece)
         votes = player_votes(people, numbers, in_kit, holders, [track, *earlier], sample)
     if play.is_shot and narrated.side is not None:
         votes += close_up_votes(play, before.play if before else None, narrated.side, video)
+    return [votes, *teammates]
+
+
+def _leading(votes: Counter[str]) -> dict[str, float]:
     return {number: round(float(count), 2) for number, count in votes.most_common(4)}

@@ -1,0 +1,130 @@
+"""Each play's number: by the votes for it, by the roster, and by the teammates' numbers."""
+
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from courtside.basketball.game import Team
+from courtside.game.identities import name_of
+from courtside.game.sightings import Sighting
+
+MIN_NUMBER_VOTES, MIN_LISTED_VOTES, MIN_LEAD = 0.7, 0.4, 2.5
+"""A misreading seldom hits a number on the roster. The lead is over the next number's votes."""
+OFF_ROSTER_WEIGHT = 0.25
+"""Most numbers that a roster lacks are misread, but it may be incomplete."""
+HALF_SEEN_WEIGHT = 0.5
+TEAMMATES, LINEUP_SECONDS = 4, 60.0
+"""A team's five are known from its plays for so long before and after."""
+
+Roster = Mapping[str, str]
+
+
+class _Shirts(NamedTuple):
+    """The numbers that show during a play."""
+
+    time: float
+    player: str | None
+    teammates: set[str]
+
+    @property
+    def together(self) -> set[str]:
+        return self.teammates | {self.player} if self.player else self.teammates
+
+
+def choose_numbers(
+    sightings: Sequence[Sighting], kits: Sequence[Team], teams: Sequence[Team]
+) -> list[str | None]:
+    """For one video's plays, in order. `kits` has the team in each of the video's kits."""
+    numbers: list[str | None] = [None] * len(sightings)
+    for kit in {sighting.kit for sighting in sightings}:
+        rosters = [team.roster for team in ([kits[kit]] if kits and kit is not None else teams)]
+        indices = [index for index, sighting in enumerate(sightings) if sighting.kit == kit]
+        plays = [_read(sightings[index], rosters) for index in indices]
+        times = [play.time for play in plays]
+        for index, shirts in zip(indices, plays, strict=True):
+            first, stop = (
+                bisect(times, shirts.time + s) for s in (-LINEUP_SECONDS, LINEUP_SECONDS)
+            )
+            near = [] if kit is None else plays[first:stop]
+            numbers[index] = (
+                _fifth_player(shirts, near)
+                or _whole_number(shirts, sightings[index].numbers, near)
+                or shirts.player
+            )
+    return numbers
+
+
+def _read(sighting: Sighting, rosters: Sequence[Roster]) -> _Shirts:
+    teammates = {number for votes in sighting.teammates if (number := _elect(votes, rosters))}
+    player = _elect(sighting.numbers, rosters, teammates)
+    # Two tracks that show one number have swapped players, and it may be either's.
+    return _Shirts(
+        sighting.play.middle, None if player in teammates else player, teammates - {player}
+    )
+
+
+def _fifth_player(shirts: _Shirts, near: Sequence[_Shirts]) -> str | None:
+    """The one number that shows beside each of the four teammates' in the team's plays near by.
+
+    A misreading of one of the four never shows beside that one. Since players are substituted, the
+    fifth must show both before and after, unless one of its digits was read here.
+    """
+    if len(shirts.teammates) != TEAMMATES:
+        return None
+    others = {number for play in near for number in play.together} - shirts.teammates
+    fifths = [number for number in others if _beside(number, near) >= shirts.teammates]
+    fifths = [n for n in fifths if not any(n != whole and n in whole for whole in fifths)]
+    if len(fifths) != 1:
+        return None
+    [fifth] = fifths
+    if shirts.player:
+        return fifth if shirts.player in fifth else None
+    times = [play.time for play in near if fifth in play.together]
+    return fifth if times[0] < shirts.time < times[-1] else None
+
+
+def _whole_number(shirts: _Shirts, glimpsed: Iterable[str], near: Sequence[_Shirts]) -> str | None:
+    """A lone digit is half of a glimpsed number that shows near by, but never beside it."""
+    if not (digit := shirts.player) or len(digit) > 1:
+        return None
+    shown = {number for play in near for number in play.together} - _beside(digit, near)
+    wholes = [number for number in glimpsed if digit in number and number in shown]
+    return wholes[0] if len(wholes) == 1 else None
+
+
+def _beside(number: str, plays: Iterable[_Shirts]) -> set[str]:
+    """All that show in a play with it, and itself."""
+    return {other for play in plays if number in play.together for other in play.together}
+
+
+def _elect(
+    votes: Mapping[str, float], rosters: Sequence[Roster], taken: Collection[str] = ()
+) -> str | None:
+    """`rosters` are those of the teams that the player may be in. Teammates wear the `taken`."""
+    unsure_digits = set()
+    if has_rosters := bool(rosters) and all(rosters):
+        listed = {number for roster in rosters for number in roster}
+        # A shirt that is turned away shows only one of its digits.
+        counts = defaultdict(float, votes)
+        for digit in [number for number in votes if len(number) == 1 and number not in listed]:
+            fitting = [number for number in listed if digit in number and number not in taken]
+            if len(fitting := [number for number in fitting if number in votes] or fitting) == 1:
+                counts[fitting[0]] += HALF_SEEN_WEIGHT * counts.pop(digit)
+            elif fitting:
+                unsure_digits.add(digit)
+        votes = {
+            number: count * (1 if any(name_of(number, r) for r in rosters) else OFF_ROSTER_WEIGHT)
+            for number, count in counts.items()
+        }
+    best = max(votes, key=votes.__getitem__, default=None)
+    if not best or best in unsure_digits:
+        return None
+    if len(best) == 2:
+        halves = set(best) & votes.keys()
+        whole = votes[best] + HALF_SEEN_WEIGHT * sum(votes[digit] for digit in halves)
+        votes = {number: votes[number] for number in votes.keys() - halves} | {best: whole}
+    is_listed = has_rosters and any(name_of(best, roster) for roster in rosters)
+    rival = max((count for number, count in votes.items() if number != best), default=0)
+    needed = max(MIN_LISTED_VOTES if is_listed else MIN_NUMBER_VOTES, MIN_LEAD * rival)
+    return best if votes[best] >= needed else None
