@@ -81,6 +81,7 @@ def lone_shot(clip, rim_x, release=10, team=0, pan=0.0):
     ("second", "outcome", "shots"),
     [
         ({"rim_x": 0.7}, Outcome.MADE, 1),
+        ({"rim_x": 0.7}, None, 1),
         ({"rim_x": 0.7}, Outcome.MISSED, 2),
         ({"rim_x": 0.5}, Outcome.MADE, 2),
         ({"rim_x": 0.7, "release": 13}, Outcome.MADE, 2),
@@ -109,7 +110,8 @@ def test_a_glimpse_between_a_shot_and_its_replay_is_a_replay(
     shooting, tmp_path, between, last_rim_x, shots
 ):
     clip = max(shooting, key=lambda clip: len(clip.scene))
-    write_video(tmp_path, [lone_shot(clip, x) for x in (0.5, 0.3, last_rim_x)])
+    glimpse = lone_shot(clip, 0.3, pan=0.004)
+    write_video(tmp_path, [lone_shot(clip, 0.5), glimpse, lone_shot(clip, last_rim_x)])
     odds = np.where(np.arange(120) % 40 == 21, 8, -9)
     watch_hoop(tmp_path, HoopEvents(np.ones(120, bool), odds, odds), 0.9)
     plays = [

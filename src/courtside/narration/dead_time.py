@@ -30,9 +30,8 @@ def _goes_to_a_referee(play: Play, video: VideoScenes) -> bool:
         "entities", Entities, video.samples(play, length, length + CAUGHT_SECONDS)
     )
     ball = people.ball[:, None]
-    has_it = ((people.boxes[..., :2] <= ball) & (ball <= people.boxes[..., 2:])).all(
-        -1
-    ) & people.ball_seen[:, None]
+    is_inside = (people.boxes[..., :2] <= ball) & (ball <= people.boxes[..., 2:])
+    has_it = is_inside.all(-1) & people.ball_seen[:, None]
     referees, players = (
         (has_it & (people.role == role)).any(1) for role in (Kind.REFEREE, Kind.PLAYER)
     )

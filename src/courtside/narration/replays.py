@@ -75,7 +75,7 @@ def _is_another_view(shot: Play, earlier: Play, video: VideoScenes) -> bool:
         now
         and then
         and not _is_one_place(now.ring, then.ring, video.header.aspect)
-        and shot.outcome == earlier.outcome
+        and len({shot.outcome, earlier.outcome} - {None}) < 2
         and now.players == then.players
         and abs(now.flight - then.flight) <= SAME_FLIGHT_SECONDS
         and colour_distance(now.kit, then.kit) <= SAME_KIT_DISTANCE
