@@ -77,6 +77,7 @@ onstart:
 
 onsuccess:
     BAR.close()
+    remove_replaced_games()
     print_summary()
     print_unused_corrections()
 

@@ -1,15 +1,19 @@
 import csv
+import os
 import shutil
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import av
 import pytest
 from footage import heard, previewed, with_beeps
+from toy_games import MADE, seen, write_run
 from toy_report import AWKWARD, GREY_A_SECOND, NAMES, TEAM, write_report
 from typer.testing import CliRunner
 
 from courtside.cli import app
 from courtside.corpus.annotations import read_annotations
+from courtside.game.record import read_game, write_game
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +92,32 @@ def test_mistakes_are_explained_and_nothing_is_written_over(run_folder, tmp_path
         assert message in str(export(*arguments).exception)
     assert mine.read_text() == "corrected"
     assert export(run_folder, mine, "--force").exit_code == 0
+
+
+@pytest.fixture
+def match(tmp_path):
+    write_run(tmp_path, {"q1": [seen(5, "layup", MADE, 0, "9")]}, 10, pictures=False)
+    return tmp_path
+
+
+@pytest.mark.parametrize("has_report", [True, False])
+def test_games_that_were_made_after_the_report_or_without_one_are_exported(match, has_report):
+    game = read_game(record := match / "results/games/match.json")
+    write_game(record, replace(game, plays=[replace(game.plays[0], player="Nikola Vučević")]))
+    os.utime(match / "results/report/plays.json", (0, 0))
+    shutil.copy(record, record.with_name("match copy.json"))
+    if not has_report:
+        shutil.rmtree(match / "results/report")
+    assert export(match, match / "his.csv", "--player=vucevic").stdout.startswith("1 play in")
+    export(match, table := match / "box.csv", "--box-score")
+    assert table.read_text("utf-8").count("Nikola Vučević") == 1
+
+
+def test_a_report_that_was_passed_on_is_exported_alone(match):
+    copy = shutil.copytree(match / "results/report", match / "sent/pages")
+    assert export(copy, match / "all.csv").stdout.startswith("1 play in")
+
+
+@pytest.mark.parametrize("option", ["--player=09", "--player=#9", "--team=White"])
+def test_a_filter_may_be_written_as_people_write_it(match, option):
+    assert export(match, match / "his.csv", option).stdout.startswith("1 play in")

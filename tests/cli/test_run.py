@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -135,7 +136,7 @@ def test_sigterm_stops_a_background_run_and_leaves_no_process_or_lock(endless_ru
     process.terminate()
     assert process.wait(DEADLINE_SECONDS) == 1
     assert all_end(children)
-    assert "Traceback" not in process.stderr.read()
+    assert not re.search("Traceback|Error|Exception|ERROR", process.stderr.read())
     assert not list(Path(".snakemake").glob("locks/*"))
 
 

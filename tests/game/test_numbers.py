@@ -53,6 +53,12 @@ def test_a_digit_of_two_listed_numbers_is_that_which_no_teammate_wears(beside, n
     assert play.number == number
 
 
+def test_a_player_whom_the_roster_lacks_is_not_half_of_a_teammate():
+    plays = [seen(5, "pass", None, 0, "23", beside="3"), seen(30, "layup", MADE, 0, "3")]
+    named = [(play.number, play.player) for play in drafted(plays, teams=TEAMS).plays]
+    assert named == [("23", "Ada Stone"), ("3", None)]
+
+
 def test_a_number_that_a_teammate_shows_too_is_left_out():
     assert number_among(seen(50, "layup", MADE, 0, "23", beside="23 44")) is None
 

@@ -71,6 +71,16 @@ def test_the_scoreboard_overrules_a_team_and_a_basket_and_adds_one_that_was_miss
     assert not game.disagreements
 
 
+@pytest.mark.parametrize(("order", "is_doubted"), [("Bulls Suns", False), ("Suns Bulls", True)])
+def test_a_stated_order_of_the_scoreboard_holds_and_is_doubted_if_kits_deny_it(order, is_doubted):
+    scores = board(60, {0: (0, 0), 13: (2, 0)})
+    setup = GameSetup(teams=TEAMS, scoreboard=order.split())
+    game = draft_game("game", [footage([seen(10, "layup", MADE, 0)], scores)], setup)
+    assert game.plays[0].team == order.split()[0]
+    warnings = captions_of(game, "q1", "geometry").warnings
+    assert any("`scoreboard: [Suns, Bulls]`" in warning for warning in warnings) == is_doubted
+
+
 def test_a_basket_stands_where_the_video_ends_before_the_score_could_change():
     [shot] = drafted([seen(7, "layup", MADE, 0)], board(10, {0: (5, 5)})).plays
     assert shot.outcome is MADE

@@ -61,6 +61,7 @@ def test_the_index_lists_every_video_with_its_status_and_text_stays_text(page):
         ({"outcome": "missed"}, [3]),
         ({"search": "misses shots"}, [3]),
         ({"search": "JOSÉ  phone"}, [3]),
+        ({"search": "jose"}, [3]),
         ({"search": "--> player", "team": "red"}, []),
     ],
 )

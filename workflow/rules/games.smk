@@ -83,6 +83,13 @@ def all_page_tracks(wildcards):
     )
 
 
+def remove_replaced_games():
+    from courtside.game.record import remove_replaced
+
+    if any(path.parent == RESULTS / "games" for path in PLANNED):
+        remove_replaced(RESULTS / "games", GAME_OF)
+
+
 def print_unused_corrections():
     if rows := CORRECTIONS.get(None):
         cause = "name no video of this run" if TELLS_GAMES else "need the shipped narrator's plays"

@@ -4,6 +4,7 @@ from courtside.corpus.annotations import read_annotations
 from courtside.corpus.captions import file_stem
 from courtside.corpus.manifest import usable_durations
 from courtside.corpus.splits import scored_references
+from courtside.runner.processes import interrupted
 from courtside.stages.table import feature_caches
 
 ONLY_CLIPS = SETTINGS.reads_only_clips
@@ -108,8 +109,12 @@ def print_summary():
 
 
 def print_failure():
+    failure = (
+        "The run stopped. If a job failed, the first ERROR above says why, and each job's log is in "
+        f"{Path('logs').absolute()}."
+    )
     print(
-        "\nThe run stopped. If a job failed, the first ERROR above says why, and each job's log is in "
-        f"{Path('logs').absolute()}.\nWhat was finished is kept: the same command goes on from there.",
+        f"\n{'The run was interrupted.' if interrupted.is_set() else failure}\n"
+        "What was finished is kept: the same command goes on from there.",
         file=sys.stderr,
     )

@@ -28,14 +28,13 @@ def export(
     from courtside.exports.box_score import write_box_scores
     from courtside.exports.formats import FORMATS
     from courtside.exports.selection import Search, Selection
-    from courtside.report.plays import find_report
     from courtside.report.site import media_file
-    from courtside.review.folder import latest_plays
+    from courtside.review.folder import latest_plays, report_folder
     from courtside.video.sound import has_sound
 
     if not (writer := FORMATS.get(output.suffix.lower())):
         raise CourtsideError(f"{output}: its name must end in {' or '.join(FORMATS)}.")
-    videos, games = latest_plays(report := find_report(folder), output)
+    videos, games = latest_plays(report := report_folder(folder), output)
     if box_score:
         if (
             output.suffix.lower() != ".csv"

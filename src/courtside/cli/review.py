@@ -20,11 +20,12 @@ def review(
     """Check and correct the plays in a browser. Only this computer can reach it."""
     from waitress import create_server
 
+    from courtside.report.plays import find_report
     from courtside.review.folder import RunFolder
     from courtside.review.reruns import Reruns
     from courtside.review.server import HOSTS, make_app
 
-    run, token = RunFolder(folder), secrets.token_urlsafe(18)
+    run, token = RunFolder(find_report(folder)), secrets.token_urlsafe(18)
     reruns = Reruns(run)
     logging.getLogger("waitress").setLevel(logging.ERROR)
     try:

@@ -123,6 +123,9 @@ def _listing_kept_in(log: Path) -> Iterator[None]:
 
     def is_shown(record: logging.LogRecord) -> bool:
         handler.handle(record)
+        # Snakemake takes the jobs that Ctrl-C ended for failures.
+        if interrupted.is_set():
+            return False
         return record.levelno > logging.INFO or str(record.msg).startswith("Nothing to be done")
 
     (logger := logging.getLogger("snakemake.logging")).addFilter(is_shown)

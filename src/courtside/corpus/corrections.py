@@ -8,7 +8,7 @@ from typing import Any
 
 from courtside.corpus.formats.facts import NO_EVENT, read_action, read_outcome
 from courtside.corpus.formats.times import as_seconds, check_order, read_time
-from courtside.corpus.keys import spellings
+from courtside.corpus.keys import printable, spellings
 from courtside.corpus.sheets import Sheet, read_number, read_sheet
 from courtside.errors import CourtsideError
 
@@ -100,6 +100,7 @@ def by_video(
     corrections: Iterable[Correction], names: Mapping[str, str]
 ) -> dict[str | None, list[Correction]]:
     """By id, and under None those of no known video. `names` has each id's path."""
+    names = {video: printable(name) for video, name in names.items()}
     by_spelling: dict[str, set[str]] = {}
     for video, name in names.items():
         for spelling in {video, *spellings(name)}:

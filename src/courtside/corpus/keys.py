@@ -59,6 +59,11 @@ def folded(name: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
+def printable(file_name: str) -> str:
+    """With `?` for bytes that are no UTF-8, as in names from an old archive."""
+    return file_name.encode(errors="replace").decode()
+
+
 def name_some(keys: Sequence[str], limit: int = 5) -> str:
     rest = f" and {len(keys) - limit} more" if len(keys) > limit else ""
     return ", ".join(keys[:limit]) + rest

@@ -1,5 +1,6 @@
 """Which plays are exported."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,12 @@ def fact_words(play: Play) -> str:
     return " ".join(dict.fromkeys(filter(None, (*actions, *words, play.team, play.player))))
 
 
+def _plain(text: str | None) -> str:
+    """Without capitals or accents."""
+    letters = unicodedata.normalize("NFD", text or "")
+    return "".join(c for c in letters if unicodedata.category(c) != "Mn").lower()
+
+
 @dataclass(frozen=True)
 class Search:
     """The report's `search.js` does the same."""
@@ -36,17 +43,16 @@ class Search:
     points: int | None = None
 
     def finds(self, video: VideoPlays, play: Play) -> bool:
-        text = f"{play.sentence} {video.name} {fact_words(play)}".lower()
-        player = (self.player or "").lower().removeprefix("#")
+        text = _plain(f"{play.sentence} {video.name} {fact_words(play)}")
+        player = _plain(self.player).removeprefix("#")
+        number = player.lstrip("0") or player
         return (
             self.action in (None, play.action, play.family)
             and self.outcome in (None, play.outcome)
-            and self.team in (None, play.team)
+            and (self.team is None or _plain(self.team) == _plain(play.team))
             and self.points in (None, play.points)
-            and (
-                player == play.number if player.isdigit() else player in (play.player or "").lower()
-            )
-            and all(word in text for word in self.words.lower().split())
+            and (number == play.number if player.isdigit() else player in _plain(play.player))
+            and all(word in text for word in _plain(self.words).split())
         )
 
 

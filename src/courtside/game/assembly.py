@@ -20,6 +20,10 @@ from courtside.game.timing import Timing
 
 SIDE_NAMES = "Team 1", "Team 2"
 """For the scoreboard's two sides, where no kit tells who they are."""
+REVERSED_SIDES = (
+    "game.yaml has `scoreboard: [{0}, {1}]`, but the first score rises after shots by {1}, or the "
+    "second after those by {0}. Baskets follow game.yaml: check that order, and the two kits."
+)
 ROUTINE_SECONDS = 3.0
 """From the last bounce at the line to the free throw."""
 
@@ -119,6 +123,11 @@ def _without_routines(seen: Iterable[Seen]) -> Iterator[Seen]:
 def _with_sides(game: Game, setup: GameSetup, *, has_kits: bool) -> Game:
     stated = [team for name in setup.scoreboard if (team := game.team_named(name))]
     if len(stated) == 2:
+        seen = link_sides(game)
+        if seen.is_linked and list(seen.teams) == stated[::-1]:
+            first, *others = game.videos
+            warnings = [*first.warnings, REVERSED_SIDES.format(*stated)]
+            game = replace(game, videos=[replace(first, warnings=warnings), *others])
         return replace(game, teams=stated, is_linked=True)
     if not has_kits and game.scores and (not game.plays or len(find_rises(game)) > 1):
         return replace(game, teams=[Team(None, name) for name in SIDE_NAMES], is_linked=True)

@@ -1,8 +1,8 @@
 """Each play's number: by the votes for it, by the roster, and by the teammates' numbers."""
 
-from bisect import bisect
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from courtside.basketball.game import Team
@@ -36,28 +36,36 @@ def choose_numbers(
     sightings: Sequence[Sighting], kits: Sequence[Team], teams: Sequence[Team]
 ) -> list[str | None]:
     """For one video's plays, in order. `kits` has the team in each of the video's kits."""
-    numbers: list[str | None] = [None] * len(sightings)
+    numbers: dict[int, str | None] = {}
     for kit in {sighting.kit for sighting in sightings}:
         rosters = [team.roster for team in ([kits[kit]] if kits and kit is not None else teams)]
-        indices = [index for index, sighting in enumerate(sightings) if sighting.kit == kit]
-        plays = [_read(sightings[index], rosters) for index in indices]
-        times = [play.time for play in plays]
-        for index, shirts in zip(indices, plays, strict=True):
-            first, stop = (
-                bisect(times, shirts.time + s) for s in (-LINEUP_SECONDS, LINEUP_SECONDS)
-            )
-            near = [] if kit is None else plays[first:stop]
-            numbers[index] = (
-                _fifth_player(shirts, near)
-                or _whole_number(shirts, sightings[index].numbers, near)
-                or shirts.player
-            )
-    return numbers
+        plays = {index: sighting for index, sighting in enumerate(sightings) if sighting.kit == kit}
+        seconds = 0 if kit is None else LINEUP_SECONDS
+        numbers.update(zip(plays, _in_one_kit([*plays.values()], rosters, seconds), strict=True))
+    return [numbers[index] for index in range(len(sightings))]
 
 
-def _read(sighting: Sighting, rosters: Sequence[Roster]) -> _Shirts:
-    teammates = {number for votes in sighting.teammates if (number := _elect(votes, rosters))}
-    player = _elect(sighting.numbers, rosters, teammates)
+def _in_one_kit(
+    sightings: Sequence[Sighting], rosters: Sequence[Roster], seconds: float
+) -> Iterator[str | None]:
+    """Each play is helped by those within so many seconds."""
+    times = [sighting.play.middle for sighting in sightings]
+    spans = [
+        slice(bisect_left(times, t - seconds), bisect_right(times, t + seconds)) for t in times
+    ]
+    as_read = [_read(sighting, (), ()) for sighting in sightings]
+    plays = [_read(s, rosters, as_read[span]) for s, span in zip(sightings, spans, strict=True)]
+    for sighting, shirts, span in zip(sightings, plays, spans, strict=True):
+        yield (
+            _fifth_player(shirts, plays[span])
+            or _whole_number(shirts, sighting.numbers, plays[span])
+            or shirts.player
+        )
+
+
+def _read(sighting: Sighting, rosters: Sequence[Roster], near: Sequence[_Shirts]) -> _Shirts:
+    player = _elect(sighting.numbers, rosters, near)
+    teammates = {n for votes in sighting.teammates if (n := _elect(votes, rosters, near))}
     # Two tracks that show one number have swapped players, and it may be either's.
     return _Shirts(
         sighting.play.middle, None if player in teammates else player, teammates - {player}
@@ -99,16 +107,16 @@ def _beside(number: str, plays: Iterable[_Shirts]) -> set[str]:
 
 
 def _elect(
-    votes: Mapping[str, float], rosters: Sequence[Roster], taken: Collection[str] = ()
+    votes: Mapping[str, float], rosters: Sequence[Roster], near: Sequence[_Shirts]
 ) -> str | None:
-    """`rosters` are those of the teams that the player may be in. Teammates wear the `taken`."""
+    """`rosters` are those of the teams that the player may be in."""
     unsure_digits = set()
     if has_rosters := bool(rosters) and all(rosters):
         listed = {number for roster in rosters for number in roster}
         # A shirt that is turned away shows only one of its digits.
         counts = defaultdict(float, votes)
         for digit in [number for number in votes if len(number) == 1 and number not in listed]:
-            fitting = [number for number in listed if digit in number and number not in taken]
+            fitting = [number for number in listed - _beside(digit, near) if digit in number]
             if len(fitting := [number for number in fitting if number in votes] or fitting) == 1:
                 counts[fitting[0]] += HALF_SEEN_WEIGHT * counts.pop(digit)
             elif fitting:

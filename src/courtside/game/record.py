@@ -1,5 +1,7 @@
 """A game as `results/games/<game>.json` holds it."""
 
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +50,21 @@ def read_game(path: Path) -> Game:
         return _GAME.validate_python(content | {"plays": plays, "teams": teams})
     except (LookupError, TypeError, ValueError) as error:
         raise CourtsideError(f"{path} is damaged. Delete it to have it remade.") from error
+
+
+def read_records(folder: Path, besides: Collection[str] = ()) -> Iterator[tuple[Path, Game]]:
+    """The games that runs wrote there. A user's files, and copies of games, are passed over."""
+    for path in sorted(folder.glob("*.json")):
+        with suppress(CourtsideError):
+            if path.stem not in besides and (game := read_game(path)).id == path.stem:
+                yield path, game
+
+
+def remove_replaced(folder: Path, game_of: Mapping[str, str]) -> None:
+    """A video's plays would count twice once it has gone into another game."""
+    for path, game in read_records(folder, besides=set(game_of.values())):
+        if any(video.id in game_of for video in game.videos):
+            path.unlink()
 
 
 def notes_on(game: Game, video: GameVideo) -> list[str]:

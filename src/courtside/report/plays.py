@@ -49,4 +49,7 @@ def find_report(folder: Path) -> Path:
     for report in (folder, folder / "report", folder / "results/report"):
         if (report / PLAYS_FILE).is_file() and (report / "index.html").is_file():
             return report
-    raise CourtsideError(f"{folder} holds no report. Name the folder that `courtside run` wrote.")
+    raise CourtsideError(
+        f"{folder} holds no report. Name the folder that `courtside run` wrote, or run that again "
+        "with the target `report`."
+    )

@@ -8,6 +8,7 @@ from courtside.corpus.annotations import read_annotations
 from courtside.corpus.captions import read_captions
 from courtside.corpus.manifest import VideoRow, read_manifest
 from courtside.files import read_json
+from courtside.game.record import notes_on, read_game
 from courtside.metrics.control import verdict
 from courtside.metrics.table import format_scores
 from courtside.report.plays import read_plays
@@ -61,10 +62,8 @@ def summarise(results: Path, current: Collection[Path]) -> str:
     games = sorted(path for path in current if path.parent == results / "games")
     if lines := [f"{path.stem}: {points}" for path in games if (points := _points(path))]:
         sections.append(_listing("Points scored:", lines, SHOWN_NAMES))
-    if warnings := [f"{p.stem}: {w}" for p in sorted(captions) for w in read_captions(p).warnings]:
-        sections.append(
-            _listing("Warnings:", warnings, SHOWN_PROBLEMS, ", each in its captions' JSON")
-        )
+    if warnings := [f"{video}: {warning}" for video, warning in _warnings(captions, games)]:
+        sections.append(_listing("Warnings:", warnings, SHOWN_PROBLEMS, ", each in its JSON"))
     for name, title in SCORES.items():
         if (scores := results / name) in current:
             sections.append(f"{title}:\n{format_scores(read_json(scores))}")
@@ -94,6 +93,15 @@ def _videos(rows: list[VideoRow]) -> str:
         if row.problem
     ]
     return _listing(title, problems, SHOWN_PROBLEMS, ", all in videos.tsv")
+
+
+def _warnings(captions: list[Path], games: list[Path]) -> list[tuple[str, str]]:
+    """Captions repeat their game's."""
+    if captions:
+        return [(path.stem, w) for path in sorted(captions) for w in read_captions(path).warnings]
+    return [
+        (v.id, w) for game in map(read_game, games) for v in game.videos for w in notes_on(game, v)
+    ]
 
 
 def _points(game: Path) -> str:

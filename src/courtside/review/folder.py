@@ -8,12 +8,14 @@ from courtside.basketball.game import Game, GameSetup, VideoPlays
 from courtside.corpus.corrections import Correction, read_corrections
 from courtside.corpus.game_files import GameFolder, find_games, read_setup
 from courtside.corpus.inventory import Inventory
+from courtside.corpus.manifest import usable_durations
 from courtside.errors import CourtsideError
 from courtside.files import read_json
 from courtside.game.assembly import draft_game, finish_game
 from courtside.game.corrections import corrections_of
+from courtside.game.record import read_records
 from courtside.game.sightings import read_narration
-from courtside.report.plays import find_report, read_games, read_plays
+from courtside.report.plays import PLAYS_FILE, find_report, read_games, read_plays
 from courtside.runner.latest import SETTINGS_FILE
 from courtside.settings.models import CaptionSettings
 from courtside.stages.game import read_footage
@@ -24,11 +26,19 @@ def has_games(report: Path) -> bool:
     return (results / SETTINGS_FILE).exists() and (results / "narrations").is_dir()
 
 
+def report_folder(path: Path) -> Path:
+    """Where the report is or, after the target `games` alone, would be."""
+    for results in (path, path / "results"):
+        if (results / "videos.tsv").is_file() and (results / "games").is_dir():
+            return results / "report"
+    return find_report(path)
+
+
 def latest_plays(report: Path, output: Path) -> tuple[list[VideoPlays], list[Game]]:
-    """For an export to `output`: a report's plays and games, with any corrections made since."""
-    videos = read_plays(report)
-    if not (has_games(report) and (run := RunFolder(report)).corrections.exists()):
-        return videos, read_games(report)
+    """For an export to `output`: a run's plays and games, with any corrections made since."""
+    videos, games = _last_made(report)
+    if not (has_games(report) and (run := RunFolder(report.resolve().parent)).corrections.exists()):
+        return videos, games
     if output.resolve() == run.corrections.resolve():
         raise CourtsideError(
             f"{output} holds your corrections. Export to another file, and copy rows from there."
@@ -38,9 +48,22 @@ def latest_plays(report: Path, output: Path) -> tuple[list[VideoPlays], list[Gam
     return [replace(v, plays=plays.get(v.id, v.plays)) for v in videos], games
 
 
+def _last_made(report: Path) -> tuple[list[VideoPlays], list[Game]]:
+    """The report's, unless the target `games` has been made since."""
+    results = report.resolve().parent
+    if (listing := report / PLAYS_FILE).exists():
+        dates = (path.stat().st_mtime for path in results.glob("games/*.json"))
+        if not has_games(report) or max(dates, default=0) <= listing.stat().st_mtime:
+            return read_plays(report), read_games(report)
+    usable = usable_durations(results / "videos.tsv")
+    records = (game for _, game in read_records(results / "games"))
+    games = [game for game in records if all(video.id in usable for video in game.videos)]
+    return [video for game in games for video in game.videos_plays()], games
+
+
 class RunFolder:
     def __init__(self, path: Path) -> None:
-        self.report = find_report(path).resolve()
+        self.report = report_folder(path).resolve()
         self.results, self.root = self.report.parent, self.report.parent.parent
         if not has_games(self.report):
             raise CourtsideError(

@@ -7,6 +7,7 @@ from courtside.basketball.game import Game, GameSetup, GameVideo
 from courtside.cache.records import Scoreboard
 from courtside.cache.store import Cache
 from courtside.corpus.corrections import read_corrections
+from courtside.corpus.keys import printable
 from courtside.game.assembly import Footage, draft_game, finish_game
 from courtside.game.corrections import corrections_of
 from courtside.game.record import write_game
@@ -47,7 +48,7 @@ def read_footage(
         cache, narration = Cache(folder / "scoreboard.h5"), narrations.get(video)
         header, warnings = cache.header, narration.warnings if narration else [NO_PLAYS]
         about = GameVideo(
-            video, name, header.start, header.duration, seconds - header.start, warnings
+            video, printable(name), header.start, header.duration, seconds - header.start, warnings
         )
         footage.append(Footage(Timing(about, cache.read(Scoreboard), header.fps), narration))
         seconds += header.duration

@@ -2,11 +2,12 @@
 "use strict";
 
 const AT_ONCE = 60;
+const plain = (text) => text.normalize("NFD").replace(/\p{Mn}/gu, "").toLowerCase();
 const form = $("#filters");
 const videos = JSON.parse($("#data").textContent);
 const plays = videos.flatMap((video) =>
   video.plays.map(([start, sentence, facts, action, family, outcome, team, number, name, points]) => {
-    const text = `${sentence} ${video.name} ${facts}`.toLowerCase();
+    const text = plain(`${sentence} ${video.name} ${facts}`);
     const player = name ?? number;
     return { video, start, sentence, action, family, outcome, team, number, name, player, points: points && `${points}`, text };
   }),
@@ -59,13 +60,13 @@ function show(id, heading, items, row) {
 }
 
 const isPlayer = (play, player) =>
-  /^\d+$/.test(player) ? player === play.number : play.name?.toLowerCase().includes(player.toLowerCase());
+  /^\d+$/.test(player) ? player === play.number : plain(play.name ?? "").includes(plain(player));
 
 function update() {
   const stated = [...new FormData(form)].filter(([, value]) => value.trim());
   const { search = "", ...filters } = Object.fromEntries(stated);
   const { action, player, ...exact } = filters;
-  const words = search.toLowerCase().split(/\s+/);
+  const words = plain(search).split(/\s+/);
   const matches = plays.filter(
     (play) =>
       (!action || action === play.action || action === play.family) &&
@@ -74,7 +75,7 @@ function update() {
       words.every((word) => play.text.includes(word)),
   );
   const withPlays = new Set(matches.map((play) => play.video));
-  const named = (video) => !Object.keys(filters).length && words.every((w) => video.name.toLowerCase().includes(w));
+  const named = (video) => !Object.keys(filters).length && words.every((w) => plain(video.name).includes(w));
   const shown = videos.filter((video) => withPlays.has(video) || named(video));
   shown.sort((a, b) => (a.status === "ok") - (b.status === "ok"));
   const skipped = shown.filter((video) => video.status === "broken").length;
