@@ -79,7 +79,7 @@ class PictureMaker:
             frame,
             *((frame.width, frame.height) if full_size else (width, height)),
             format="rgb48le" if is_hdr else "rgb24",
-            src_colorspace=_colour_matrix(frame),
+            src_colorspace=colour_matrix(frame),
             src_color_range=frame.color_range,
             interpolation="AREA" if width < frame.width else "BILINEAR",
             threads=1,
@@ -99,7 +99,7 @@ class PictureMaker:
         return letterboxed(PictureMaker(width, height)(frame), self.size)
 
 
-def _colour_matrix(frame: av.VideoFrame) -> Colorspace | None:
+def colour_matrix(frame: av.VideoFrame) -> Colorspace | None:
     """None keeps the frame's tag. As in players, untagged video is BT.709 if it is HD."""
     if frame.colorspace in KNOWN_MATRICES:
         return Colorspace.BT2020 if frame.colorspace == BT2020_CONSTANT_LUMINANCE else None

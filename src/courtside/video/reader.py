@@ -16,6 +16,7 @@ from courtside.cache.timeline import EARLY
 from courtside.video.decoder import BrokenVideo, Decoder
 from courtside.video.fingerprint import fingerprint
 from courtside.video.picture import PictureMaker, fit
+from courtside.video.window import picture_within
 
 Pictures = Generator[np.ndarray, None, None]
 
@@ -28,6 +29,8 @@ class View(NamedTuple):
     size: tuple[int, int]
     crop: Callable[[np.ndarray, int], np.ndarray] | None = None
     """A picture and its place in `keys` -> all that is kept of it."""
+    window: Callable[[int], np.ndarray] | None = None
+    """That place -> the box, in fractions, outside which `crop` reads nothing."""
 
 
 class SampledVideo:
@@ -91,10 +94,14 @@ class SampledVideo:
                 if frame is not shown:
                     shown, pictures = frame, {}
                 if reader in waiting:
-                    _, size, crop = views[reader]
-                    if size not in pictures:
-                        pictures[size] = makers[size].undistorted(frame)
-                    waiting[reader].append(crop(pictures[size], place) if crop else pictures[size])
+                    _, size, crop, window = views[reader]
+                    if size in pictures:
+                        picture = pictures[size]
+                    elif window:
+                        picture = picture_within(frame, makers[size], window(place))
+                    else:
+                        picture = pictures[size] = makers[size].undistorted(frame)
+                    waiting[reader].append(crop(picture, place) if crop else picture)
                 yield
 
         def stream(view: View, queue: deque[np.ndarray]) -> Pictures:

@@ -36,6 +36,12 @@ def cut(picture: np.ndarray, ring: np.ndarray) -> np.ndarray:
     return cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA)
 
 
+def bounds(rings: np.ndarray) -> np.ndarray:
+    """The box round all that `cut` reads for these rings, in pixels."""
+    reach = (SIDE + 2 * MARGIN - CENTRE.min() - MARGIN + 2) / RING_PIXELS * rings[:, 2:]
+    return np.r_[(rings[:, :2] - reach).min(0), (rings[:, :2] + reach).max(0)]
+
+
 def steadied(crops: Sequence[np.ndarray]) -> np.ndarray:
     """(frames, SIDE, SIDE, 3), without the shake of the camera or of the rim's estimate."""
     greys = [cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY) for crop in crops]

@@ -9,7 +9,7 @@ import numpy as np
 from courtside.cache.labels import NONE
 from courtside.cache.records import Hoops
 from courtside.cache.timeline import runs
-from courtside.perception.hoop.crops import FPS, cut, steadied
+from courtside.perception.hoop.crops import FPS, bounds, cut, steadied
 from courtside.video.reader import SampledVideo, View
 
 BLOCK_SAMPLES = 160
@@ -39,11 +39,14 @@ class Watch:
         frames = self._wanted(first)
         view = self._source.view_at(frames / FPS, min(max(self._source.size()), MAX_SIDE))
 
-        def crop(picture: np.ndarray, place: int) -> np.ndarray:
-            rings = self._rings[frames[place], self._names[frames[place]] != NONE]
-            return np.array([cut(picture, ring * [*view.size, view.size[0]]) for ring in rings])
+        def rings(place: int) -> np.ndarray:
+            in_view = self._rings[frames[place], self._names[frames[place]] != NONE]
+            return in_view * [*view.size, view.size[0]]
 
-        return view._replace(crop=crop)
+        def crop(picture: np.ndarray, place: int) -> np.ndarray:
+            return np.array([cut(picture, ring) for ring in rings(place)])
+
+        return view._replace(crop=crop, window=lambda n: bounds(rings(n)) / np.tile(view.size, 2))
 
     def blocks(
         self, cropped: Iterator[np.ndarray], first: int
