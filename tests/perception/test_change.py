@@ -18,7 +18,8 @@ from courtside.perception.detector.ball_networks import (
     BallSpotter,
     load_ball_network,
 )
-from courtside.perception.detector.change import STILL, with_changes
+from courtside.perception.detector.change import STILL, with_change, with_changes
+from courtside.perception.detector.moving_part import MARGIN, moving_part
 from courtside.perception.detector.training.video_stills import video_stills
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.geometry import centres
@@ -55,6 +56,27 @@ def test_the_ball_has_changed_and_neither_the_wall_nor_a_graphic(seed):
 def test_no_picture_is_compared_across_a_cut_or_with_one_that_is_far_off_or_itself():
     assert [c is None for c in changes(panning(0), shots=(0, 1, 1))] == [True, False, False]
     assert all(change is None for change in changes(panning(0), times=(0, 0, 0.7)))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_moving_part_holds_all_that_moves_with_its_surroundings_and_little_more(seed):
+    rng = np.random.default_rng(seed)
+    size = rng.integers(20, 480, 2)
+    change, spots = np.full(size, STILL, np.uint8), rng.integers(size - 4, size=(2, 2))
+    for y, x in spots:
+        change[y : y + 4, x : x + 4] = 255
+    part = moving_part(with_change(np.zeros((*2 * size, 3), np.uint8), change))
+    lows, highs = 2 * spots.min(0) - MARGIN, 2 * spots.max(0) + 8 + MARGIN
+    for span, low, high, whole in zip(part, lows, highs, 2 * size, strict=True):
+        assert 0 <= span.start <= max(low, 0) and min(high, whole) <= span.stop <= whole
+        assert span.start % 16 == 0 and span.stop - span.start < high - low + 128
+
+
+def test_a_still_is_searched_whole_and_a_noisy_empty_court_not_at_all():
+    wall, rng = texture(0, 400, 240), np.random.default_rng(0)
+    noisy = [np.uint8((wall + rng.normal(0, 6, wall.shape)).clip(0, 255)) for _ in range(3)]
+    assert moving_part(with_change(wall, None)) == (slice(0, 240), slice(0, 400))
+    assert moving_part(with_change(noisy[1], changes(noisy)[1])) is None
 
 
 @pytest.mark.parametrize(("name", "network"), [("spotter", BallSpotter), ("judge", BallJudge)])

@@ -11,6 +11,7 @@ from courtside.cache.labels import Kind
 from courtside.perception.detector.ball_places import Places, cut_patches, padded, read_places
 from courtside.perception.detector.boxes import after_nms
 from courtside.perception.detector.change import LEVELS, difference, with_change
+from courtside.perception.detector.moving_part import moving_part
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.inference.probes import probes
 from courtside.perception.inference.runtime import load_network
@@ -41,19 +42,24 @@ class BallFinder:
             return load_ball_network(weights, "judge", Judging())
 
         pictures, files = _moving_probes(), [weights.path]
-        self._spotter = load_network("ball-spotter", make_spotter, files, compute, pictures)
-        strips = list(map(cut_patches, pictures, self._spot(pictures), [PLACES] * len(pictures)))
+        self._spotter = load_network(
+            "ball-spotter", make_spotter, files, compute, pictures, any_size=True
+        )
+        strips = [cut_patches(picture, self._spot(picture), PLACES) for picture in pictures]
         self._judge = load_network("ball-judge", make_judge, files, compute, strips)
 
     def __call__(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
         """Pictures of one size, `with_change` -> each one's boxes in pixels, the surest first."""
-        spotted = self._spot(pictures)
+        spotted = list(map(self._spot, pictures))
         strips = [cut_patches(*pair, PLACES) for pair in zip(pictures, spotted, strict=True)]
         return list(map(_weighed, spotted, self._judge.each(strips)))
 
-    def _spot(self, pictures: Sequence[np.ndarray]) -> list[Places]:
-        grids = self._spotter.each(list(map(padded, pictures)))
-        return [read_places(heat, offsets, PLACES) for heat, offsets in grids]
+    def _spot(self, picture: np.ndarray) -> Places:
+        if (part := moving_part(picture)) is None:
+            return Places(np.zeros((0, 2)), np.zeros(0), np.zeros(0))
+        (rows, columns), (heat, offsets) = part, self._spotter(padded(picture[part]))
+        places = read_places(heat, offsets, PLACES)
+        return places._replace(centres=places.centres + np.array([columns.start, rows.start]))
 
 
 def _weighed(places: Places, judged: list[np.ndarray]) -> Boxes:
