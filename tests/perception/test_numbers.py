@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import cv2
 import numpy as np
@@ -14,7 +15,14 @@ from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.corpus.number_crops import NumberCrop, read_number_crops
 from courtside.errors import CourtsideError
 from courtside.narration.shirts import number_votes, player_votes, teammates_votes
-from courtside.perception.numbers.reader import NumberReader, as_text, torso_crop
+from courtside.perception.numbers.reader import (
+    CLOSE_UP_SIDES,
+    TORSO_SIDE,
+    NumberReader,
+    as_text,
+    torso_bounds,
+    torso_crop,
+)
 from courtside.perception.numbers.training import train_number_reader
 from courtside.settings.section import Compute
 from courtside.simulation.plays import simulate_play
@@ -35,6 +43,20 @@ def test_the_shipped_reader_is_mostly_right_when_it_is_sure_of_shirts_that_it_ne
                 right += [as_text(code) == str(play.looks.numbers[person])] * (probability > 0.7)
     assert len(right) > 15
     assert np.mean(right) > 0.75
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_shirt_is_read_from_outside_the_torsos_bounds(seed):
+    rng = np.random.default_rng(seed)
+    picture = rng.integers(256, size=(*rng.integers(200, 500, 2), 3), dtype=np.uint8)
+    size = np.array(picture.shape[1::-1])
+    boxes = np.sort(rng.uniform(-0.2, 1.2, (2, 2, 2)).clip(0, 1), 1).reshape(2, 4)
+    corners = torso_bounds(boxes, size[0] / size[1]).reshape(2, 2) * size + [[-3], [4]]
+    (left, top), (right, bottom) = corners.astype(int).clip(0)
+    part = np.zeros_like(picture)
+    part[top:bottom, left:right] = picture[top:bottom, left:right]
+    for box, share in product(boxes, (*CLOSE_UP_SIDES, TORSO_SIDE)):
+        assert (torso_crop(part, box, share) == torso_crop(picture, box, share)).all()
 
 
 def close_up(number):

@@ -75,6 +75,19 @@ def test_a_video_without_a_graphic_is_searched_ever_more_seldom():
     assert blind.searches <= 14
 
 
+def test_a_graphic_that_comes_late_is_read_the_same_without_the_ignored_pictures(reader):
+    def clocks(*, skips):
+        follower, blank, shown = ScoreboardFollower(reader), graphic(None, 0), graphic((8, 7), 482)
+        read, skipped = [], 0
+        for time in np.arange(70) / 10:
+            skipped += (is_skipped := skips and follower.ignores(time))
+            read.append(follower(blank if is_skipped or time < 3 else shown, time).clock)
+        return read, skipped
+
+    (whole, _), (sparse, skipped) = clocks(skips=False), clocks(skips=True)
+    assert whole == sparse and whole[-1] == 482 and skipped > 40
+
+
 @pytest.mark.parametrize(
     ("line", "tokens"),
     [

@@ -1,7 +1,6 @@
 """Video and the players' boxes -> `numbers.h5`: what each shirt reads, in each sample."""
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import cv2
@@ -13,13 +12,13 @@ from courtside.cache.records import Entities, Graphic, Numbers
 from courtside.cache.store import Cache
 from courtside.loaded import kept_loaded
 from courtside.perception.geometry import sizes
-from courtside.perception.numbers.reader import NumberReader
+from courtside.perception.numbers.reader import NumberReader, torso_bounds
 from courtside.settings.perception import NumberSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
 from courtside.stages.passes import PictureStage, Work
 from courtside.threads import in_threads
-from courtside.video.reader import SampledVideo
+from courtside.video.reader import SampledVideo, View
 from courtside.weights.catalog import SHIPPED_NUMBER_READER
 
 MIN_BOX_PIXELS, MAX_PICTURE_SIZE = 50, 1920
@@ -40,12 +39,22 @@ def numbers(
 ) -> Work:
     source = SampledVideo(video, frames)
     reader = _load(settings.weights or SHIPPED_NUMBER_READER, compute)
+    longest = min(max(source.header.width, source.header.height), MAX_PICTURE_SIZE)
+    width, height = source.size(longest)
+
+    def is_readable(people: Entities) -> np.ndarray:
+        is_large = sizes(people.boxes)[:, 1] * height >= MIN_BOX_PIXELS
+        return is_large & (people.role == Kind.PLAYER)
+
+    def view(first: int) -> View:
+        people = Cache(entities).samples(Entities, first)
+        windows = np.array([torso_bounds(p.boxes[is_readable(p)], width / height) for p in people])
+        return source.view(longest, first)._replace(window=lambda place: windows[place])
 
     def read(sample: tuple[np.ndarray, Entities, Graphic]) -> Numbers:
         picture, people = _without_graphic(sample[0], sample[2].graphic), sample[1]
         row = Numbers(np.full(len(people.track), NONE), np.zeros(len(people.track)))
-        is_large = sizes(people.boxes)[:, 1] * len(picture) >= MIN_BOX_PIXELS
-        for slot in np.flatnonzero(is_large & (people.role == Kind.PLAYER)):
+        for slot in np.flatnonzero(is_readable(people)):
             row.number[slot], row.number_score[slot] = reader.read(picture, people.boxes[slot])
         return row
 
@@ -56,8 +65,6 @@ def numbers(
 
     header = derive(source.header, "numbers", settings=settings)
     parts = Parts(output, header, source.time, [frames, entities, scoreboard, compute.precision])
-    longest = min(max(source.header.width, source.header.height), MAX_PICTURE_SIZE)
-    view = partial(source.view, longest)
     return Work(source, parts, view, rows, {"backend": str(reader)}, compute.threads)
 
 

@@ -1,7 +1,6 @@
 """Video -> `scoreboard.h5`: the score, the period and the game clock that its graphic shows."""
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,7 @@ from courtside.perception.text import TextReader
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
 from courtside.stages.passes import PictureStage, Work
-from courtside.video.reader import SampledVideo
+from courtside.video.reader import SampledVideo, View
 
 _load = kept_loaded(TextReader)
 
@@ -24,12 +23,22 @@ _load = kept_loaded(TextReader)
 @PictureStage
 def scoreboard(video: Path, frames: Path, output: Path, compute: Compute = Compute()) -> Work:
     source, reader = SampledVideo(video, frames), _load(compute)
+    part, follower = 0, ScoreboardFollower(reader)
+
+    def view(first: int) -> View:
+        def window(place: int) -> np.ndarray:
+            sample = first + place
+            is_ignored = sample // ROWS == part and follower.ignores(source.time[sample])
+            return np.array([0, 0, 1, 1]) * (not is_ignored)
+
+        return source.view(SIZE, first)._replace(window=window)
 
     def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[Row]:
+        nonlocal part, follower
         for sample, picture in enumerate(pictures, first):
             # Each part starts afresh, so that it does not matter where a job begins.
-            if sample % ROWS == 0:
-                follower = ScoreboardFollower(reader)
+            if sample // ROWS != part:
+                part, follower = sample // ROWS, ScoreboardFollower(reader)
             reading = follower(picture, source.time[sample])
             yield reading, Graphic(follower.box * (reading is not UNREAD))
 
@@ -45,5 +54,4 @@ def scoreboard(video: Path, frames: Path, output: Path, compute: Compute = Compu
     parts = Parts(
         output, derive(source.header, "scoreboard"), source.time, [frames, compute.precision]
     )
-    view = partial(source.view, SIZE)
     return Work(source, parts, view, rows, {"backend": str(reader)}, compute.threads, finish=finish)

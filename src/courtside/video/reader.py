@@ -30,7 +30,7 @@ class View(NamedTuple):
     crop: Callable[[np.ndarray, int], np.ndarray] | None = None
     """A picture and its place in `keys` -> all that is kept of it."""
     window: Callable[[int], np.ndarray] | None = None
-    """That place -> the box, in fractions, outside which `crop` reads nothing."""
+    """That place -> the box, in fractions, outside which the reader needs nothing."""
 
 
 class SampledVideo:

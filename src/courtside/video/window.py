@@ -12,6 +12,9 @@ MAX_SHARE = 0.5
 
 def picture_within(frame: av.VideoFrame, maker: PictureMaker, box: np.ndarray) -> np.ndarray:
     """The maker's picture, which may be black outside this box of fractions."""
+    picture = np.zeros((*maker.size[::-1], 3), np.uint8)
+    if (box[2:] <= box[:2]).any():
+        return picture
     transposed, *flips = orientation(frame)
     size, axes = np.array(maker.size), np.s_[:: -1 if transposed else 1]
     factor = frame.width // size[axes][0]
@@ -24,7 +27,6 @@ def picture_within(frame: av.VideoFrame, maker: PictureMaker, box: np.ndarray) -
         return maker.undistorted(frame)
     part = _cropped(frame, *factor * sides[axes], *factor * corners[0][axes])
     left, top = np.where(flips, size - corners[1], corners[0])
-    picture = np.zeros((*maker.size[::-1], 3), np.uint8)
     picture[top : top + sides[1], left : left + sides[0]] = PictureMaker(*sides.tolist())(part)
     return picture
 

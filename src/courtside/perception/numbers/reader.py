@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from courtside.perception.detector.weights import CourtWeights
-from courtside.perception.geometry import is_cut_off, whole_heights
+from courtside.perception.geometry import centres, is_cut_off, whole_heights
 from courtside.perception.inference.probes import PLAYER_BOX, probes
 from courtside.perception.inference.runtime import load_network
 from courtside.settings.section import Compute
@@ -29,6 +29,18 @@ DOUBLE_ZERO, NO_DIGIT = 100, 10
 
 def as_text(code: int) -> str:
     return "00" if code == DOUBLE_ZERO else str(code)
+
+
+def torso_bounds(boxes: np.ndarray, aspect: float) -> np.ndarray:
+    """The box round all that is read of these players, or an empty one."""
+    if not len(boxes):
+        return np.zeros(4)
+    heights, middles = whole_heights(boxes, aspect), centres(boxes)[:, 0]
+    reach, down = TORSO_SIDE / 2 * heights, boxes[:, 1] + TORSO_DOWN * heights
+    # A crop that would hang below its box is moved up.
+    top = np.minimum(down, boxes[:, 3] - 2 * MIN_ABOVE_BOTTOM * reach) - reach
+    left, right = middles - reach / aspect, middles + reach / aspect
+    return np.array([left.min(), top.min(), right.max(), (down + reach).max()])
 
 
 def torso_crop(picture: np.ndarray, box: np.ndarray, share: float = TORSO_SIDE) -> np.ndarray:

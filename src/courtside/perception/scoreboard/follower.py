@@ -97,6 +97,10 @@ class ScoreboardFollower:
         """Round the fields of the graphic that was last seen, in fractions of the picture."""
         return self._graphics[0].box if self._graphics else np.zeros(4)
 
+    def ignores(self, time: float) -> bool:
+        """Whether it is sure already not to look at the picture of this later time."""
+        return not self._graphics and time < self._search_at
+
     def __call__(self, picture: np.ndarray, time: float) -> Scoreboard:
         if time < self._retry_at:
             return UNREAD
