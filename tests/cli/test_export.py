@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 from courtside.cli import app
 from courtside.corpus.annotations import read_annotations
 from courtside.game.record import read_game, write_game
+from courtside.report.plays import read_games, read_plays, write_plays
 
 
 @pytest.fixture(scope="module")
@@ -111,6 +112,17 @@ def test_games_that_were_made_after_the_report_or_without_one_are_exported(match
     assert export(match, match / "his.csv", "--player=vucevic").stdout.startswith("1 play in")
     export(match, table := match / "box.csv", "--box-score")
     assert table.read_text("utf-8").count("Nikola Vučević") == 1
+
+
+def test_a_game_that_the_annotations_name_keeps_that_name_in_newer_records(match):
+    report = match / "results/report"
+    named = [replace(video, part_of="Cup final") for video in read_plays(report)]
+    write_plays(report, named, read_games(report))
+    os.utime(report / "plays.json", (0, 0))
+    export(match, table := match / "all.csv")
+    assert [row["game"] for row in csv.DictReader(table.open(encoding="utf-8-sig"))] == [
+        "Cup final"
+    ]
 
 
 def test_a_report_that_was_passed_on_is_exported_alone(match):

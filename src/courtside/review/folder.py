@@ -51,14 +51,19 @@ def latest_plays(report: Path, output: Path) -> tuple[list[VideoPlays], list[Gam
 def _last_made(report: Path) -> tuple[list[VideoPlays], list[Game]]:
     """The report's, unless the target `games` has been made since."""
     results = report.resolve().parent
+    annotated: dict[str, str | None] = {}
     if (listing := report / PLAYS_FILE).exists():
+        videos, games = read_plays(report), read_games(report)
         dates = (path.stat().st_mtime for path in results.glob("games/*.json"))
         if not has_games(report) or max(dates, default=0) <= listing.stat().st_mtime:
-            return read_plays(report), read_games(report)
+            return videos, games
+        ids = {game.id for game in games}
+        annotated = {video.id: video.part_of for video in videos if video.part_of not in ids}
     usable = usable_durations(results / "videos.tsv")
     records = (game for _, game in read_records(results / "games"))
     games = [game for game in records if all(video.id in usable for video in game.videos)]
-    return [video for game in games for video in game.videos_plays()], games
+    videos = [video for game in games for video in game.videos_plays()]
+    return [replace(v, part_of=annotated.get(v.id) or v.part_of) for v in videos], games
 
 
 class RunFolder:
