@@ -12,6 +12,7 @@ from footage import encode, texture
 from courtside.cache.records import Frames
 from courtside.corpus.ball_labels import read_ball_labels
 from courtside.errors import CourtsideError
+from courtside.perception.detector.ball_finder import BallFinder
 from courtside.perception.detector.ball_networks import (
     FIRST_LAYERS,
     BallJudge,
@@ -23,6 +24,7 @@ from courtside.perception.detector.moving_part import MARGIN, moving_part
 from courtside.perception.detector.training.video_stills import video_stills
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.geometry import centres
+from courtside.settings.section import Compute
 from courtside.stages.decode import decode
 from courtside.video.reader import SampledVideo
 from courtside.weights.catalog import SHIPPED_COURT_HEAD
@@ -77,6 +79,26 @@ def test_a_still_is_searched_whole_and_a_noisy_empty_court_not_at_all():
     noisy = [np.uint8((wall + rng.normal(0, 6, wall.shape)).clip(0, 255)) for _ in range(3)]
     assert moving_part(with_change(wall, None)) == (slice(0, 240), slice(0, 400))
     assert moving_part(with_change(noisy[1], changes(noisy)[1])) is None
+
+
+def test_a_flying_ball_is_found_alike_alone_and_in_a_batch_whose_pictures_move_elsewhere():
+    wall, places = np.full((360, 640, 3), 190, np.uint8), [(90, 70), (530, 290), (330, 150)]
+    pictures = []
+    for x, y in places:
+        flight = [
+            cv2.circle(wall.copy(), (x + step, y), 8, (190, 90, 40), cv2.FILLED, cv2.LINE_AA)
+            for step in (-25, 0, 25)
+        ]
+        pictures.append(with_change(flight[1], changes(flight)[1]))
+    at_rest = with_change(flight[1], changes([flight[1]] * 3)[1])
+    finder = BallFinder(CourtWeights.read(SHIPPED_COURT_HEAD), Compute(precision="fp32"))
+    *together, none = finder([*pictures, at_rest])
+    assert len(none.scores) == 0
+    for picture, place, found in zip(pictures, places, together, strict=True):
+        [alone] = finder([picture])
+        assert centres(alone.boxes_xyxy[0]) == pytest.approx(place, abs=2)
+        assert found.boxes_xyxy[0] == pytest.approx(alone.boxes_xyxy[0], abs=0.5)
+        assert found.scores[0] == pytest.approx(alone.scores[0], abs=0.05)
 
 
 @pytest.mark.parametrize(("name", "network"), [("spotter", BallSpotter), ("judge", BallJudge)])

@@ -11,7 +11,7 @@ from courtside.cache.labels import Kind
 from courtside.perception.detector.ball_places import Places, cut_patches, padded, read_places
 from courtside.perception.detector.boxes import after_nms
 from courtside.perception.detector.change import LEVELS, difference, with_change
-from courtside.perception.detector.moving_part import moving_part
+from courtside.perception.detector.moving_part import Part, cells_of, moving_part, spanning
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.inference.probes import probes
 from courtside.perception.inference.runtime import load_network
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 PLACES = 5
+NOWHERE = Places(np.zeros((0, 2)), np.zeros(0), np.zeros(0))
 SPOTTER_WEIGHT, JUDGE_WEIGHT = 0.8, 0.6
 """Of their log-odds. They err alike too often for the whole sum to be believed."""
 NMS_IOU = 0.1
@@ -45,21 +46,32 @@ class BallFinder:
         self._spotter = load_network(
             "ball-spotter", make_spotter, files, compute, pictures, any_size=True
         )
-        strips = [cut_patches(picture, self._spot(picture), PLACES) for picture in pictures]
+        strips = [cut_patches(picture, self._spot([picture])[0], PLACES) for picture in pictures]
         self._judge = load_network("ball-judge", make_judge, files, compute, strips)
 
     def __call__(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
         """Pictures of one size, `with_change` -> each one's boxes in pixels, the surest first."""
-        spotted = list(map(self._spot, pictures))
+        spotted = self._spot(pictures)
         strips = [cut_patches(*pair, PLACES) for pair in zip(pictures, spotted, strict=True)]
         return list(map(_weighed, spotted, self._judge.each(strips)))
 
-    def _spot(self, picture: np.ndarray) -> Places:
-        if (part := moving_part(picture)) is None:
-            return Places(np.zeros((0, 2)), np.zeros(0), np.zeros(0))
-        (rows, columns), (heat, offsets) = part, self._spotter(padded(picture[part]))
-        places = read_places(heat, offsets, PLACES)
-        return places._replace(centres=places.centres + np.array([columns.start, rows.start]))
+    def _spot(self, pictures: Sequence[np.ndarray]) -> list[Places]:
+        """A batch is read in one window, but a picture's places are in its own moving part."""
+        parts = list(map(moving_part, pictures))
+        if not any(parts):
+            return [NOWHERE] * len(pictures)
+        window = spanning([part for part in parts if part])
+        grids = self._spotter.each([padded(picture[window]) for picture in pictures])
+        return [
+            _places_in(part, window, heat, offsets) if part else NOWHERE
+            for part, (heat, offsets) in zip(parts, grids, strict=True)
+        ]
+
+
+def _places_in(part: Part, window: Part, heat: np.ndarray, offsets: np.ndarray) -> Places:
+    rows, columns = map(cells_of, part, window)
+    places = read_places(heat[rows, columns], offsets[:, rows, columns], PLACES)
+    return places._replace(centres=places.centres + np.array([part[1].start, part[0].start]))
 
 
 def _weighed(places: Places, judged: list[np.ndarray]) -> Boxes:

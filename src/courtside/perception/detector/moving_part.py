@@ -1,10 +1,16 @@
 """Where to seek the ball. From a tripod, most of a picture is wall and floor that never change."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from courtside.perception.detector.ball_places import SPOTTER_STRIDE
 from courtside.perception.detector.change import LEVELS, UNKNOWN
+from courtside.perception.detector.grid import STRIDE
+
+Part = tuple[slice, slice]
+"""Rows and columns."""
 
 MIN_GREY_LEVELS, CELL = 12, 4
 """A square of so many pixels has moved if it differs by so much on average."""
@@ -14,8 +20,8 @@ SIZE_STEP = 96
 """Each new size costs the spotter time and memory, so the sides are multiples of this."""
 
 
-def moving_part(picture: np.ndarray) -> tuple[slice, slice] | None:
-    """The rows and columns round all that moves in a picture `with_change`, or all of a still."""
+def moving_part(picture: np.ndarray) -> Part | None:
+    """The box round all that moves in a picture `with_change`, or all of a still."""
     height, width = picture.shape[:2]
     if picture[0, 0, 3] == UNKNOWN or min(height, width) < CELL:
         return slice(0, height), slice(0, width)
@@ -24,6 +30,20 @@ def moving_part(picture: np.ndarray) -> tuple[slice, slice] | None:
     has_moved = (cells > LEVELS[MIN_GREY_LEVELS]).view(np.uint8)
     left, top, across, down = (CELL * value for value in cv2.boundingRect(has_moved))
     return (_around(top, down, height), _around(left, across, width)) if down else None
+
+
+def spanning(parts: Sequence[Part]) -> Part:
+    rows, columns = (
+        slice(min(span.start for span in spans), max(span.stop for span in spans))
+        for spans in zip(*parts, strict=True)
+    )
+    return rows, columns
+
+
+def cells_of(span: slice, window: slice) -> slice:
+    """In the grid that the spotter makes of the window."""
+    stop = span.stop + -span.stop % SPOTTER_STRIDE
+    return slice((span.start - window.start) // STRIDE, (stop - window.start) // STRIDE)
 
 
 def _around(start: int, length: int, whole: int) -> slice:
