@@ -93,6 +93,25 @@ def test_the_shipped_judge_tells_simulated_baskets_from_misses_and_from_nothing(
     assert ((said == truth).mean(0) > 0.8).all()
 
 
+def test_fewer_baskets_are_lost_to_a_misplaced_ring_than_in_one_look(pictures, monkeypatch):
+    clips = [simulate_hoop(pictures, np.random.default_rng([2**31, n])) for n in range(60)]
+    judge, scores = Judge(SHIPPED_HOOP_JUDGE), np.array([c.scores is not None for c in clips])
+    misplaced = [crops.moved(clip.crops, 4, -3, 0.8) for clip in clips]
+    said = np.array([judge(view)[:, 1].max() > 0 for view in misplaced])
+    monkeypatch.setattr("courtside.perception.hoop.judge.RING_ERRORS", ())
+    at_first = np.array([judge(view)[:, 1].max() > 0 for view in misplaced])
+    assert said[scores].sum() > at_first[scores].sum()
+    assert said[~scores].sum() <= at_first[~scores].sum()
+
+
+def test_moving_a_crop_gives_what_a_misplaced_ring_would():
+    picture = cv2.circle(plain(0, 200, 200), (110, 90), 6, (255,) * 3, -1)
+    inner = np.s_[crops.MARGIN : -crops.MARGIN, crops.MARGIN : -crops.MARGIN]
+    true, off = (crops.cut(picture, np.array(r))[inner] for r in ((100, 100, 20), (103, 98, 25)))
+    [moved] = crops.moved(true[None], -3 * 16 / 25, 2 * 16 / 25, 20 / 25)
+    assert center_of_mass(moved[..., 0]) == pytest.approx(center_of_mass(off[..., 0]), abs=0.3)
+
+
 def test_a_real_basket_is_seen_and_a_stopped_job_ends_the_same(test_data, tmp_path, monkeypatch):
     video = test_data / "amateur/videos/gym_16.mp4"
     events = extract(video, tmp_path, caches=["hoop"])["hoop"].read(HoopEvents)

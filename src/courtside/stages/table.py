@@ -195,7 +195,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "hoop",
-        version=2,
+        version=3,
         video=True,
         caches=("frames", "entities"),
         cache="hoop",

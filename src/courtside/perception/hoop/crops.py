@@ -70,6 +70,14 @@ def _shift(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return np.median(steps, 0) if len(steps) >= MIN_CORNERS else np.zeros(2)
 
 
+def moved(crops: np.ndarray, across: float, down: float, scale: float) -> np.ndarray:
+    """Steady crops, as they would be had the ring been found elsewhere or at another width."""
+    matrix = np.column_stack([scale * np.eye(2), (1 - scale) * (CENTRE - 0.5) + (across, down)])
+    return np.array(
+        [cv2.warpAffine(c, matrix, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE) for c in crops]
+    )
+
+
 def with_motion(crops: np.ndarray) -> np.ndarray:
     """(frames, SIDE, SIDE, 7) bytes: colour, its difference from the background, and its change."""
     frames = np.arange(len(crops))
