@@ -6,6 +6,7 @@ from courtside.corpus.manifest import usable_durations
 from courtside.corpus.splits import scored_references
 from courtside.runner.processes import interrupted
 from courtside.stages.table import feature_caches
+from courtside.weights.catalog import SHIPPED_CALIBRATION
 
 ONLY_CLIPS = SETTINGS.reads_only_clips
 MODEL = f"results/models/{SETTINGS.model.replace(':', '.')}"
@@ -36,6 +37,8 @@ if TIMED and SETTINGS.spec.ranks:
 
 def predicted_with(**options):
     tracked = dict(settings=SETTINGS.captions, checkpoint=SETTINGS.checkpoint)
+    if SETTINGS.spec.game_caches:
+        tracked["calibration"] = SHIPPED_CALIBRATION
     return made_with("predict", **tracked, **options)
 
 
