@@ -145,6 +145,23 @@ def test_bounces_before_a_free_throw_are_no_dribble(shot, time, told):
     assert [play.action for play in game.plays] == ["dribble"] * told + [shot]
 
 
+@pytest.mark.parametrize(
+    ("outcome", "time", "scores", "rebounds"),
+    [
+        (MADE, 12, None, 0),
+        (MADE, 20, None, 1),
+        (MISSED, 12, None, 1),
+        (None, 12, None, 1),
+        (MISSED, 12, {0: (0, 0), 13: (2, 0)}, 0),
+        (MADE, 12, {0: (0, 0), 50: (0, 2)}, 1),
+    ],
+)
+def test_a_shot_that_counted_has_no_rebound(outcome, time, scores, rebounds):
+    plays = [seen(10, "layup", outcome), seen(time, "rebound")]
+    game = drafted(plays, board(60, scores)) if scores else drafted(plays)
+    assert sum(play.action == "rebound" for play in game.plays) == rebounds
+
+
 def test_while_the_clock_stands_only_free_throws_and_their_rebounds_are_plays():
     plays = [
         seen(14, "pass"),

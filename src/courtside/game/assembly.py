@@ -14,6 +14,7 @@ from courtside.game.identities import identified, match_kits, teams_by_end
 from courtside.game.keys import anchor_of
 from courtside.game.numbers import choose_numbers
 from courtside.game.places import choose_courts, on_its_side_of_the_arc, placed
+from courtside.game.possessions import without_rebounds_of_baskets
 from courtside.game.score import audit, find_rises, follow_scoreboard, link_sides, rising
 from courtside.game.sightings import Narration, Place
 from courtside.game.timing import Timing
@@ -57,7 +58,8 @@ def draft_game(name: str, videos: Sequence[Footage], setup: GameSetup) -> Game:
     court = courts[0] if len(courts) == 1 else None
     game = Game(name, [video.timing.video for video in videos], plays, teams, False, court, scores)
     game = follow_scoreboard(_with_sides(game, setup, has_kits=any(worn)))
-    plays = [replace(identified(play, game.teams), key=anchor_of(play)) for play in game.plays]
+    plays = without_rebounds_of_baskets(game.plays)
+    plays = [replace(identified(play, game.teams), key=anchor_of(play)) for play in plays]
     plays = [on_its_side_of_the_arc(play, COURTS[court]) if court else play for play in plays]
     return commentate(audit(replace(game, plays=plays)))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from courtside.basketball.actions import Action, Outcome
 from courtside.basketball.game import GamePlay
@@ -49,6 +50,21 @@ def _links(plays: Sequence[GamePlay], number: int) -> Links:
         if given and given.action is Action.PASS and given.team == play.team:
             return Links(assist=None if is_same_player(given, play) else number - back)
     return Links()
+
+
+def without_rebounds_of_baskets(plays: Sequence[GamePlay]) -> list[GamePlay]:
+    """Whoever takes the ball from under the net has no rebound. An added basket's time is rough."""
+
+    def is_after_a_basket(last: GamePlay, play: GamePlay) -> bool:
+        is_soon = last.video == play.video and play.start - last.end <= REBOUND_SECONDS
+        return is_soon and last.is_basket and last.source != "scoreboard"
+
+    later = (
+        p
+        for last, p in pairwise(plays)
+        if not (p.action is Action.REBOUND and is_after_a_basket(last, p))
+    )
+    return [*plays[:1], *later]
 
 
 def is_offensive(rebound: GamePlay, miss: GamePlay | None) -> bool | None:
