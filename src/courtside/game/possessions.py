@@ -32,11 +32,7 @@ def link_plays(plays: Sequence[GamePlay]) -> list[Links]:
 def _links(plays: Sequence[GamePlay], number: int) -> Links:
     def earlier(back: int, seconds: float) -> GamePlay | None:
         other = plays[number - back] if back <= number else None
-        return (
-            other
-            if other and other.video == play.video and play.start - other.end <= seconds
-            else None
-        )
+        return other if other and _follows(play, other, seconds) else None
 
     play = plays[number]
     if play.action is Action.REBOUND and (shot := earlier(1, REBOUND_SECONDS)):
@@ -52,19 +48,19 @@ def _links(plays: Sequence[GamePlay], number: int) -> Links:
     return Links()
 
 
+def _follows(play: GamePlay, other: GamePlay, seconds: float) -> bool:
+    return other.video == play.video and play.start - other.end <= seconds
+
+
 def without_rebounds_of_baskets(plays: Sequence[GamePlay]) -> list[GamePlay]:
     """Whoever takes the ball from under the net has no rebound. An added basket's time is rough."""
-
-    def is_after_a_basket(last: GamePlay, play: GamePlay) -> bool:
-        is_soon = last.video == play.video and play.start - last.end <= REBOUND_SECONDS
-        return is_soon and last.is_basket and last.source != "scoreboard"
-
-    later = (
-        p
-        for last, p in pairwise(plays)
-        if not (p.action is Action.REBOUND and is_after_a_basket(last, p))
-    )
-    return [*plays[:1], *later]
+    kept = list(plays[:1])
+    for last, play in pairwise(plays):
+        was_seen_to_score = last.is_basket and last.source != "scoreboard"
+        takes_the_ball = play.action is Action.REBOUND and _follows(play, last, REBOUND_SECONDS)
+        if not (was_seen_to_score and takes_the_ball):
+            kept.append(play)
+    return kept
 
 
 def is_offensive(rebound: GamePlay, miss: GamePlay | None) -> bool | None:

@@ -63,16 +63,20 @@ def _shift(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     corners = cv2.goodFeaturesToTrack(before, 40, 0.02, 6)
     if corners is None:
         return np.zeros(2)
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(
+    tracked, found, _ = cv2.calcOpticalFlowPyrLK(
         before, after, corners, corners.copy(), winSize=(11, 11), maxLevel=2
     )
-    steps = (moved - corners)[found == 1]
+    steps = (tracked - corners)[found == 1]
     return np.median(steps, 0) if len(steps) >= MIN_CORNERS else np.zeros(2)
 
 
 def moved(crops: np.ndarray, across: float, down: float, scale: float) -> np.ndarray:
     """Steady crops, as they would be had the ring been found elsewhere or at another width."""
     matrix = np.column_stack([scale * np.eye(2), (1 - scale) * (CENTRE - 0.5) + (across, down)])
+    return warped(crops, matrix)
+
+
+def warped(crops: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return np.array(
         [cv2.warpAffine(c, matrix, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE) for c in crops]
     )

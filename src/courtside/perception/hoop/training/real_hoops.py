@@ -19,7 +19,7 @@ from courtside.corpus.manifest import read_manifest
 from courtside.corpus.splits import gather_annotations
 from courtside.corpus.videos import find_videos
 from courtside.errors import CourtsideError
-from courtside.perception.hoop.crops import CENTRE, FPS, SIDE, cut, steadied
+from courtside.perception.hoop.crops import CENTRE, FPS, SIDE, cut, steadied, warped
 from courtside.perception.hoop.rim_finder import RimFinder
 from courtside.perception.hoop.watching import Watch
 from courtside.settings.section import Compute
@@ -116,12 +116,7 @@ def varied(clip: RealHoop, rng: np.random.Generator) -> RealHoop:
     if rng.random() < 0.5:
         matrix[0] = [0, 0, SIDE] - matrix[0]
     shown = np.arange(0, len(clip.crops) - 0.5, rng.uniform(0.85, 1.15)).round().astype(int)
-    strip = np.vstack(
-        [
-            cv2.warpAffine(crop, matrix, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE)
-            for crop in clip.crops[shown]
-        ]
-    )
+    strip = warped(clip.crops[shown], matrix).reshape(-1, SIDE, 3)
     side = int(rng.choice([32, 48, 64]))
     small = cv2.resize(strip, (side, side * len(shown)), interpolation=cv2.INTER_AREA)
     mixing = rng.uniform(0.5, 1.2) * (np.eye(3) + rng.normal(0, 0.12, (3, 3)))
