@@ -124,6 +124,13 @@ def test_without_annotations_the_shipped_narrator_does_only_the_excerpt_and_warn
     assert "decode" in project.plan(target, **excerpt | {"end": 7})
     assert "caption" not in project.plan(annotations=None, fps=5)
 
+    (refitted := project / "refitted.json").write_text("{}")
+    swap = "import pathlib\nfrom courtside.weights import catalog\n"
+    swap += f"catalog.SHIPPED_CALIBRATION = pathlib.Path({str(refitted)!r})"
+    project.snakefile = project / "Refitted.smk"
+    project.snakefile.write_text(f"{swap}\ninclude: {str(SNAKEFILE)!r}\n")
+    assert project.plan(target, **excerpt) == {"narrate": 1, "game": 1, "caption": 1}
+
 
 def test_of_a_slow_video_only_the_scoreboard_is_read_and_a_game_file_redoes_no_cache(tmp_path):
     (folder := tmp_path / "final").mkdir()
