@@ -58,6 +58,23 @@ def test_rows_change_add_and_remove_plays_and_sentences_follow(sheet):
     assert (free_throw.team, free_throw.points, free_throw.source) == ("Suns", 1, "corrected")
 
 
+@pytest.mark.parametrize(
+    ("told", "changes", "actions"),
+    [
+        (MADE, {0: {"outcome": "missed"}}, ["layup", "rebound"]),
+        (MADE, {0: {"number": "23"}}, ["layup"]),
+        (MADE, {0: {"action": "none"}}, []),
+        (MISSED, {0: {"outcome": "made"}}, ["layup"]),
+        (MISSED, {0: {"outcome": "made"}, 1: {"number": "5"}}, ["layup", "rebound"]),
+    ],
+)
+def test_a_rebound_follows_its_shots_corrected_outcome(sheet, told, changes, actions):
+    draft = drafted([seen(10, "layup", told, 0), seen(12, "rebound", kit=1)], teams=TEAMS)
+    plays = corrected(draft, sheet(changes, game=draft)).plays
+    assert [play.action for play in plays] == actions
+    assert all(play.sentence for play in plays)
+
+
 def test_a_copied_row_adds_a_play_and_leaves_its_original(sheet):
     path = sheet()
     row = path.read_text("utf-8-sig").splitlines()[3].replace(",20,21.5,", ",40,41.5,")

@@ -110,6 +110,8 @@ class Game:
     disagreements: Sequence[Disagreement] = ()
     unmatched: Sequence[tuple[str, str]] = field(default_factory=list)
     """For each correction whose play is no longer found: its video, and a sentence about it."""
+    gathers: Sequence[GamePlay] = field(default=(), compare=False)
+    """Takings of the ball after a basket. One is a rebound if its shot is corrected to a miss."""
 
     def videos_plays(self) -> list["VideoPlays"]:
         plays: dict[str, list[GamePlay]] = {video.id: [] for video in self.videos}

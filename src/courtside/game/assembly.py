@@ -58,10 +58,9 @@ def draft_game(name: str, videos: Sequence[Footage], setup: GameSetup) -> Game:
     court = courts[0] if len(courts) == 1 else None
     game = Game(name, [video.timing.video for video in videos], plays, teams, False, court, scores)
     game = follow_scoreboard(_with_sides(game, setup, has_kits=any(worn)))
-    plays = without_rebounds_of_baskets(game.plays)
-    plays = [replace(identified(play, game.teams), key=anchor_of(play)) for play in plays]
+    plays = [replace(identified(play, game.teams), key=anchor_of(play)) for play in game.plays]
     plays = [on_its_side_of_the_arc(play, COURTS[court]) if court else play for play in plays]
-    return commentate(audit(replace(game, plays=plays)))
+    return commentate(audit(without_rebounds_of_baskets(replace(game, plays=plays))))
 
 
 def finish_game(draft: Game, corrections: Sequence[Correction]) -> Game:
@@ -72,7 +71,8 @@ def settle_facts(draft: Game, corrections: Sequence[Correction]) -> Game:
     """Without the sentences and the audit that follow from them."""
     if not corrections:
         return draft
-    game = correct(draft, corrections)
+    plays = sorted([*draft.plays, *draft.gathers], key=lambda play: play.time)
+    game = without_rebounds_of_baskets(correct(replace(draft, plays=plays), corrections))
     return game if game.is_linked else link_sides(game)
 
 

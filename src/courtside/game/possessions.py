@@ -1,11 +1,10 @@
 """How plays follow from one another: possessions, assists, kinds of rebound and turnovers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 from courtside.basketball.actions import Action, Outcome
-from courtside.basketball.game import GamePlay
+from courtside.basketball.game import Game, GamePlay
 from courtside.game.identities import is_same_player
 
 ASSIST_SECONDS, REBOUND_SECONDS, TURNOVER_SECONDS = 2.5, 4.0, 3.0
@@ -52,15 +51,20 @@ def _follows(play: GamePlay, other: GamePlay, seconds: float) -> bool:
     return other.video == play.video and play.start - other.end <= seconds
 
 
-def without_rebounds_of_baskets(plays: Sequence[GamePlay]) -> list[GamePlay]:
-    """Whoever takes the ball from under the net has no rebound. An added basket's time is rough."""
-    kept = list(plays[:1])
-    for last, play in pairwise(plays):
-        was_seen_to_score = last.is_basket and last.source != "scoreboard"
-        takes_the_ball = play.action is Action.REBOUND and _follows(play, last, REBOUND_SECONDS)
-        if not (was_seen_to_score and takes_the_ball):
-            kept.append(play)
-    return kept
+def without_rebounds_of_baskets(game: Game) -> Game:
+    """Whoever takes the ball from under the net has no rebound, unless a user says so."""
+    plays, gathers = list[GamePlay](), list[GamePlay]()
+    for last, play in zip([None, *game.plays], game.plays, strict=False):
+        shot = last if last and last.is_shot and _follows(play, last, REBOUND_SECONDS) else None
+        if play.action is not Action.REBOUND or play.source == "corrected":
+            is_gather = False
+        elif shot:
+            # An added basket's time is rough.
+            is_gather = shot.is_basket and shot.source != "scoreboard"
+        else:
+            is_gather = play in game.gathers
+        (gathers if is_gather else plays).append(play)
+    return replace(game, plays=plays, gathers=gathers)
 
 
 def is_offensive(rebound: GamePlay, miss: GamePlay | None) -> bool | None:

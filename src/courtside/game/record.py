@@ -18,7 +18,7 @@ _GAME = TypeAdapter(Game)
 
 def as_json(game: Game) -> dict[str, Any]:
     """Plays are as in the captions, and `teams` is the box score."""
-    content = _GAME.dump_python(game, mode="json")
+    content = _GAME.dump_python(game, mode="json", exclude={"gathers"})
     for play in content["plays"]:
         play["timestamp"] = [play.pop("start"), play.pop("end")]
     about = {str(team): entry for team, entry in zip(game.teams, content["teams"], strict=True)}
