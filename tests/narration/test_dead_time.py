@@ -26,7 +26,7 @@ def shooting():
 
 def kept(folder, scenes, family):
     """How many of the true plays of this family are live."""
-    truth = [Narrated(event, {}, {}, None) for event in write_video(folder, scenes).events]
+    truth = [Narrated(event, {}, {}, None, None) for event in write_video(folder, scenes).events]
     return sum(each.play.family is family for each in live_plays(truth, VideoScenes(folder)))
 
 
@@ -97,7 +97,7 @@ def test_only_the_same_shot_from_another_fixed_camera_is_a_replay(
     odds = np.where(np.arange(80) % 40 == 21, 8, -9)
     watch_hoop(tmp_path, HoopEvents(np.ones(80, bool), odds, odds), 0.9)
     plays = [
-        Narrated(Play(t, t + 2, "", action=Action.SHOT, outcome=fact, track=0), {}, {}, None)
+        Narrated(Play(t, t + 2, "", action=Action.SHOT, outcome=fact, track=0), {}, {}, None, None)
         for t, fact in ((0.5, Outcome.MADE), (4.5, outcome))
     ]
     assert live_plays(plays, VideoScenes(tmp_path)) == plays[:shots]
@@ -115,7 +115,7 @@ def test_a_glimpse_between_a_shot_and_its_replay_is_a_replay(
     odds = np.where(np.arange(120) % 40 == 21, 8, -9)
     watch_hoop(tmp_path, HoopEvents(np.ones(120, bool), odds, odds), 0.9)
     plays = [
-        Narrated(Play(t, t + 2, "", action=Action.SHOT, outcome=fact, track=0), {}, {}, None)
+        Narrated(Play(t, t + 2, "", action=Action.SHOT, outcome=fact, track=0), {}, {}, None, None)
         for t, fact in ((0.5, Outcome.MADE), (4.5, between), (8.5, Outcome.MADE))
     ]
     assert live_plays(plays, VideoScenes(tmp_path)) == plays[:shots]

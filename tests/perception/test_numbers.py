@@ -9,12 +9,12 @@ from PIL import Image, ImageOps
 from scenes import WHITE, follow
 
 from courtside.cache.labels import Kind
-from courtside.cache.records import Entities, Graphic, Numbers
+from courtside.cache.records import Graphic, Numbers
 from courtside.cache.store import Cache, write_cache
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.corpus.number_crops import NumberCrop, read_number_crops
 from courtside.errors import CourtsideError
-from courtside.narration.shirts import number_votes, player_votes, teammates_votes
+from courtside.narration.shirts import shirt_votes
 from courtside.perception.numbers.reader import (
     CLOSE_UP_SIDES,
     TORSO_SIDE,
@@ -89,12 +89,10 @@ def drawn(number):
 
 
 def votes(first, second, *, wears_kit=True):
-    """For track 0 at sample 0, where two tracks read so in turn."""
-    people = Entities(*[np.tile([0, 1], (len(first), 1))] * 12)
+    """For the player in the first of two tracks, which read so in turn."""
     codes = np.column_stack([first, second])
-    return number_votes(
-        people, Numbers(codes, (codes >= 0) * 1.0), np.broadcast_to(wears_kit, codes.shape), 0, 0
-    )
+    tracks, numbers = np.tile([0, 1], (len(first), 1)), Numbers(codes, (codes >= 0) * 1.0)
+    return shirt_votes(tracks, numbers, np.broadcast_to(wears_kit, codes.shape), 1 - tracks, 0)[0]
 
 
 def test_readings_vote_and_00_is_not_0():
@@ -103,9 +101,9 @@ def test_readings_vote_and_00_is_not_0():
 
 
 def test_one_plain_view_outvotes_many_glimpses():
-    people, codes = Entities(*[np.zeros((6, 1), int)] * 12), np.array([[35]] + [[36]] * 5)
+    codes, everywhere = np.array([[35]] + [[36]] * 5), np.ones((6, 1), bool)
     numbers = Numbers(codes, np.where(codes == 35, 0.95, 0.4))
-    counted = number_votes(people, numbers, np.ones((6, 1), bool), 0, 0)
+    [counted] = shirt_votes(0 * codes, numbers, everywhere, everywhere, 0)
     assert counted["35"] > 2 * counted["36"] > 0
 
 
@@ -113,33 +111,22 @@ def test_two_teammates_never_share_a_number():
     assert votes([23, 7, -1, -1], [23] * 4).keys() == {"7"}
 
 
-@pytest.mark.parametrize(("second", "named"), [(52, {"52"}), (7, set()), (-1, set())])
-def test_two_pieces_of_one_players_track_are_believed_together(second, named):
-    people = Entities(*[np.repeat([[0], [1]], 3, 0)] * 12)
-    codes = np.repeat([[52], [second]], 3, 0)
-    numbers, in_kit = Numbers(codes, (codes >= 0) * 1.0), np.ones((6, 1), bool)
-    assert player_votes(people, numbers, in_kit, {0: 0.55, 1: 0.3}, [0], 2).keys() == named
-
-
-@pytest.mark.parametrize(("later", "named"), [(-1, {"52"}), (7, set())])
-def test_a_piece_without_a_plain_number_takes_that_of_the_piece_before(later, named):
-    people = Entities(*[np.repeat([[0], [1]], 3, 0)] * 12)
-    codes = np.repeat([[52], [later]], 3, 0)
-    numbers, in_kit = Numbers(codes, (codes >= 0) * 1.0), np.ones((6, 1), bool)
-    assert player_votes(people, numbers, in_kit, {1: 0.55, 0: 0.3}, [1, 0], 4).keys() == named
-
-
 @pytest.mark.parametrize(
-    ("holders", "since", "named"),
-    [({0: 0.8, 1: 0.2}, 0, [{"7"}]), ({0: 0.6, 1: 0.4}, 0, []), ({0: 1}, 3, [])],
-    ids=["sure", "it may be the teammate", "read before the player came"],
+    ("shares", "since", "named"),
+    [
+        ((0.8, 0.2), 0, [set(), {"7"}]),
+        ((0.5, 0.5), 0, [set()]),
+        ((0.05, 0.95), 0, [{"7"}]),
+        ((1, 0), 3, [set()]),
+    ],
+    ids=["sure", "it may be the teammate", "it is", "read before the player came"],
 )
-def test_a_teammates_number_is_one_that_the_player_cannot_have(holders, since, named):
-    tracks, codes = np.tile([0, 1, 2], (6, 1)), np.full((6, 3), -1)
-    tracks[:since, 0], codes[:3, 1] = -1, 7
-    people, numbers = Entities(*[tracks] * 12), Numbers(codes, (codes >= 0) * 1.0)
-    votes = teammates_votes(people, numbers, np.ones((6, 3), bool), holders, 0, 4)
-    assert list(map(set, votes)) == named
+def test_a_teammates_number_is_one_that_the_player_cannot_have(shares, since, named):
+    tracks, codes = np.tile([0, 1], (6, 1)), np.full((6, 2), -1)
+    is_player, numbers = np.tile(shares, (6, 1)), Numbers(codes, np.ones((6, 2)))
+    is_player[:since], codes[:3, 1] = 0, 7
+    counted = shirt_votes(tracks, numbers, codes >= 0, is_player, 4)
+    assert list(map(set, counted)) == named
 
 
 def test_an_opponent_whom_the_track_took_over_has_no_vote():

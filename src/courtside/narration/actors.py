@@ -95,7 +95,7 @@ def find_players(
 
 def _believed_player(scene: SceneReading, spot: Spot) -> Belief:
     """The network's belief, and for a shot also where the ball's arc began."""
-    belief = held_by(scene, spot.samples(FPS, HOLDING_SHARES.get(spot.family, (0, 1))))
+    belief = held_by(scene, spot.samples(FPS, holding_shares(spot.family)))
     if spot.family is not Action.SHOT:
         return belief
     fits = release_fits(scene.people, scene.camera_affine, spot.start, scene.aspect)
@@ -115,9 +115,22 @@ def _believed_player(scene: SceneReading, spot: Spot) -> Belief:
     )
 
 
+def holding_shares(family: Action | None) -> tuple[float, float]:
+    return HOLDING_SHARES.get(family, (0, 1))
+
+
 def held_by(scene: SceneReading, samples: slice) -> Belief:
     weights = scene.reading.holder[samples].softmax(-1)[:, :-1].cpu().numpy()
     return Belief(scene.track[samples], scene.team[samples], weights, len(weights))
+
+
+def held_in_boxes(scene: SceneReading) -> np.ndarray:
+    """(T, slots)."""
+    belief = held_by(scene, slice(None))
+    is_its = (scene.people.track[..., None] == belief.tracks[:, None]) & (belief.tracks != NONE)[
+        :, None
+    ]
+    return (is_its * belief.weights[:, None]).sum(-1)
 
 
 def samples_around(time: float, seconds: tuple[float, float]) -> slice:

@@ -9,7 +9,7 @@ import numpy as np
 from courtside.basketball.events import Event, Play
 from courtside.basketball.game import Team
 from courtside.captioning.checkpoint import Checkpoint
-from courtside.narration.actors import find_players, find_teams
+from courtside.narration.actors import find_players, find_teams, held_in_boxes
 from courtside.narration.calibration import Calibration, Evidence, Fact, shipped_calibration
 from courtside.narration.dribbles import join_dribbles
 from courtside.narration.facts import decide
@@ -30,6 +30,8 @@ class Narrated(NamedTuple):
     holders: dict[int, float]
     side: int | None
     """Its team, as `entities.h5` numbers them."""
+    held: np.ndarray
+    """(T, slots), through its camera shot: the belief that each box has the ball."""
 
 
 def narrate(
@@ -125,7 +127,7 @@ def _plays(
     settings: CaptionSettings,
     calibration: Calibration,
 ) -> Iterator[Narrated]:
-    previous = None
+    previous, held = None, held_in_boxes(scene)
     for spot, actor in zip(spots, find_players(scene, spots, teams, calibration), strict=True):
         verdict, player = decide(spot, calibration), actor.player
         kept_ball, previous = bool(player.team and player.team == previous), player.team
@@ -143,4 +145,5 @@ def _plays(
             {**spot.evidence, **actor.evidence},
             actor.holders,
             teams.index(player.team) if player.team else None,
+            held,
         )

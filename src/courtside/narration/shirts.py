@@ -1,7 +1,6 @@
 """The votes for a player's number, along their track."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,16 +10,17 @@ from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
 from courtside.perception.numbers.reader import as_text
 
-REACH_SECONDS, HALF_LIFE_SECONDS = 12.0, 4.0
-"""Tracks swap players now and then, so a reading far from the play counts for less."""
+HALF_LIFE_SECONDS = 6.0
+"""Tracks also swap players unnoticed, so a reading far from the play counts for less."""
 SURENESS_POWER = 3
 """One plain view of a number is worth many glimpses."""
 MIN_VOTE = 0.01
 TEAMMATE_RATIO = 2.0
 """A number is a teammate's who is in view too, and has so many times the votes for it."""
-MIN_NAMED_SHARE = 0.7
-"""In a crowd under the basket, the likeliest player is too often the wrong one."""
-MIN_PLAIN_VOTES = 1.0
+PLAYER_PROBABILITIES, ELSEWHERE_PROBABILITIES = (0.55, 0.9), (0.0, 0.2)
+"""From no vote to one: that a box shows the player or, for a teammate, that another does."""
+MIN_PLAIN_VOTES, MAX_TEAMMATE_PROBABILITY = 1.0, 0.3
+"""For a teammate whose number the player is then known not to have."""
 MAX_KIT_DISTANCE = 0.6
 """From 0 for a team's own colour to 1 for the other's."""
 
@@ -46,62 +46,27 @@ def count_votes(numbers: Numbers, weights: np.ndarray) -> Counter[str]:
     return Counter({as_text(int(code)): sums[code] for code in np.flatnonzero(sums)})
 
 
-def player_votes(
-    people: Entities,
-    numbers: Numbers,
-    in_kit: np.ndarray,
-    holders: Mapping[int, float],
-    pieces: Sequence[int],
-    sample: int,
-) -> Counter[str]:
-    """Those of one player, if believed enough. Tracks that show one number are one player.
-
-    `pieces` is their track, and then those that it may continue, which count until one is plain.
-    """
-    votes, counted = Counter[str](), set()
-    for track in pieces:
-        if max(votes.values(), default=0) < MIN_PLAIN_VOTES:
-            votes += number_votes(people, numbers, in_kit, track, sample)
-            counted.add(track)
-    for number, _ in votes.most_common(1):
-        for other in holders.keys() - counted:
-            if number_votes(people, numbers, in_kit, other, sample)[number] >= MIN_PLAIN_VOTES:
-                counted.add(other)
-    return votes if sum(holders.get(t, 0) for t in counted) >= MIN_NAMED_SHARE else Counter()
-
-
-def teammates_votes(
-    people: Entities,
-    numbers: Numbers,
-    in_kit: np.ndarray,
-    holders: Mapping[int, float],
-    track: int,
-    sample: int,
+def shirt_votes(
+    tracks: np.ndarray, numbers: Numbers, in_kit: np.ndarray, is_player: np.ndarray, sample: int
 ) -> list[Counter[str]]:
-    """Those of the others in this kit whose number is plain, unless one of them may be the player.
+    """For the player's number, and then for each teammate in view at `sample` whose own is plain.
 
-    A reading counts only from beside this track, since the player may have had the other before.
+    `is_player` (T, slots) is the probability that each box shows the player.
     """
-    is_beside = in_kit & (people.track == track).any(1, keepdims=True)
-    votes = {
-        other: number_votes(people, numbers, is_beside, other, sample)
-        for other in set(people.track[min(sample, len(people) - 1)].tolist()) - {NONE, track}
-    }
-    plain = [t for t in sorted(votes) if max(votes[t].values(), default=0) >= MIN_PLAIN_VOTES]
-    share = sum(share for holder, share in holders.items() if holder not in plain)
-    return [votes[other] for other in plain] if share >= MIN_NAMED_SHARE else []
-
-
-def number_votes(
-    people: Entities, numbers: Numbers, in_kit: np.ndarray, track: int, sample: int
-) -> Counter[str]:
-    """`in_kit` (T, slots): whether each box shows the kit of the player's team."""
-    fading = 0.5 ** (np.abs(np.arange(len(people)) - sample) / (HALF_LIFE_SECONDS * FPS))
+    fading = 0.5 ** (np.abs(np.arange(len(tracks)) - sample) / (HALF_LIFE_SECONDS * FPS))
     weights = numbers.number_score**SURENESS_POWER * in_kit * fading[:, None]
-    votes = count_votes(numbers, weights * (people.track == track))
-    now = people.track[min(sample, len(people) - 1)]
-    for other in now[(now != NONE) & (now != track)]:
-        for number, count in count_votes(numbers, weights * (people.track == other)).most_common(1):
+    share = np.interp(is_player, PLAYER_PROBABILITIES, (0, 1))
+    votes = count_votes(numbers, weights * share)
+    # A teammate's track may have been the player's while they had no other.
+    elsewhere = np.interp(
+        is_player.sum(1, keepdims=True) - is_player, ELSEWHERE_PROBABILITIES, (0, 1)
+    )
+    teammates = []
+    for slot in np.flatnonzero(tracks[sample] != NONE):
+        theirs = count_votes(numbers, weights * elsewhere * (tracks == tracks[sample, slot]))
+        for number, count in theirs.most_common(1):
             if count >= TEAMMATE_RATIO * votes[number]:
                 del votes[number]
-    return votes
+                if count >= MIN_PLAIN_VOTES and is_player[sample, slot] <= MAX_TEAMMATE_PROBABILITY:
+                    teammates.append(theirs)
+    return [votes, *teammates]

@@ -1,9 +1,8 @@
 """A video's plays, each with the evidence for its player's number and place."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import repeat
 
 from courtside.basketball.actions import Action
 from courtside.basketball.court import COURTS
@@ -17,14 +16,14 @@ from courtside.narration.close_ups import close_up_votes
 from courtside.narration.dead_time import live_plays
 from courtside.narration.footage import NO_BASKETBALL
 from courtside.narration.network import GeometryNarrator
-from courtside.narration.pieces import before_a_swap, earlier_pieces, handlers
 from courtside.narration.places import find_place
 from courtside.narration.predict import Narrated, narrate_with
 from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
-from courtside.narration.shirts import REACH_SECONDS, player_votes, teammates_votes, wears_kit
+from courtside.narration.shirts import shirt_votes
 from courtside.narration.shot_range import SHOOTING_SECONDS, find_range, flight_of
 from courtside.narration.shots import AFTER_SECONDS, BEFORE_SECONDS
+from courtside.narration.trails import find_trail
 from courtside.settings.models import CaptionSettings
 
 STANDING_SECONDS: dict[Action | None, tuple[float, float]] = {Action.SHOT: (-0.1, 0.3)}
@@ -42,7 +41,8 @@ def sight(
     narrated, warnings = narrate_with(trained, video, settings, calibration)
     misfits = Cache(video.folder / "calibration.h5").read(CourtFits).court_misfit.sum(0).tolist()
     live = live_plays(narrated, video)
-    sightings = map(_sighting, live, [None, *live], repeat(video))
+    plays = [each.play for each in live]
+    sightings = (_sighting(each, plays[:number], video) for number, each in enumerate(live))
     return Narration(
         list(begun_before_cuts(sightings, video.header.start)),
         [tuple(colour) for colour in video.kits.colours.round(1).tolist()] if video.kits else [],
@@ -64,7 +64,7 @@ def begun_before_cuts(sightings: Iterable[Sighting], earliest: float) -> Iterato
         yield replace(sighting, play=play)
 
 
-def _sighting(narrated: Narrated, before: Narrated | None, video: VideoScenes) -> Sighting:
+def _sighting(narrated: Narrated, before: Sequence[Play], video: VideoScenes) -> Sighting:
     play, camera_shot = narrated.play, video.camera_shot_at(narrated.play.middle)
     standing = video.samples(play, *STANDING_SECONDS.get(play.family, (0, 1)))
     people = video.record("entities", Entities, standing)
@@ -96,26 +96,18 @@ def _is_seen_to_shoot(narrated: Narrated, video: VideoScenes) -> bool:
     return bool(video.record("entities", Entities, samples).ball_seen.any())
 
 
-def _votes(narrated: Narrated, before: Narrated | None, video: VideoScenes) -> list[Counter[str]]:
+def _votes(narrated: Narrated, before: Sequence[Play], video: VideoScenes) -> list[Counter[str]]:
     """For the player's number, and then for their teammates'."""
-    play, holders, votes, teammates = narrated.play, narrated.holders, Counter[str](), []
-    # A shot's team is known from more than who holds the ball, so its likeliest player will do.
-    track = max(holders, key=holders.__getitem__, default=None) if play.is_shot else play.track
-    if track is not None:
-        samples = video.samples(play, -REACH_SECONDS, REACH_SECONDS)
-        people = video.record("entities", Entities, samples)
-        side = people.team[people.track == track][0] if narrated.side is None else narrated.side
-        numbers = video.record("numbers", Numbers, samples)
-        in_kit = wears_kit(people, video, samples, side)
-        sample = round(play.start * FPS) - samples.start
-        if narrated.side is not None:
-            teammates = teammates_votes(people, numbers, in_kit, holders, track, sample)
-        earlier = earlier_pieces(people, track, handlers(narrated, before), video.header.aspect)
-        for piece in earlier:
-            in_kit &= ~before_a_swap(people, numbers, piece)
-        votes = player_votes(people, numbers, in_kit, holders, [track, *earlier], sample)
-    if play.is_shot and narrated.side is not None:
-        votes += close_up_votes(play, before.play if before else None, narrated.side, video)
+    play, side, votes, teammates = narrated.play, narrated.side, Counter[str](), []
+    if trail := find_trail(narrated, before, video):
+        numbers = video.record("numbers", Numbers, trail.samples)
+        votes, *teammates = shirt_votes(
+            trail.people.track, numbers, trail.in_kit, trail.is_player, trail.now
+        )
+    if side is None:
+        return [votes]
+    if play.is_shot:
+        votes += close_up_votes(play, before[-1] if before else None, side, video)
     return [votes, *teammates]
 
 
