@@ -72,8 +72,17 @@ def test_a_number_that_a_teammate_shows_too_is_left_out():
         ([(40, "35", FOUR), (115, "35", FOUR)], None),
         ([(40, "35", FOUR), (60, "8", FOUR), (70, "35", "8")], None),
         ([(40, "28", "3 12 44"), (60, "28", "3 12 44")], None),
+        ([(20, "52", FOUR), *((time, "35", FOUR) for time in (25, 30, 40, 60, 70, 80))], "35"),
     ],
-    ids=["all five", "in parts", "only before", "long after", "a substitute", "a misread 23"],
+    ids=[
+        "all five",
+        "in parts",
+        "only before",
+        "long after",
+        "a substitute",
+        "a misread 23",
+        "stray",
+    ],
 )
 def test_an_unread_player_is_the_fifth_of_the_lineup(others, number):
     assert number_among(seen(50, "layup", MADE, 0, beside=FOUR), *others) == number
@@ -86,6 +95,11 @@ def test_an_unread_player_is_the_fifth_of_the_lineup(others, number):
 def test_the_lineup_completes_a_digit_but_overrules_and_guesses_nothing(kit, read, beside, number):
     shot = seen(50, "layup", MADE, kit, read, beside=beside)
     assert number_among(shot, (40, "35", FOUR), (60, "35", FOUR)) == number
+
+
+def test_a_glimpse_shows_that_the_fifth_player_is_still_on_court():
+    shot = seen(50, "layup", MADE, 0, {"35": 0.1}, beside=FOUR)
+    assert number_among(shot, (40, "35", FOUR)) == "35"
 
 
 @pytest.mark.parametrize(

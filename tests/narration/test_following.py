@@ -69,7 +69,8 @@ def test_the_dribbler_is_the_shooter_though_a_teammates_box_covers_the_release()
 def test_a_player_does_not_catch_their_own_pass():
     passed = np.zeros((SAMPLES, 2))
     passed[18:24, 0] = 0.9
-    assert followed([STILL, FAR], [0, 1], {0: 0.7, 1: 0.3}, passed=passed)[NOW, 1] > 0.9
+    passer, other = followed([STILL, FAR], [0, 1], {0: 0.7, 1: 0.3}, passed=passed)[NOW]
+    assert passer < 0.1 < VOTES < other
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -1,8 +1,8 @@
 """Each play's number: by the votes for it, by the roster, and by the teammates' numbers."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from courtside.basketball.game import Team
@@ -16,6 +16,8 @@ OFF_ROSTER_WEIGHT = 0.25
 HALF_SEEN_WEIGHT = 0.5
 TEAMMATES, LINEUP_SECONDS = 4, 60.0
 """A team's five are known from its plays for so long before and after."""
+REGULAR_PLAYS = 6
+"""Beside a number that shows in so many, one that shows once is taken for an opponent's."""
 
 Roster = Mapping[str, str]
 
@@ -57,7 +59,7 @@ def _in_one_kit(
     plays = [_read(s, rosters, as_read[span]) for s, span in zip(sightings, spans, strict=True)]
     for sighting, shirts, span in zip(sightings, plays, spans, strict=True):
         yield (
-            _fifth_player(shirts, plays[span])
+            _fifth_player(shirts, sighting.numbers, plays[span])
             or _whole_number(shirts, sighting.numbers, plays[span])
             or shirts.player
         )
@@ -72,24 +74,26 @@ def _read(sighting: Sighting, rosters: Sequence[Roster], near: Sequence[_Shirts]
     )
 
 
-def _fifth_player(shirts: _Shirts, near: Sequence[_Shirts]) -> str | None:
+def _fifth_player(shirts: _Shirts, glimpsed: Container[str], near: Sequence[_Shirts]) -> str | None:
     """The one number that shows beside each of the four teammates' in the team's plays near by.
 
     A misreading of one of the four never shows beside that one. Since players are substituted, the
-    fifth must show both before and after, unless one of its digits was read here.
+    fifth must show both before and after, unless it or one of its digits was read here.
     """
     if len(shirts.teammates) != TEAMMATES:
         return None
-    others = {number for play in near for number in play.together} - shirts.teammates
+    others = Counter(number for play in near for number in play.together - shirts.teammates)
     fifths = [number for number in others if _beside(number, near) >= shirts.teammates]
     fifths = [n for n in fifths if not any(n != whole and n in whole for whole in fifths)]
+    if any(others[number] >= REGULAR_PLAYS for number in fifths):
+        fifths = [number for number in fifths if others[number] > 1]
     if len(fifths) != 1:
         return None
     [fifth] = fifths
     if shirts.player:
         return fifth if shirts.player in fifth else None
     times = [play.time for play in near if fifth in play.together]
-    return fifth if times[0] < shirts.time < times[-1] else None
+    return fifth if fifth in glimpsed or times[0] < shirts.time < times[-1] else None
 
 
 def _whole_number(shirts: _Shirts, glimpsed: Iterable[str], near: Sequence[_Shirts]) -> str | None:

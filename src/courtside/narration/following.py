@@ -19,16 +19,16 @@ OVERLAP_HEIGHTS, BREAK_FACTOR = (0.25, 0.45), 1.5
 SWAP_ODDS, HIDING_ODDS, SLIPPING_ODDS = 0.02, 0.005, 0.1
 """Against no change, in a sample: two tracks swap players, a track passes between its player and
 one in front, and a hidden player goes behind another."""
-BEHIND_ODDS, SPLIT_ODDS, LOST_ODDS = 0.5, 0.2, 0.05
+BEHIND_ODDS, SPLIT_ODDS, LOST_ODDS = 0.5, 0.1, 0.05
 """Against one track continuing another at a break: the player is hidden on one side of it, has a
 lasting track on one side of it, or is gone."""
 EMERGING_ODDS = 2.0
 """That a track which begins beside a hidden player is theirs."""
-COVERED_ODDS = 0.05
+COVERED_ODDS = 0.1
 """That the ball is with someone behind the box that seems to have it."""
 HIDDEN_LIKELIHOOD, OTHER_KIT_LIKELIHOOD, LOST_LIKELIHOOD = 0.95, 0.8, 0.97
 """Of a sample, beside one in which the player's box shows their kit."""
-UNSEEN_PASS_PROBABILITY = 0.02
+UNSEEN_PASS_PROBABILITY = 0.01
 """In a sample."""
 MIN_HELD, HELD_POWER = 0.1, 0.4
 """The narrator's belief in who has the ball rules nobody out, and errs alike in like samples."""

@@ -15,6 +15,7 @@ from courtside.narration.scenes import VideoScenes
 from courtside.narration.settings import FPS
 from courtside.narration.shirts import wears_kit
 
+TAKINGS = Action.REBOUND, Action.STEAL
 REACH_SECONDS = 12.0
 MIN_HELD_SHARE = 0.6
 """Of the belief in who has the ball during a play. A shot has other evidence for its player."""
@@ -51,12 +52,14 @@ def find_trail(narrated: Narrated, before: Sequence[Play], video: VideoScenes) -
 
     # The ball last changed hands in this play, or else in the last one but for dribbles.
     others = (other for other in reversed(before) if other.action is not Action.DRIBBLE)
-    change = play if play.family in (Action.REBOUND, Action.STEAL) else next(others, None)
-    during, passed = holding(play), np.zeros(held.shape)
-    if change and change.action is Action.PASS and row(change.end):
+    change = play if play.action in TAKINGS else next(others, None)
+    caught, passed = row(change.end) if change else 0, np.zeros(held.shape)
+    if change and change.action in TAKINGS:
+        caught = holding(change).start
+    elif change and change.action is Action.PASS and caught:
         passed[holding(change)] = held[holding(change)]
-    now, caught = (during.start + during.stop - 1) // 2, row(change.end) if change else 0
-    aspect = video.header.aspect
+    during, aspect = holding(play), video.header.aspect
+    now = (during.start + during.stop - 1) // 2
     is_player = follow_player(people, aspect, holders, now, in_kit, held[caught:now], passed)
     if not play.is_shot and (held * is_player)[during].sum() < MIN_HELD_SHARE * held[during].sum():
         return None
