@@ -97,6 +97,11 @@ def test_the_lineup_completes_a_digit_but_overrules_and_guesses_nothing(kit, rea
     assert number_among(shot, (40, "35", FOUR), (60, "35", FOUR)) == number
 
 
+def test_a_digit_that_has_shown_beside_a_number_is_not_its_half():
+    shot = seen(50, "layup", MADE, 0, "5", beside=FOUR)
+    assert number_among(shot, (40, "35", FOUR), (45, "35", "5"), (60, "35", FOUR)) == "5"
+
+
 def test_a_glimpse_shows_that_the_fifth_player_is_still_on_court():
     shot = seen(50, "layup", MADE, 0, {"35": 0.1}, beside=FOUR)
     assert number_among(shot, (40, "35", FOUR)) == "35"

@@ -84,7 +84,8 @@ def _fifth_player(shirts: _Shirts, glimpsed: Container[str], near: Sequence[_Shi
         return None
     others = Counter(number for play in near for number in play.together - shirts.teammates)
     fifths = [number for number in others if _beside(number, near) >= shirts.teammates]
-    fifths = [n for n in fifths if not any(n != whole and n in whole for whole in fifths)]
+    halves = [n for n in fifths if any(n in whole for whole in {*fifths} - _beside(n, near))]
+    fifths = [number for number in fifths if number not in halves]
     if any(others[number] >= REGULAR_PLAYS for number in fifths):
         fifths = [number for number in fifths if others[number] > 1]
     if len(fifths) != 1:
