@@ -17,6 +17,8 @@ from waiting import DEADLINE_SECONDS, all_end, wait_for
 from courtside.cli import app
 from courtside.cli.run import TARGETS
 from courtside.errors import CourtsideError
+from courtside.simulation.plays import simulate_play
+from courtside.simulation.render import render
 
 RUN = [sys.executable, "-m", "courtside", "run"]
 MANIFEST = "results/videos.tsv"
@@ -170,3 +172,25 @@ def test_snakemakes_listing_goes_to_the_log_unless_it_is_given_options():
     assert "Finished jobid" in Path("logs/run.log").read_text()
     forced = subprocess.run([*RUN, "a.mp4", MANIFEST, "--forceall"], capture_output=True, text=True)
     assert "Finished jobid" in forced.stderr
+
+
+def test_a_long_videos_first_plays_are_told_before_its_first_run_only(
+    snakemake_calls, monkeypatch, capfd
+):
+    play = simulate_play(3, fps=10)
+    encode(Path("a.mp4"), render(play, 960, 540), 10)
+
+    def printed(*arguments):
+        run("--cores", "1", *arguments)
+        return capfd.readouterr().out
+
+    assert not printed()
+    monkeypatch.setattr("courtside.cli.first_plays.MIN_VIDEO_SECONDS", 1)
+    assert not printed("features")
+    assert not printed("--dry-run")
+    times = re.findall(r"([\d.]+) - +([\d.]+) s .*(?:shot|three|layup|dunk|jumper)", printed())
+    shot = next(event for event in play.events if event.is_shot)
+    assert sum(map(float, times[0])) / 2 == pytest.approx(shot.middle, abs=0.6)
+    Path("results").mkdir()
+    assert not printed()
+    assert len(snakemake_calls) == 5

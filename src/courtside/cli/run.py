@@ -20,8 +20,9 @@ from courtside.files import write_json
 from courtside.progress import ONE_BAR
 from courtside.runner.processes import interrupted
 
+NARRATING = "report", "captions", "games"
 TARGETS = (
-    *("report", "captions", "games", "features", "overlays", "tracks"),
+    *(*NARRATING, "features", "overlays", "tracks"),
     *("train", "evaluate", "ranked", "experiments", "all"),
 )
 MAX_RESTARTS = 2
@@ -40,15 +41,18 @@ def run(
     Settings follow as in annotations=plays.csv. All else goes to Snakemake, such as --cores 4,
     --configfile FILE, --profile slurm, or a target other than `report`.
     """
+    from courtside.cli.first_plays import show_first_plays
     from courtside.settings.loading import load_settings
 
-    files, pairs, arguments, is_plain = _parse(context.args)
+    files, pairs, arguments, plain_cores = _parse(context.args)
     config = with_source(stated_settings(files, pairs), source)
     if output.is_file():
         raise CourtsideError(f"{output} is a file, and -o names a folder.")
     output = output.expanduser().absolute()
     # Snakemake would take relative paths from the output folder.
-    config = _with_absolute_paths(config, load_settings(config))
+    config = _with_absolute_paths(config, checked := load_settings(config))
+    if plain_cores and {*arguments} & {*NARRATING} and not (output / "results").exists():
+        show_first_plays(config, checked, plain_cores)
     # A cluster's jobs read this file again, so another run must not replace it.
     digest = hashlib.sha256(repr(config).encode()).hexdigest()[:16]
     write_json(settings := output / f".snakemake/courtside-settings/{digest}.json", config)
@@ -58,7 +62,7 @@ def run(
         sys.path.append(here := str(Path.cwd()))
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.getenv("PYTHONPATH"), here]))
 
-    if is_plain:
+    if plain_cores:
         context.with_resource(_listing_kept_in(output / "logs/run.log"))
     videos_changed = output / ".snakemake/courtside-videos-changed"
     for _ in range(1 + MAX_RESTARTS):
@@ -70,10 +74,10 @@ def run(
     raise typer.Exit(1)
 
 
-def _parse(words: list[str]) -> tuple[list[Path], list[str], list[str], bool]:
+def _parse(words: list[str]) -> tuple[list[Path], list[str], list[str], int | None]:
     """Files of settings, settings as NAME=VALUE, and the arguments for Snakemake.
 
-    Lastly, whether those are only cores and targets. Other options may ask for its messages.
+    Lastly the cores, if those are only cores and targets. Other options may ask for its messages.
     """
     from snakemake.cli import get_argument_parser
     from snakemake.exceptions import CliException
@@ -112,7 +116,8 @@ def _parse(words: list[str]) -> tuple[list[Path], list[str], list[str], bool]:
     options = [
         word for word in rest if word.startswith("-") and not word.startswith(("--cores", "-c"))
     ]
-    return ours.configfile, [*ours.config, *pairs], arguments, not (options or theirs.profile)
+    cores = None if options or theirs.profile else theirs.cores or os.cpu_count() or 1
+    return ours.configfile, [*ours.config, *pairs], arguments, cores
 
 
 @contextmanager
