@@ -75,6 +75,13 @@ def test_a_rebound_follows_its_shots_corrected_outcome(sheet, told, changes, act
     assert all(play.sentence for play in plays)
 
 
+def test_an_added_basket_replaces_the_one_that_only_the_scoreboard_showed(sheet):
+    draft = drafted(PLAYS[:1], board(90, {0: (0, 0), 60: (2, 0)}), teams=TEAMS)
+    added = {"start": 53, "end": 54.5, "action": "layup", "outcome": "made", "team": "Bulls"}
+    _, basket = corrected(draft, sheet({}, added, game=draft)).plays
+    assert (basket.start, basket.source) == (53, "corrected")
+
+
 def test_a_copied_row_adds_a_play_and_leaves_its_original(sheet):
     path = sheet()
     row = path.read_text("utf-8-sig").splitlines()[3].replace(",20,21.5,", ",40,41.5,")

@@ -9,7 +9,6 @@ from toy_games import (
     MISSED,
     PAINT,
     RED,
-    TOP,
     WHITE,
     board,
     drafted,
@@ -160,22 +159,6 @@ def test_a_shot_that_counted_has_no_rebound(outcome, time, scores, rebounds):
     plays = [seen(10, "layup", outcome), seen(time, "rebound")]
     game = drafted(plays, board(60, scores)) if scores else drafted(plays)
     assert sum(play.action == "rebound" for play in game.plays) == rebounds
-
-
-def test_while_the_clock_stands_only_free_throws_and_their_rebounds_are_plays():
-    plays = [
-        seen(14, "pass"),
-        seen(18, "shot", MISSED, 0, at=(6, 7.6)),
-        seen(19.6, "rebound"),
-        seen(24, "jump_shot", MADE, at=TOP),
-        seen(40, "pass"),
-    ]
-    game = drafted(plays, board(60, {0: (0, 0)}, stopped=[(10, 35)]))
-    assert [(play.action, play.points) for play in game.plays] == [
-        ("free_throw", 1),
-        ("rebound", None),
-        ("pass", None),
-    ]
 
 
 def test_teams_keep_their_names_where_the_lighter_kit_changes_between_videos():

@@ -11,6 +11,7 @@ from courtside.basketball.court import COURTS
 from courtside.basketball.game import Game, GamePlay, Score, Team
 from courtside.game.places import zone
 from courtside.game.possessions import Links, is_offensive, link_plays
+from courtside.game.rises import find_rises, first_score
 
 MIN_RUN_POINTS = 6
 SUFFIXES = {"jr", "jr.", "sr", "sr.", "ii", "iii", "iv"}
@@ -84,7 +85,8 @@ def _surname(name: str) -> str:
 
 def _remarks(game: Game) -> Iterator[str]:
     """On the score after each play that has one. Runs count from the scoreboard's own changes."""
-    scores = [reading.score for reading in game.scores]
+    rises = find_rises(game)
+    scores = list(dict.fromkeys([first_score(game, rises), *(r.reading.score for r in rises)]))
     names = [team.name or str(team).capitalize() for team in game.teams] if game.is_linked else []
     for play in game.plays:
         if not play.standing:

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 
 from courtside.basketball.actions import Action
 from courtside.basketball.game import Game, GamePlay
-from courtside.game.score import MAX_LAG_SECONDS
+from courtside.game.rises import MAX_LAG_SECONDS
 
 SURE_PROBABILITY = 0.9
 COUNTED = (Action.SHOT, Action.REBOUND, Action.STEAL)

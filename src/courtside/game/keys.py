@@ -8,10 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from courtside.basketball.actions import Action
+from courtside.basketball.actions import Action, Outcome
 from courtside.basketball.game import Game, GamePlay
 from courtside.corpus.corrections import READERS, Correction
+from courtside.corpus.keys import folded
 from courtside.errors import CourtsideError
+from courtside.game.rises import USUAL_LAG_SECONDS
 
 SAME_FAMILY_SECONDS, OTHER_FAMILY_SECONDS = 1.5, 0.4
 """How far another model or setting may move the middle of a play."""
@@ -85,6 +87,14 @@ def is_edited(correction: Correction) -> bool:
     )
 
 
+def _adds_basket_of(correction: Correction, play: GamePlay) -> bool:
+    """A basket that only the scoreboard showed has a rough time, and gives way to a user's."""
+    team, action = (correction.facts.get(name) for name in ("team", "action"))
+    is_alike = (action is Action.FREE_THROW) == play.is_free_throw
+    is_theirs = not (team and play.team) or folded(team) == folded(play.team)
+    return correction.facts.get("outcome") is Outcome.MADE and is_alike and is_theirs
+
+
 def match_plays(game: Game, corrections: Sequence[Correction]) -> dict[int, int]:
     """Each line's play, the closest pairs first."""
     times, offsets = [play.time for play in game.plays], {v.id: v.offset for v in game.videos}
@@ -98,12 +108,15 @@ def match_plays(game: Game, corrections: Sequence[Correction]) -> dict[int, int]
             middle, family = correction.middle, action and action.family
             reach = NEW_PLAY_SECONDS if family else SAME_FAMILY_SECONDS
         time = offsets[correction.video] + middle
-        for number in range(bisect_left(times, time - reach), bisect_right(times, time + reach)):
+        first, last = time - USUAL_LAG_SECONDS, time + USUAL_LAG_SECONDS
+        for number in range(bisect_left(times, first), bisect_right(times, last)):
             play, apart = game.plays[number], abs(times[number] - time)
             is_alike = family in (None, play.family or Action.OTHER)
             # Without a key, only the very same times show that a row changes a play's action.
             other_reach = -1 if is_new else OTHER_FAMILY_SECONDS if key else 0.01
-            if play.video == correction.video and (is_alike or apart <= other_reach):
+            is_guessed = play.source == "scoreboard" and _adds_basket_of(correction, play)
+            is_near = apart <= reach and (is_alike or apart <= other_reach)
+            if play.video == correction.video and (is_near or (is_guessed and (is_new or not key))):
                 pairs.append(
                     (apart + (not is_alike and apart > 0.01) + is_new, correction.line, number)
                 )

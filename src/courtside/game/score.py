@@ -1,99 +1,104 @@
 """The scoreboard against the plays: it confirms, overrules and adds baskets, or disagrees."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
-from operator import itemgetter, sub
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, takewhile
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from courtside.basketball.actions import Action, Outcome
-from courtside.basketball.game import Disagreement, Game, GamePlay, Score, ScoreReading
+from courtside.basketball.game import Disagreement, Game, GamePlay, Score
+from courtside.game.rises import (
+    MAX_HIDDEN_SECONDS,
+    MAX_LAG_SECONDS,
+    USUAL_LAG_SECONDS,
+    Rise,
+    find_rises,
+)
 
-USUAL_LAG_SECONDS, MAX_LAG_SECONDS = 7.0, 20.0
-"""From the middle of a shot until the graphic changes. The longer needs a basket that was seen."""
 SURE_LAG_SECONDS = 12.0
 """A basket that has not shown after so long did not count."""
-MAX_HIDDEN_SECONDS = 10.0
-"""While the graphic is off for longer, two points may be two free throws."""
+TRIP_SECONDS = 90.0
+"""From a foul to its last free throw."""
 ADDED_SECONDS = -4.0, -1.0
 """From the change, to the start and end of a basket that the picture missed."""
+DOUBT_COST, MAX_COST = 0.75, 1.5
+"""Of a shot for a rise: each fact that speaks against it, and the most that may."""
 MIN_LINK_VOTES = 0.5
-
-
-@dataclass(frozen=True)
-class Rise:
-    side: int
-    points: int
-    since: float
-    time: float
-    """When the old score last showed and the new one first, in the game's seconds."""
-    reading: ScoreReading
-    is_filmed: bool
-    """It was not scored before its video began."""
-
-    @property
-    def is_one_basket(self) -> bool:
-        is_brief = self.time - self.since <= MAX_HIDDEN_SECONDS
-        return self.is_filmed and (self.points == 1 or (self.points <= 3 and is_brief))
-
-
-def rising(readings: Sequence[ScoreReading]) -> list[ScoreReading]:
-    """Without the videos' scores that fall from one video to the next, by the most time shown."""
-    chains: list[tuple[float, list[ScoreReading]]] = [(0, [])]
-    for _, group in groupby(readings, key=lambda reading: reading.video):
-        video = list(group)
-        fitting = (
-            c for c in chains if not c[1] or min(map(sub, video[0].score, c[1][-1].score)) >= 0
-        )
-        seconds, chain = max(fitting, key=itemgetter(0))
-        chains.append((seconds + sum(r.until - r.time + 1 for r in video), chain + video))
-    return max(chains, key=itemgetter(0))[1]
-
-
-def find_rises(game: Game) -> list[Rise]:
-    videos, rises = {video.id: video for video in game.videos}, list[Rise]()
-    for old, new in pairwise(game.scores):
-        video = videos[new.video]
-        since, time = videos[old.video].offset + old.until, video.offset + new.time
-        steps = [after - before for before, after in zip(old.score, new.score, strict=True)]
-        for side, points in enumerate(steps) if min(steps) >= -3 else ():
-            is_filmed = old.video == new.video and new.time - video.start > -ADDED_SECONDS[1] + 1.5
-            if points > 0:
-                rises.append(Rise(side, points, since, time, new, is_filmed))
-            # The table takes back a basket, or makes a three a two.
-            elif points and (earlier := [n for n, r in enumerate(rises) if r.side == side]):
-                rises[earlier[-1]] = replace(
-                    last := rises[earlier[-1]], points=last.points + points
-                )
-    return [rise for rise in rises if rise.points > 0]
 
 
 class _Shots:
     """Each can explain one rise."""
 
-    def __init__(self, plays: Sequence[GamePlay]) -> None:
-        self._plays, self.taken = plays, set[int]()
-        self._times = [play.time for play in plays]
+    def __init__(self, game: Game) -> None:
+        self._game, self._plays, self.taken = game, game.plays, set[int]()
+        self._times = [play.time for play in game.plays]
 
-    def before(self, rise: Rise, lag: float) -> list[int]:
+    def between(self, start: float, end: float) -> range:
+        """The indexes of all plays."""
+        return range(bisect_left(self._times, start), bisect_right(self._times, end))
+
+    def before(self, rise: Rise, lag: float = MAX_LAG_SECONDS) -> list[int]:
         """Their indexes, the latest first."""
-        span = range(
-            bisect_left(self._times, rise.since - lag), bisect_right(self._times, rise.time)
-        )
-        return [n for n in reversed(span) if self._plays[n].is_shot and n not in self.taken]
+        span = reversed(self.between(rise.since - lag, rise.time))
+        return [n for n in span if self._plays[n].is_shot and n not in self.taken]
 
-    def baskets_for(self, rise: Rise, team: str | None) -> list[int]:
-        """The baskets that make up the rise, or as much of it as they can."""
-        made = [n for n in self.before(rise, MAX_LAG_SECONDS) if self._plays[n].is_basket]
-        made = [
-            n for n in made if None in (team, self._plays[n].team) or self._plays[n].team == team
-        ]
+    def baskets(self, rise: Rise, lag: float = MAX_LAG_SECONDS) -> list[int]:
+        """Of those, the ones that its side may have made."""
+        made = (n for n in self.before(rise, lag) if self._plays[n].is_basket)
+        return [n for n in made if rise.may_follow(self._plays[n], self._game, lag)]
+
+    def trip(self, rise: Rise, rises: Sequence[Rise]) -> list[int]:
+        """Baskets with free throws among them that add up to it, as keyed once after a foul."""
+        last = max((r.time for r in rises if r.side == rise.side and r.time < rise.time), default=0)
+        made = [n for n in self.baskets(rise, TRIP_SECONDS) if self._times[n] > last]
+        totals = list(accumulate(worth(self._plays[n]) for n in made))
+        if rise.points not in totals[1:] or self._times[made[0]] < rise.since - MAX_LAG_SECONDS:
+            return []
+        made = made[: totals.index(rise.points) + 1]
+        return made if any(self._plays[n].is_free_throw for n in made) else []
+
+    def baskets_for(self, rise: Rise) -> list[int]:
+        """The baskets that make up the rise, or as much of it as they can. The earliest are due."""
+        made = self.baskets(rise)[::-1]
         chosen, left = [n for n in made if self._plays[n].points == rise.points][:1], rise.points
         for number in made if not chosen else ():
             if worth(self._plays[number]) <= left:
                 chosen.append(number)
                 left -= worth(self._plays[number])
         return chosen
+
+    def cost(self, rise: Rise, number: int) -> float:
+        """Of this shot as the one that scored."""
+        play, team = self._plays[number], rise.team(self._game)
+        late = max(rise.since - play.time, 0) / USUAL_LAG_SECONDS
+        if late > 1 and not play.is_basket:
+            return MAX_COST
+        later = (self._plays[n] for n in self.between(play.time, rise.time))
+        own_rebound = any(p.action is Action.REBOUND and team and p.team == team for p in later)
+        doubts = (
+            play.outcome is Outcome.MISSED,
+            own_rebound and not play.is_basket,
+            None not in (team, play.team) and play.team != team,
+            bool(play.points) and play.is_free_throw != (rise.points == 1),
+        )
+        # The square keeps two quick baskets in the order of their rises.
+        lateness = (late / 3 - 0.3 if play.is_basket else late) + late**2 / 100
+        return lateness + DOUBT_COST * (
+            sum(doubts) + 0.2 * (play.points not in (None, rise.points))
+        )
+
+    def likeliest(self, rises: Sequence[Rise]) -> Iterator[tuple[Rise, int]]:
+        """For those that have one, the shot that scored."""
+        costs = np.full((len(rises), len(self._plays)), MAX_COST)
+        for row, rise in zip(costs, rises, strict=True):
+            for number in self.before(rise):
+                row[number] = self.cost(rise, number)
+        for row, number in zip(*linear_sum_assignment(costs.clip(max=MAX_COST)), strict=True):
+            if costs[row, number] < MAX_COST:
+                yield rises[row], int(number)
 
 
 def worth(basket: GamePlay) -> int:
@@ -103,7 +108,7 @@ def worth(basket: GamePlay) -> int:
 
 def link_sides(game: Game) -> Game:
     """With the teams in the scoreboard's order, if the shots before its rises tell it."""
-    names, shots, votes = [str(team) for team in game.teams], _Shots(game.plays), 0.0
+    names, shots, votes = [str(team) for team in game.teams], _Shots(game), 0.0
     for rise in find_rises(game) if len(names) == 2 else ():
         for play in (game.plays[n] for n in shots.before(rise, USUAL_LAG_SECONDS)[:1]):
             if play.team in names:
@@ -116,44 +121,38 @@ def link_sides(game: Game) -> Game:
 
 def follow_scoreboard(game: Game) -> Game:
     """The plays as the scoreboard would have them."""
-    plays, shots, added, unexplained = list(game.plays), _Shots(game.plays), [], []
-    for rise in find_rises(game):
-        team = _team_of(rise, game)
-        if rise.is_one_basket:
-            chosen = dict.fromkeys(_likeliest(rise, team, shots, plays), rise.points)
-            added += [] if chosen else [_basket_of(rise, team)]
-        else:
-            chosen = {n: worth(plays[n]) for n in shots.baskets_for(rise, team)}
-            if sum(chosen.values()) < rise.points:
-                unexplained.append(rise)
-                chosen = dict.fromkeys(chosen, 0)
-        for number, points in chosen.items():
-            plays[number] = _confirmed(plays[number], points, team)
-        shots.taken |= chosen.keys()
+    plays, shots, rises = list(game.plays), _Shots(game), find_rises(game)
+    left = {rise: rise.points for rise in rises}
+
+    def confirm(rise: Rise, number: int, points: int, *, is_known: bool = True) -> None:
+        plays[number] = _confirmed(plays[number], points * is_known, rise.team(game))
+        shots.taken.add(number)
+        left[rise] -= points
+
+    for rise in rises:
+        for number in shots.trip(rise, rises):
+            confirm(rise, number, worth(plays[number]))
+    for rise, number in shots.likeliest([r for r in rises if r.is_one_basket and left[r]]):
+        confirm(rise, number, rise.points)
+    several = [rise for rise in rises if left[rise] and not rise.is_one_basket]
+    for rise in several:
+        made = shots.baskets_for(rise)
+        is_whole = sum(worth(plays[number]) for number in made) == rise.points
+        for number in made:
+            confirm(rise, number, worth(plays[number]), is_known=is_whole)
+    # A basket whose kit or value was misread would count beside the points that it explains.
+    for rise in several:
+        for number in (n for n in shots.before(rise) if plays[n].is_basket):
+            if left[rise] >= (1 if plays[number].is_free_throw else 2):
+                points = min(worth(plays[number]), left[rise])
+                confirm(rise, number, points, is_known=points == left[rise])
+    unexplained = [rise for rise in several if left[rise]]
     for number, play in enumerate(plays):
-        if play.is_shot and number not in shots.taken and _is_denied(play, game, unexplained):
+        is_open = unexplained if play.outcome is None else ()
+        if play.is_shot and number not in shots.taken and _is_denied(play, game, is_open):
             plays[number] = replace(play, outcome=Outcome.MISSED, outcome_probability=None)
+    added = [_basket_of(rise, game) for rise in rises if rise.is_one_basket and left[rise]]
     return replace(game, plays=sorted([*plays, *added], key=lambda play: play.time))
-
-
-def _team_of(rise: Rise, game: Game) -> str | None:
-    return str(game.teams[rise.side]) if game.is_linked else None
-
-
-def _likeliest(rise: Rise, team: str | None, shots: _Shots, plays: Sequence[GamePlay]) -> list[int]:
-    """The one shot that scored, or none."""
-
-    def cost(number: int) -> float:
-        play = plays[number]
-        late = max(rise.since - play.time, 0) / USUAL_LAG_SECONDS
-        against = (play.outcome is Outcome.MISSED) + (
-            None not in (team, play.team) and play.team != team
-        )
-        against += bool(play.points) and play.is_free_throw != (rise.points == 1)
-        return (late / 3 - 0.3 if play.is_basket else late if late <= 1 else 9) + 0.75 * against
-
-    best = min(shots.before(rise, MAX_LAG_SECONDS), key=cost, default=None)
-    return [best] if best is not None and cost(best) < 1.5 else []
 
 
 def _confirmed(play: GamePlay, points: int, team: str | None) -> GamePlay:
@@ -176,13 +175,27 @@ def _confirmed(play: GamePlay, points: int, team: str | None) -> GamePlay:
     )
 
 
-def _basket_of(rise: Rise, team: str | None) -> GamePlay:
-    reading = rise.reading
+def _basket_of(rise: Rise, game: Game) -> GamePlay:
+    """It is put after the team's last play, and before the other team takes the ball."""
+    reading, team = rise.reading, rise.team(game)
     hidden = min(rise.time - rise.since, MAX_HIDDEN_SECONDS)
-    start, end = (round(reading.time + seconds, 3) for seconds in ADDED_SECONDS)
+    start, end = (reading.time + seconds for seconds in ADDED_SECONDS)
+    start -= hidden * (hidden > 1)
+    recent = [
+        play
+        for play in reversed(game.plays)
+        if play.video == reading.video and 0 <= rise.time - play.time <= USUAL_LAG_SECONDS
+    ]
+    theirs = list(
+        takewhile(lambda p: team and p.team not in (None, team) and not p.is_shot, recent)
+    )
+    if theirs and (early := end - theirs[-1].start) > 0:
+        start, end = start - early, end - early
+    for own in recent[len(theirs) :][:1]:
+        start = max(start, own.end) if own.end < end else start
     return GamePlay(
-        round(max(start - hidden * (hidden > 1), 0), 3),
-        end,
+        round(max(start, 0), 3),
+        round(max(end, 0.1), 3),
         "",
         action=Action.FREE_THROW if rise.points == 1 else Action.SHOT,
         outcome=Outcome.MADE,
@@ -212,17 +225,17 @@ def _is_denied(shot: GamePlay, game: Game, unexplained: Iterable[Rise]) -> bool:
 def audit(game: Game) -> Game:
     """With the score after each basket, and where the plays and the scoreboard differ."""
     plays = [replace(play, standing=None) if play.standing else play for play in game.plays]
-    shots, disagreements = _Shots(plays), []
-    for rise in find_rises(game):
-        team, reading = _team_of(rise, game), rise.reading
-        shots.taken.update(baskets := shots.baskets_for(rise, team))
+    shots, rises, disagreements = _Shots(game), find_rises(game), []
+    for rise in rises:
+        reading = rise.reading
+        shots.taken.update(baskets := shots.trip(rise, rises) or shots.baskets_for(rise))
         if missing := rise.points - sum(worth(plays[number]) for number in baskets):
             is_unseen = rise.is_filmed and not rise.is_one_basket
             disagreements.append(
-                Disagreement(reading.video, reading.time, team, missing, is_unseen)
+                Disagreement(reading.video, reading.time, rise.team(game), missing, is_unseen)
             )
         elif rise.is_one_basket:
-            plays[baskets[0]] = replace(plays[baskets[0]], standing=reading.score)
+            plays[max(baskets)] = replace(plays[max(baskets)], standing=reading.score)
     disagreements += [
         Disagreement(play.video, play.start, play.team, -worth(play))
         for number, play in enumerate(plays)
