@@ -102,6 +102,20 @@ def test_a_digit_that_has_shown_beside_a_number_is_not_its_half():
     assert number_among(shot, (40, "35", FOUR), (45, "35", "5"), (60, "35", FOUR)) == "5"
 
 
+@pytest.mark.parametrize(
+    ("votes", "beside", "number"),
+    [
+        ({"35": 0.2}, "3 12 23", "35"),
+        ({"35": 0.2}, "3 12", None),
+        ({"36": 0.2}, "3 12 23", None),
+        ({"35": 0.2, "44": 0.15}, "3 12 23", None),
+    ],
+)
+def test_a_glimpse_chooses_between_the_last_two_of_the_lineup(votes, beside, number):
+    others = ((time, "35", FOUR) for time in (20, 30, 40, 60, 70, 80))
+    assert number_among(seen(50, "layup", MADE, 0, votes, beside=beside), *others) == number
+
+
 def test_a_glimpse_shows_that_the_fifth_player_is_still_on_court():
     shot = seen(50, "layup", MADE, 0, {"35": 0.1}, beside=FOUR)
     assert number_among(shot, (40, "35", FOUR)) == "35"

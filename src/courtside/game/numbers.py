@@ -11,6 +11,7 @@ from courtside.game.sightings import Sighting
 
 MIN_NUMBER_VOTES, MIN_LISTED_VOTES, MIN_LEAD = 0.7, 0.4, 2.5
 """A misreading seldom hits a number on the roster. The lead is over the next number's votes."""
+MIN_GLIMPSE_VOTES = 0.1
 OFF_ROSTER_WEIGHT = 0.25
 """Most numbers that a roster lacks are misread, but it may be incomplete."""
 HALF_SEEN_WEIGHT = 0.5
@@ -62,6 +63,7 @@ def _in_one_kit(
             _fifth_player(shirts, sighting.numbers, plays[span])
             or _whole_number(shirts, sighting.numbers, plays[span])
             or shirts.player
+            or _glimpsed_regular(shirts, sighting.numbers, plays[span])
         )
 
 
@@ -95,6 +97,21 @@ def _fifth_player(shirts: _Shirts, glimpsed: Container[str], near: Sequence[_Shi
         return fifth if shirts.player in fifth else None
     times = [play.time for play in near if fifth in play.together]
     return fifth if fifth in glimpsed or times[0] < shirts.time < times[-1] else None
+
+
+def _glimpsed_regular(
+    shirts: _Shirts, votes: Mapping[str, float], near: Sequence[_Shirts]
+) -> str | None:
+    """With three teammates known, a misreading seldom hits one of the two numbers that are left."""
+    if len(shirts.teammates) < TEAMMATES - 1:
+        return None
+    plays = Counter(number for play in near for number in play.together - shirts.teammates)
+    left = [number for number in plays if _beside(number, near) >= shirts.teammates]
+    glimpsed = [
+        n for n in left if plays[n] >= REGULAR_PLAYS and votes.get(n, 0) >= MIN_GLIMPSE_VOTES
+    ]
+    is_clear = len(glimpsed) == 1 and votes[glimpsed[0]] == max(votes.values())
+    return glimpsed[0] if is_clear else None
 
 
 def _whole_number(shirts: _Shirts, glimpsed: Iterable[str], near: Sequence[_Shirts]) -> str | None:
