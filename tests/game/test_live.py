@@ -66,13 +66,36 @@ def test_a_shot_after_the_whistle_is_no_missed_free_throw(shot, outcome, scores,
 )
 def test_a_buzzer_beater_counts_and_a_warm_up_does_not(clock):
     warm_up = [
-        seen(60, "jump_shot", MADE, 0, at=TOP),
+        *(seen(time, "jump_shot", MADE, 0, at=TOP) for time in (60, 75, 90)),
         seen(70, "layup", MISSED, 1),
         seen(80, "free_throw", MISSED, 1, at=LINE),
     ]
     plays = [seen(19, "jump_shot", MADE, 0), *warm_up, seen(270, "layup", MISSED, 1)]
     scoreboard = with_clock(board(300, {0: (30, 30), 23: (33, 30)}), *clock)
     assert told(plays, scoreboard) == [("jump_shot", MADE), ("layup", MISSED)]
+
+
+def test_baskets_count_where_the_score_is_not_kept():
+    plays = [seen(time, "layup", MADE, 0) for time in (20, 50, 80, 110)]
+    assert told(plays, board(200, {0: (0, 0)})) == [("layup", MADE)] * 4
+
+
+@pytest.mark.parametrize(
+    ("seconds", "apart", "kept"),
+    [(900, 5, 1), (900, 15, 7), (300, 5, 7)],
+    ids=["a warm-up", "a game's pace", "a drill's clip"],
+)
+def test_with_no_scoreboard_a_burst_of_baskets_is_a_warm_up(seconds, apart, kept):
+    times = [*range(10, 10 + 6 * apart, apart), 200]
+    game = drafted([seen(time, "layup", MADE, 0, camera_shot=(0, seconds)) for time in times])
+    assert len(game.plays) == kept
+    assert any("warm-up" in warning for warning in game.videos[0].warnings) == (kept == 1)
+
+
+@pytest.mark.parametrize(("kit", "rebounds"), [(0, 0), (1, 1)])
+def test_the_ball_is_dead_between_two_free_throws_of_one_team(kit, rebounds):
+    first, second = seen(20, "free_throw", MISSED, 0), seen(32, "free_throw", MADE, kit)
+    assert len(drafted([first, seen(22, "rebound", kit=1), second]).plays) == 2 + rebounds
 
 
 def test_a_period_that_begins_without_a_basket_is_no_break():

@@ -62,6 +62,25 @@ def test_a_trip_to_the_line_may_be_keyed_once(first, worth):
     assert (baskets(game), game.disagreements) == ([("23", worth), ("23", 1)], [])
 
 
+@pytest.mark.parametrize(("first", "made"), [([None], 2), ([MISSED], 2), ([], 1)])
+def test_two_points_while_the_clock_stands_are_no_field_goal(first, made):
+    plays = [*(seen(20, "free_throw", o, 0) for o in first), seen(32, "free_throw", MADE, 0)]
+    figures = box_score(played(plays, {35: (12, 12)}, stopped=[(11, 40)]))["Bulls"].total.figures()
+    assert (figures["points"], figures["free_throws_made"], figures["attempts"]) == (2, made, 0)
+
+
+@pytest.mark.parametrize("outcome", [None, MISSED])
+def test_a_slow_table_still_settles_a_misread_shot(outcome):
+    plays = [seen(10, "jump_shot", outcome, 0, "23", TOP), seen(12, "rebound", kit=1)]
+    game = played(plays, {20: (13, 12)})
+    assert (baskets(game), len(game.plays)) == ([("23", 3)], 1)
+
+
+def test_baskets_that_are_added_together_have_their_own_keys():
+    first, second = played([], {48: (12, 15)}, hidden=[(40, 48)]).plays
+    assert first.key != second.key
+
+
 @pytest.mark.parametrize(("first", "worth"), [(THREE, 3), (LAYUP, 2)])
 def test_two_quick_baskets_take_their_rises_in_order(first, worth):
     plays = [first, seen(15, "layup", MADE, 0, "7")]

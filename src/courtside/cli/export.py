@@ -17,7 +17,9 @@ def export(
     search: Annotated[str, typer.Option(help="Words of the sentence or the video's name.")] = "",
     action: Annotated[Action | None, typer.Option(help="`shot` is any kind of shot.")] = None,
     outcome: Outcome | None = None,
-    team: Annotated[str | None, typer.Option(help="A kit's colour, or your name for it.")] = None,
+    team: Annotated[
+        str | None, typer.Option(help="Your name for it, or else its kit's colour.")
+    ] = None,
     player: Annotated[str | None, typer.Option(help="A number, or part of a name.")] = None,
     points: Annotated[int | None, typer.Option(min=1, max=3, help="What a shot is worth.")] = None,
     box_score: Annotated[bool, typer.Option("--box-score", help="Write it, as a .csv.")] = False,

@@ -17,6 +17,7 @@ from courtside.game.rises import find_rises, rising
 from courtside.game.score import audit, follow_scoreboard, link_sides
 from courtside.game.sightings import Narration
 from courtside.game.timing import Timing
+from courtside.game.warm_ups import without_warm_ups
 
 SIDE_NAMES = "Team 1", "Team 2"
 """For the scoreboard's two sides, where no kit tells who they are."""
@@ -52,7 +53,7 @@ def draft_game(name: str, videos: Sequence[Footage], setup: GameSetup) -> Game:
     court = courts[0] if len(courts) == 1 else None
     game = Game(name, [video.timing.video for video in videos], plays, teams, False, court, scores)
     game = follow_scoreboard(_with_sides(game, setup, has_kits=any(worn)))
-    game = without_dead_shots(game, seen)
+    game = without_warm_ups(without_dead_shots(game, seen), seen)
     plays = [replace(identified(play, game.teams), key=anchor_of(play)) for play in game.plays]
     plays = [on_its_side_of_the_arc(play, COURTS[court]) if court else play for play in plays]
     return commentate(audit(without_rebounds_of_baskets(replace(game, plays=plays))))

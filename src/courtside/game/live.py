@@ -1,8 +1,8 @@
-"""The plays that are part of the game: no replays, warm-ups or shots after a whistle."""
+"""The plays that are part of the game: no replays, and nothing with a dead ball."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from courtside.basketball.actions import Action
@@ -14,8 +14,8 @@ from courtside.game.places import placed
 from courtside.game.sightings import Narration, Place
 from courtside.game.timing import Timing
 
-ROUTINE_SECONDS = 3.0
-"""From the last bounce at the line to the free throw."""
+ROUTINE_SECONDS, PAUSE_SECONDS = 3.0, 20.0
+"""To a free throw: from the last bounce at the line, and from the free throw before."""
 RESTART_SECONDS = 3.0
 """The clock starts once the rebound of a last free throw is touched, and may be so much late."""
 
@@ -24,6 +24,7 @@ class Seen(NamedTuple):
     play: GamePlay
     end: int | None
     """The one that it attacks."""
+    camera_shot: tuple[float, float]
     must_score: bool
     """A shot while the clock stands may be for fun, unless the scoreboard counts it."""
 
@@ -35,7 +36,9 @@ def live_plays(
     teams: Sequence[Team],
     courts: Sequence[CourtName],
 ) -> list[Seen]:
-    return list(_without_routines(_in_play(timing, narration, kits, teams, courts)))
+    return list(
+        _without_routines(_without_pauses(list(_in_play(timing, narration, kits, teams, courts))))
+    )
 
 
 def without_dead_shots(game: Game, seen: Iterable[Seen]) -> Game:
@@ -57,9 +60,7 @@ def _in_play(
         shot for shot in {s.camera_shot for s in narration.sightings} if timing.is_replay(shot)
     }
     sightings = [
-        sighting
-        for sighting in narration.sightings
-        if sighting.camera_shot not in replays and not timing.is_in_a_break(sighting.play)
+        sighting for sighting in narration.sightings if sighting.camera_shot not in replays
     ]
     last = None
     for sighting, number in zip(sightings, choose_numbers(sightings, kits, teams), strict=True):
@@ -85,7 +86,23 @@ def _in_play(
             is_a_jump = sighting.play.action is Action.JUMP_SHOT and not play.position
             is_doubtful = play.is_basket or is_a_jump or timing.is_between_periods(clock)
             must_score = is_stopped and play.is_shot and is_doubtful
-            yield Seen(last := play, sighting.places.get(courts[0], Place()).end, must_score)
+            yield Seen(
+                last := play,
+                sighting.places.get(courts[0], Place()).end,
+                sighting.camera_shot,
+                must_score,
+            )
+
+
+def _without_pauses(seen: Sequence[Seen]) -> list[Seen]:
+    """Between two free throws of one trip to the line, the ball is only handed back."""
+    shots, dead = [number for number, each in enumerate(seen) if each.play.is_shot], set[int]()
+    for first, second in pairwise(shots):
+        one, other = seen[first].play, seen[second].play
+        is_one_trip = one.team == other.team and other.start - one.end <= PAUSE_SECONDS
+        if one.is_free_throw and other.is_free_throw and is_one_trip:
+            dead.update(range(first + 1, second))
+    return [each for number, each in enumerate(seen) if number not in dead]
 
 
 def _without_routines(seen: Iterable[Seen]) -> Iterator[Seen]:

@@ -80,6 +80,7 @@ def possessions(plays: Sequence[GamePlay]) -> list[range]:
         last = plays[number - 1]
         goes_on = (
             number
+            and play.video == last.video
             and play.action is not Action.STEAL
             and (None in (team, play.team) or play.team == team)
             and (play.is_free_throw or not last.is_basket)

@@ -114,7 +114,9 @@ def _as_entries(steps: Iterable[Rise]) -> list[Rise]:
         last = entries[-1] if entries and entries[-1].side == step.side else None
         is_quick = last and step.is_one_basket and step.time - last.time <= KEYING_SECONDS
         if last and is_quick and step.points > 0 and 0 < last.points <= 3 - step.points:
-            entries[-1] = replace(last, points=last.points + step.points)
+            entries[-1] = replace(
+                step, points=last.points + step.points, since=last.since, is_filmed=last.is_filmed
+            )
         else:
             entries.append(step)
     return entries

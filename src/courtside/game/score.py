@@ -60,6 +60,31 @@ class _Shots:
         made = made[: totals.index(rise.points) + 1]
         return made if any(self._plays[n].is_free_throw for n in made) else []
 
+    def free_throws(self, rise: Rise, rises: Sequence[Rise]) -> list[int]:
+        """Those that a rise of several points must come from, whatever was seen of their outcomes.
+
+        The likeliest come first. One alone may be a field goal from the line, if the clock runs.
+        """
+        last = max((r.time for r in rises if r.side == rise.side and r.time < rise.time), default=0)
+        span = self.between(max(last, rise.since - TRIP_SECONDS), rise.time)
+        own = [n for n in span if rise.may_follow(self._plays[n], self._game, TRIP_SECONDS)]
+        line = list(takewhile(lambda n: self._plays[n].is_free_throw, reversed(own)))
+        if (
+            not line
+            or not 1 < rise.points <= 3
+            or line[0] not in self.before(rise, SURE_LAG_SECONDS)
+        ):
+            return []
+        is_stopped = (
+            rise.reading.clock is not None and self._plays[line[0]].clock == rise.reading.clock
+        )
+        plays_on = any(self._plays[n].action is Action.REBOUND for n in span if n > line[0])
+        if plays_on or any(self._plays[n].is_basket for n in own if n not in line):
+            return []
+        ranks = {Outcome.MADE: 0, None: 1, Outcome.MISSED: 2}
+        line.sort(key=lambda n: ranks[self._plays[n].outcome])
+        return line[: rise.points] if is_stopped or len(line) > 1 else []
+
     def baskets_for(self, rise: Rise) -> list[int]:
         """The baskets that make up the rise, or as much of it as they can. The earliest are due."""
         made = self.baskets(rise)[::-1]
@@ -73,19 +98,21 @@ class _Shots:
     def cost(self, rise: Rise, number: int) -> float:
         """Of this shot as the one that scored."""
         play, team = self._plays[number], rise.team(self._game)
-        late = max(rise.since - play.time, 0) / USUAL_LAG_SECONDS
-        if late > 1 and not play.is_basket:
+        late = max(rise.since - play.time, 0) / (
+            MAX_LAG_SECONDS if play.is_basket else SURE_LAG_SECONDS
+        )
+        if late > 1:
             return MAX_COST
-        later = (self._plays[n] for n in self.between(play.time, rise.time))
-        own_rebound = any(p.action is Action.REBOUND and team and p.team == team for p in later)
+        later = (self._plays[n] for n in self.between(play.time, rise.time)[1:])
+        plays_on = any(team and p.team == team and not p.is_shot for p in later)
         doubts = (
             play.outcome is Outcome.MISSED,
-            own_rebound and not play.is_basket,
+            plays_on and not play.is_basket,
             None not in (team, play.team) and play.team != team,
             bool(play.points) and play.is_free_throw != (rise.points == 1),
         )
         # The square keeps two quick baskets in the order of their rises.
-        lateness = (late / 3 - 0.3 if play.is_basket else late) + late**2 / 100
+        lateness = (late - 0.3 if play.is_basket else late / 2) + late**2 / 20
         return lateness + DOUBT_COST * (
             sum(doubts) + 0.2 * (play.points not in (None, rise.points))
         )
@@ -130,9 +157,10 @@ def follow_scoreboard(game: Game) -> Game:
         left[rise] -= points
 
     for rise in rises:
-        for number in shots.trip(rise, rises):
+        for number in shots.trip(rise, rises) or shots.free_throws(rise, rises):
             confirm(rise, number, worth(plays[number]))
-    for rise, number in shots.likeliest([r for r in rises if r.is_one_basket and left[r]]):
+    whole = [rise for rise in rises if rise.is_one_basket and left[rise] == rise.points]
+    for rise, number in shots.likeliest(whole):
         confirm(rise, number, rise.points)
     several = [rise for rise in rises if left[rise] and not rise.is_one_basket]
     for rise in several:
@@ -151,7 +179,7 @@ def follow_scoreboard(game: Game) -> Game:
         is_open = unexplained if play.outcome is None else ()
         if play.is_shot and number not in shots.taken and _is_denied(play, game, is_open):
             plays[number] = replace(play, outcome=Outcome.MISSED, outcome_probability=None)
-    added = [_basket_of(rise, game) for rise in rises if rise.is_one_basket and left[rise]]
+    added = [_basket_of(rise, game) for rise in whole if left[rise]]
     return replace(game, plays=sorted([*plays, *added], key=lambda play: play.time))
 
 
@@ -180,7 +208,8 @@ def _basket_of(rise: Rise, game: Game) -> GamePlay:
     reading, team = rise.reading, rise.team(game)
     hidden = min(rise.time - rise.since, MAX_HIDDEN_SECONDS)
     start, end = (reading.time + seconds for seconds in ADDED_SECONDS)
-    start -= hidden * (hidden > 1)
+    # Two that are added at one change must differ in time, by which corrections find them.
+    start -= hidden * (hidden > 1) + 0.1 * rise.side
     recent = [
         play
         for play in reversed(game.plays)
@@ -211,10 +240,11 @@ def _basket_of(rise: Rise, game: Game) -> GamePlay:
 
 def _is_denied(shot: GamePlay, game: Game, unexplained: Iterable[Rise]) -> bool:
     """Whether the scoreboard showed for long enough round a shot, and has no points for it."""
-    lag = SURE_LAG_SECONDS if shot.is_basket else USUAL_LAG_SECONDS
     readings = [reading for reading in game.scores if reading.video == shot.video]
     is_shown = (
-        readings and readings[0].time <= shot.start and shot.middle + lag <= readings[-1].until
+        readings
+        and readings[0].time <= shot.start
+        and shot.middle + SURE_LAG_SECONDS <= readings[-1].until
     )
     # A graphic whose score never changes may be out of use.
     is_used = len(readings) > 1 or not shot.is_basket
@@ -230,7 +260,8 @@ def audit(game: Game) -> Game:
         reading = rise.reading
         shots.taken.update(baskets := shots.trip(rise, rises) or shots.baskets_for(rise))
         if missing := rise.points - sum(worth(plays[number]) for number in baskets):
-            is_unseen = rise.is_filmed and not rise.is_one_basket
+            is_a_trip = any(plays[n].is_free_throw and plays[n].source == "model" for n in baskets)
+            is_unseen = rise.is_filmed and (is_a_trip or not rise.is_one_basket)
             disagreements.append(
                 Disagreement(reading.video, reading.time, rise.team(game), missing, is_unseen)
             )

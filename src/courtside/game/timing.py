@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -20,7 +19,6 @@ STOPPED_SECONDS = -1.5, 2.0
 """Round a play. Whole seconds tick only after a second, and an inbound pass starts the clock."""
 MIN_STOPPED_SECONDS, MAX_STILL_VIDEO_SECONDS = 2.5, 90.0
 """A clock that never runs in a longer video is out of use."""
-MIN_RESET_SECONDS, MIN_COUNTDOWN_SECONDS = 30.0, 150.0
 NEAR_SECONDS = 0.6
 
 
@@ -57,23 +55,6 @@ class Timing:
         """Whether a clock that stands at this has run out, or is set for the next period."""
         is_long = self.video.duration >= MAX_STILL_VIDEO_SECONDS
         return not clock or (is_long and clock % 60 == 0 and clock == self.board.clock.max())
-
-    def is_in_a_break(self, event: Event) -> bool:
-        """Whether the clock is counting down a warm-up or half-time."""
-        return any(start <= event.middle < end for start, end in self._countdowns)
-
-    @cached_property
-    def _countdowns(self) -> list[tuple[float, float]]:
-        """Each follows a period's end or has no score yet, has no points, and ends in a reset."""
-        read = np.flatnonzero((self.board.clock != NONE) & (self.board.score[:, 0] != NONE))
-        clock, score, spans = self.board.clock[read], self.board.score[read], []
-        for run in runs((np.diff(clock, prepend=np.inf) > MIN_RESET_SECONDS).cumsum())[:-1]:
-            follows_a_period = clock[run.start - 1] <= 1 if run.start else not score[0].any()
-            is_long = clock[run.start] - clock[run.stop - 1] >= MIN_COUNTDOWN_SECONDS
-            if follows_a_period and is_long and not np.ptp(score[run], 0).any():
-                start, end = read[[run.start, run.stop]] / self.fps + self.video.start
-                spans.append((start, end))
-        return spans
 
     def is_replay(self, camera_shot: tuple[float, float]) -> bool:
         """Broadcasters take the graphic off for one."""
