@@ -106,6 +106,7 @@ def test_a_digit_that_has_shown_beside_a_number_is_not_its_half():
     ("votes", "beside", "number"),
     [
         ({"35": 0.2}, "3 12 23", "35"),
+        ({"5": 0.3, "35": 0.1}, "3 12 23", "35"),
         ({"35": 0.2}, "3 12", None),
         ({"36": 0.2}, "3 12 23", None),
         ({"35": 0.2, "44": 0.15}, "3 12 23", None),

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from footage import graphic
+from PIL import Image, ImageDraw, ImageFont
 
 from courtside.cache.records import Scoreboard
 from courtside.cache.store import stack
@@ -60,6 +61,20 @@ def test_what_passes_behind_a_translucent_graphic_is_seldom_read_and_hides_no_ba
         assert follower(seen((98, 87), sample), sample / 10).score.tolist() == [98, 87]
     assert len(reads) <= 20 + 2 * 3, "The clock each time, and the three other fields twice."
     assert follower(seen((98, 89), 21), 2.1).score.tolist() == [98, 89]
+
+
+@pytest.mark.parametrize(("before", "after"), [(26, 28), (25, 26), (28, 29), (36, 38), (20, 23)])
+def test_a_digit_that_hardly_changes_in_thin_grey_type_is_reread(reader, before, after):
+    def drawn(score):
+        pen = ImageDraw.Draw(image := Image.new("RGB", (1280, 720), (20, 22, 30)))
+        for text, x, size in (score, 415, 37), (21, 600, 37), ("2nd", 725, 27), ("8:30", 800, 29):
+            pen.text((x, 668), str(text), (130, 130, 130), ImageFont.load_default(size), "lm")
+        return np.asarray(image)
+
+    follower, changed = ScoreboardFollower(reader), drawn(after)
+    assert follower(drawn(before), 0).score.tolist() == [before, 21]
+    readings = [follower(changed, sample / 10) for sample in range(1, 12)]
+    assert readings[-1].score.tolist() == [after, 21]
 
 
 def test_a_video_without_a_graphic_is_searched_ever_more_seldom():

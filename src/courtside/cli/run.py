@@ -63,6 +63,8 @@ def run(
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.getenv("PYTHONPATH"), here]))
 
     if plain_cores:
+        # What the default profile says, without Snakemake's line about it.
+        arguments += ["--workflow-profile", "none", "--scheduler", "greedy"]
         context.with_resource(_listing_kept_in(output / "logs/run.log"))
     videos_changed = output / ".snakemake/courtside-videos-changed"
     for _ in range(1 + MAX_RESTARTS):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from courtside.basketball.actions import Action
 from courtside.basketball.game import Game, GamePlay
+from courtside.game.matching import worth
 from courtside.game.possessions import Links, is_offensive, link_plays, possessions
-from courtside.game.score import worth
 
 UNKNOWN = "unknown"
 COUNTS = (

@@ -110,7 +110,7 @@ def _glimpsed_regular(
     glimpsed = [
         n for n in left if plays[n] >= REGULAR_PLAYS and votes.get(n, 0) >= MIN_GLIMPSE_VOTES
     ]
-    is_clear = len(glimpsed) == 1 and votes[glimpsed[0]] == max(votes.values())
+    is_clear = len(glimpsed) == 1 and max(votes, key=votes.__getitem__) in glimpsed[0]
     return glimpsed[0] if is_clear else None
 
 

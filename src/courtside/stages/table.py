@@ -156,7 +156,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "scoreboard",
-        version=3,
+        version=4,
         video=True,
         caches=("frames",),
         cache="scoreboard",

@@ -18,6 +18,8 @@ BANDS = (0.68, 1.0), (0.0, 0.22)
 LINE_PIXELS, MAX_LINES = (14, 90), 30
 LONE_DIGIT_MARGINS = -0.15, -0.22, 0.15, 0.22
 CHANGE_LEVELS, MIN_PROBABILITY = 36, 0.6
+DOUBT_LEVELS = 12
+"""In thin type, a 6 that becomes an 8 changes a thumbnail by less than CHANGE_LEVELS."""
 MAX_DOUBTS = 10
 """After so many pictures unlike the one last read, a field is reread even if they are familiar.
 A clock cannot wait."""
@@ -42,10 +44,13 @@ class _Field:
 
     def read(self, picture: np.ndarray, reader: TextReader) -> float:
         thumbnail = _thumbnail(crop := _crop(picture, self._box))
-        self._doubts += _differ(thumbnail, self._last_read)
+        is_clock = self._kind is Kind.CLOCK
+        self._doubts += _differ(
+            thumbnail, self._last_read, CHANGE_LEVELS if is_clock else DOUBT_LEVELS
+        )
         # What passes behind a translucent graphic stays within the levels that have read the same.
         is_familiar = not _differ(thumbnail, thumbnail.clip(self._darkest, self._lightest))
-        if is_familiar and self._doubts < (1 if self._kind is Kind.CLOCK else MAX_DOUBTS):
+        if is_familiar and self._doubts < (1 if is_clock else MAX_DOUBTS):
             return self._value
         tokens = [t for t in find_tokens(reader.read(crop), self._box) if t.kind is self._kind]
         is_clear = len(tokens) == 1 and tokens[0].probability >= MIN_PROBABILITY
@@ -168,8 +173,8 @@ def _crop(picture: np.ndarray, box: np.ndarray) -> np.ndarray:
     return picture[top:bottom, left:right]
 
 
-def _differ(thumbnail: np.ndarray, other: np.ndarray) -> bool:
-    return cv2.norm(thumbnail, other, cv2.NORM_INF) > CHANGE_LEVELS
+def _differ(thumbnail: np.ndarray, other: np.ndarray, levels: int = CHANGE_LEVELS) -> bool:
+    return cv2.norm(thumbnail, other, cv2.NORM_INF) > levels
 
 
 def _thumbnail(crop: np.ndarray) -> np.ndarray:
