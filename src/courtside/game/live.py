@@ -36,9 +36,8 @@ def live_plays(
     teams: Sequence[Team],
     courts: Sequence[CourtName],
 ) -> list[Seen]:
-    return list(
-        _without_routines(_without_pauses(list(_in_play(timing, narration, kits, teams, courts))))
-    )
+    seen = list(_in_play(timing, narration, kits, teams, courts))
+    return list(_without_routines(_without_pauses(seen)))
 
 
 def without_dead_shots(game: Game, seen: Iterable[Seen]) -> Game:
@@ -86,12 +85,8 @@ def _in_play(
             is_a_jump = sighting.play.action is Action.JUMP_SHOT and not play.position
             is_doubtful = play.is_basket or is_a_jump or timing.is_between_periods(clock)
             must_score = is_stopped and play.is_shot and is_doubtful
-            yield Seen(
-                last := play,
-                sighting.places.get(courts[0], Place()).end,
-                sighting.camera_shot,
-                must_score,
-            )
+            end = sighting.places.get(courts[0], Place()).end
+            yield Seen(last := play, end, sighting.camera_shot, must_score)
 
 
 def _without_pauses(seen: Sequence[Seen]) -> list[Seen]:
@@ -105,9 +100,8 @@ def _without_pauses(seen: Sequence[Seen]) -> list[Seen]:
     return [each for number, each in enumerate(seen) if number not in dead]
 
 
-def _without_routines(seen: Iterable[Seen]) -> Iterator[Seen]:
+def _without_routines(seen: Sequence[Seen]) -> Iterator[Seen]:
     """Bounces before a free throw are no dribble."""
-    seen = list(seen)
     for each, after in zip_longest(seen, (each.play for each in seen[1:])):
         play = each.play
         leads_to_one = after and after.is_free_throw and after.start - play.end <= ROUTINE_SECONDS

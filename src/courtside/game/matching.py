@@ -9,11 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from courtside.basketball.actions import Action, Outcome
 from courtside.basketball.game import Game, GamePlay
-from courtside.game.rises import (
-    MAX_LAG_SECONDS,
-    Rise,
-    find_rises,
-)
+from courtside.game.rises import MAX_LAG_SECONDS, Rise, find_rises
 
 SURE_LAG_SECONDS = 12.0
 """A basket that has not shown after so long did not count."""
@@ -21,6 +17,8 @@ TRIP_SECONDS = 90.0
 """From a foul to its last free throw."""
 DOUBT_COST, MAX_COST = 0.75, 1.5
 """Of a shot for a rise: each fact that speaks against it, and the most that may."""
+OTHER_VALUE_DOUBT = 0.2
+"""A two is easily taken for a three."""
 
 
 class Shots:
@@ -68,15 +66,10 @@ class Shots:
         span = self.between(max(last, rise.since - TRIP_SECONDS), rise.time)
         own = [n for n in span if rise.may_follow(self._plays[n], self._game, TRIP_SECONDS)]
         line = list(takewhile(lambda n: self._plays[n].is_free_throw, reversed(own)))
-        if (
-            not line
-            or not 1 < rise.points <= 3
-            or line[0] not in self.before(rise, SURE_LAG_SECONDS)
-        ):
+        if not (line and rise.points in (2, 3) and line[0] in self.before(rise, SURE_LAG_SECONDS)):
             return []
-        is_stopped = (
-            rise.reading.clock is not None and self._plays[line[0]].clock == rise.reading.clock
-        )
+        clock = self._plays[line[0]].clock
+        is_stopped = clock is not None and clock == rise.reading.clock
         plays_on = any(self._plays[n].action is Action.REBOUND for n in span if n > line[0])
         if plays_on or any(self._plays[n].is_basket for n in own if n not in line):
             return []
@@ -97,10 +90,8 @@ class Shots:
     def cost(self, rise: Rise, number: int) -> float:
         """Of this shot as the one that scored."""
         play, team = self._plays[number], rise.team(self._game)
-        late = max(rise.since - play.time, 0) / (
-            MAX_LAG_SECONDS if play.is_basket else SURE_LAG_SECONDS
-        )
-        if late > 1:
+        longest = MAX_LAG_SECONDS if play.is_basket else SURE_LAG_SECONDS
+        if (late := max(rise.since - play.time, 0) / longest) > 1:
             return MAX_COST
         later = (self._plays[n] for n in self.between(play.time, rise.time)[1:])
         plays_on = any(team and p.team == team and not p.is_shot for p in later)
@@ -109,12 +100,11 @@ class Shots:
             plays_on and not play.is_basket,
             None not in (team, play.team) and play.team != team,
             bool(play.points) and play.is_free_throw != (rise.points == 1),
+            OTHER_VALUE_DOUBT * (play.points not in (None, rise.points)),
         )
         # The square keeps two quick baskets in the order of their rises.
         lateness = (late - 0.3 if play.is_basket else late / 2) + late**2 / 20
-        return lateness + DOUBT_COST * (
-            sum(doubts) + 0.2 * (play.points not in (None, rise.points))
-        )
+        return lateness + DOUBT_COST * sum(doubts)
 
     def likeliest(self, rises: Sequence[Rise]) -> Iterator[tuple[Rise, int]]:
         """For those that have one, the shot that scored."""
