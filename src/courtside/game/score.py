@@ -127,11 +127,10 @@ def _basket_of(rise: Rise, game: Game) -> GamePlay:
 
 def _is_denied(shot: GamePlay, game: Game, unexplained: Iterable[Rise]) -> bool:
     """Whether the scoreboard showed for long enough round a shot, and has no points for it."""
+    lag = SURE_LAG_SECONDS if shot.is_basket else USUAL_LAG_SECONDS
     readings = [reading for reading in game.scores if reading.video == shot.video]
     is_shown = (
-        readings
-        and readings[0].time <= shot.start
-        and shot.middle + SURE_LAG_SECONDS <= readings[-1].until
+        readings and readings[0].time <= shot.start and shot.middle + lag <= readings[-1].until
     )
     # A graphic whose score never changes may be out of use.
     is_used = len(readings) > 1 or not shot.is_basket
