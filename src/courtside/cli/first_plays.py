@@ -2,6 +2,7 @@
 
 import _thread
 import multiprocessing
+import signal
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,8 +12,9 @@ from typing import Any
 from courtside.corpus.keys import printable
 from courtside.corpus.videos import find_videos
 from courtside.errors import CourtsideError
-from courtside.progress import Progress, format_duration
+from courtside.progress import Progress
 from courtside.runner.calls import limit_threads
+from courtside.runner.processes import interrupt_on_signals
 from courtside.settings.run import Settings
 from courtside.video.length import stated_length
 
@@ -42,9 +44,10 @@ def _tell(video: Path, config: Mapping[str, Any]) -> None:
     limit_threads(1)
     from courtside.api import narrate
 
+    interrupt_on_signals(lambda: None)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     Progress.listener = lambda _: None
-    opening = f"the first {format_duration(OPENING_SECONDS)} of {printable(video.name)}"
+    opening = f"the first {OPENING_SECONDS // 60} minutes of {printable(video.name)}"
     with suppress(KeyboardInterrupt, CourtsideError, OSError):
         print(f"Reading {opening}, for a first look.", flush=True)
         captions = narrate(video, **config)
@@ -56,4 +59,4 @@ def _tell(video: Path, config: Mapping[str, Any]) -> None:
 def _stop_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
-        _thread.interrupt_main()
+        _thread.interrupt_main(signal.SIGTERM)
