@@ -26,13 +26,14 @@ def narrate(video: File, caches: File | None = None, **settings: Any) -> Caption
     from courtside.game.assembly import draft_game
     from courtside.game.record import captions_of
     from courtside.runner.extraction import extract
+    from courtside.runner.resources import threads_each
     from courtside.settings.loading import load_settings
     from courtside.stages.game import corrected, read_footage
     from courtside.stages.predict import caption_video, narrate_video
 
     if not (path := Path(video).expanduser()).is_file():
         raise CourtsideError(f"{path} is not a file. For a folder, use `courtside run`.")
-    defaults = {"checkpoint": "shipped", "threads": min(os.cpu_count() or 1, 8)}
+    defaults = {"checkpoint": "shipped", "threads": threads_each(os.cpu_count() or 1, 1)}
     stated = load_settings(defaults | settings | {"videos": path})
     assert stated.checkpoint
     [found] = find_games(path.absolute().parent, {path.stem: path.name}).values()

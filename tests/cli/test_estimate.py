@@ -8,6 +8,7 @@ from courtside.cli import app
 from courtside.errors import CourtsideError
 from courtside.runner.estimate import try_out
 from courtside.runner.extraction import extract
+from courtside.runner.resources import busy_cores
 from courtside.settings.loading import load_settings
 from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
@@ -56,6 +57,11 @@ def test_a_mistake_is_explained(video, arguments, message):
     run = estimate(video, *arguments)
     assert isinstance(run.exception, CourtsideError)
     assert message in str(run.exception)
+
+
+@pytest.mark.parametrize(("cores", "videos", "most"), [(2, 50, 2), (64, 1, 8), (400, 10, 80)])
+def test_cores_that_no_video_can_use_save_no_time(cores, videos, most):
+    assert most / 2 < busy_cores(cores, videos) <= most
 
 
 def test_a_stream_that_states_no_length_is_counted(tmp_path):

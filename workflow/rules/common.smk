@@ -156,8 +156,6 @@ PLANNED = set()
 
 # Snakemake takes --jobs for --cores on one machine, and needs it for a cluster.
 ON_A_CLUSTER = ON_A_NODE or workflow.resource_settings.nodes is not None
-MAX_THREADS = 8
-"""Beyond this, a stage waits for its decoder."""
 SHORT_VIDEO = Length(10, 1)
 
 # Jobs live as long as the run. Searching them for garbage is a quarter of a large dry run.
@@ -237,7 +235,7 @@ def video_threads(wildcards):
     """On one machine, the videos share its cores evenly."""
     if SETTINGS.threads or ON_A_CLUSTER:
         return SETTINGS.threads or 2
-    return max(min((workflow.resource_settings.cores or 1) // len(VIDEOS), MAX_THREADS), 1)
+    return needs.threads_each(workflow.resource_settings.cores or 1, len(VIDEOS))
 
 
 @remembered

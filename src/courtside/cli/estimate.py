@@ -31,6 +31,7 @@ def estimate(
     from courtside.corpus.videos import find_videos
     from courtside.progress import format_duration
     from courtside.runner.estimate import try_out
+    from courtside.runner.resources import busy_cores
     from courtside.settings.loading import load_settings
     from courtside.video.decoder import BrokenVideo
     from courtside.video.length import stated_length
@@ -57,7 +58,7 @@ def estimate(
     costs = try_out(lengths, settings, cores)
     print(f"\n{'target':<10}{f'on {cores} cores':>14}{'CPU time':>12}{'disk':>10}")
     for target, (cpu, size) in costs.items():
-        wall, total = format_duration(cpu / cores), format_duration(cpu)
+        wall, total = format_duration(cpu / busy_cores(cores, len(lengths))), format_duration(cpu)
         print(f"{target:<10}{wall:>14}{total:>12}{shown(size):>10}")
     free = shutil.disk_usage(".").free
     verdict = "" if max(cost.bytes for cost in costs.values()) < free else ", which is too little"

@@ -15,12 +15,12 @@ from courtside.errors import CourtsideError
 from courtside.progress import Progress
 from courtside.runner.calls import limit_threads
 from courtside.runner.processes import interrupt_on_signals
+from courtside.runner.resources import threads_each
 from courtside.settings.run import Settings
 from courtside.video.length import stated_length
 
 OPENING_SECONDS, MIN_VIDEO_SECONDS = 120, 30 * 60
 """The run reads the opening again, so a shorter video would lose more than it gains."""
-MAX_THREADS = 8
 
 
 def show_first_plays(config: Mapping[str, Any], settings: Settings, cores: int) -> None:
@@ -30,7 +30,7 @@ def show_first_plays(config: Mapping[str, Any], settings: Settings, cores: int) 
     with suppress(CourtsideError):
         for video in list(find_videos(settings.videos).values())[:1]:
             if stated_length(video, settings.start, settings.end).seconds >= MIN_VIDEO_SECONDS:
-                opening = {**config, "threads": settings.threads or min(cores, MAX_THREADS)}
+                opening = {**config, "threads": settings.threads or threads_each(cores, 1)}
                 opening["end"] = settings.start + OPENING_SECONDS
                 opening.pop("corrections", None)
                 # In this process, the networks would hold their memory all through the run.

@@ -21,7 +21,7 @@ OPENING_SECONDS, TRIAL_SECONDS = 3.0, 10.0
 TRIAL_BUDGET = 40.0
 """No further trial starts after so many seconds."""
 
-JOB_SECONDS, NARRATING_SECONDS, RUN_SECONDS = 0.1, 0.03, 5.0
+JOB_SECONDS, NARRATING_SECONDS, RUN_SECONDS = 0.05, 0.015, 5.0
 """Snakemake's own work for a job, the narrator's for a second, and starting and the report."""
 MAX_WORKER_SECONDS = 15.0
 """To load libraries and networks. What is more went to converting them, which is done once."""

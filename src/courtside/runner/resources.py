@@ -17,6 +17,16 @@ START_UP_SECONDS = 120
 SLOW_NODE_FACTOR = 2
 GROUPED_SECONDS = 60
 """Shorter videos have their jobs grouped."""
+MAX_THREADS, THREADS_POWER = 8, 0.7
+"""Beyond the first, a stage waits for its decoder. Threads do not all stay busy."""
+
+
+def threads_each(cores: int, videos: int) -> int:
+    return max(min(cores // videos, MAX_THREADS), 1)
+
+
+def busy_cores(cores: int, videos: int) -> float:
+    return min(cores, videos) * threads_each(cores, videos) ** THREADS_POWER
 
 
 def memory_mb(stage: str, settings: Settings, length: Length, attempt: int) -> int:
@@ -30,8 +40,7 @@ def minutes(stage: str, settings: Settings, length: Length, threads: int, attemp
         pace *= THOROUGH_FACTOR
     if isinstance(row := STAGES[stage], VideoStage) and row.video:
         pace += _cost("decode", settings).cpu_seconds * max(length.density - 1, 0)
-    # Threads do not all stay busy.
-    seconds = SLOW_NODE_FACTOR * pace * length.seconds / threads**0.7
+    seconds = SLOW_NODE_FACTOR * pace * length.seconds / threads**THREADS_POWER
     if length.seconds >= GROUPED_SECONDS:
         seconds += START_UP_SECONDS
     return max(math.ceil(seconds / 60), 1) * attempt
