@@ -27,17 +27,20 @@ def show_first_plays(config: Mapping[str, Any], settings: Settings, cores: int) 
     """Of the first video, if it is long. Whatever is wrong with it is left for the run to say."""
     if not (settings.videos and settings.uses_shipped_narrator) or settings.annotations:
         return
-    with suppress(CourtsideError):
-        for video in list(find_videos(settings.videos).values())[:1]:
-            if stated_length(video, settings.start, settings.end).seconds >= MIN_VIDEO_SECONDS:
-                opening = {**config, "threads": settings.threads or threads_each(cores, 1)}
-                opening["end"] = settings.start + OPENING_SECONDS
-                opening.pop("corrections", None)
-                # In this process, the networks would hold their memory all through the run.
-                context = multiprocessing.get_context("spawn")
-                process = context.Process(target=_tell, args=(video, opening), daemon=True)
-                process.start()
-                process.join()
+    try:
+        video, *_ = find_videos(settings.videos).values()
+        if stated_length(video, settings.start, settings.end).seconds < MIN_VIDEO_SECONDS:
+            return
+    except CourtsideError:
+        return
+    opening = {**config, "threads": settings.threads or threads_each(cores, 1)}
+    opening["end"] = settings.start + OPENING_SECONDS
+    opening.pop("corrections", None)
+    # In this process, the networks would hold their memory all through the run.
+    context = multiprocessing.get_context("spawn")
+    process = context.Process(target=_tell, args=(video, opening), daemon=True)
+    process.start()
+    process.join()
 
 
 def _tell(video: Path, config: Mapping[str, Any]) -> None:

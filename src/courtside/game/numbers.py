@@ -84,10 +84,8 @@ def _fifth_player(shirts: _Shirts, glimpsed: Container[str], near: Sequence[_Shi
     """
     if len(shirts.teammates) != TEAMMATES:
         return None
-    others = Counter(number for play in near for number in play.together - shirts.teammates)
-    fifths = [number for number in others if _beside(number, near) >= shirts.teammates]
-    halves = [n for n in fifths if any(n in whole for whole in {*fifths} - _beside(n, near))]
-    fifths = [number for number in fifths if number not in halves]
+    others = _rest_of_lineup(shirts, near)
+    fifths = [n for n in others if not any(n in whole for whole in {*others} - _beside(n, near))]
     if any(others[number] >= REGULAR_PLAYS for number in fifths):
         fifths = [number for number in fifths if others[number] > 1]
     if len(fifths) != 1:
@@ -105,13 +103,16 @@ def _glimpsed_regular(
     """With three teammates known, a misreading seldom hits one of the two numbers that are left."""
     if len(shirts.teammates) < TEAMMATES - 1:
         return None
-    plays = Counter(number for play in near for number in play.together - shirts.teammates)
-    left = [number for number in plays if _beside(number, near) >= shirts.teammates]
-    glimpsed = [
-        n for n in left if plays[n] >= REGULAR_PLAYS and votes.get(n, 0) >= MIN_GLIMPSE_VOTES
-    ]
+    regulars = (n for n, plays in _rest_of_lineup(shirts, near).items() if plays >= REGULAR_PLAYS)
+    glimpsed = [number for number in regulars if votes.get(number, 0) >= MIN_GLIMPSE_VOTES]
     is_clear = len(glimpsed) == 1 and max(votes, key=votes.__getitem__) in glimpsed[0]
     return glimpsed[0] if is_clear else None
+
+
+def _rest_of_lineup(shirts: _Shirts, near: Sequence[_Shirts]) -> dict[str, int]:
+    """The numbers that show beside each of the teammates', and in how many plays each shows."""
+    plays = Counter(number for play in near for number in play.together - shirts.teammates)
+    return {n: count for n, count in plays.items() if _beside(n, near) >= shirts.teammates}
 
 
 def _whole_number(shirts: _Shirts, glimpsed: Iterable[str], near: Sequence[_Shirts]) -> str | None:

@@ -63,8 +63,7 @@ def follow_scoreboard(game: Game) -> Game:
                 confirm(rise, number, points, is_known=points == left[rise])
     unexplained = [rise for rise in several if left[rise]]
     for number, play in enumerate(plays):
-        is_open = unexplained if play.outcome is None else ()
-        if play.is_shot and number not in shots.taken and _is_denied(play, game, is_open):
+        if play.is_shot and number not in shots.taken and _is_denied(play, game, unexplained):
             plays[number] = replace(play, outcome=Outcome.MISSED, outcome_probability=None)
     added = [_basket_of(rise, game) for rise in whole if left[rise]]
     return replace(game, plays=sorted([*plays, *added], key=lambda play: play.time))
@@ -134,7 +133,9 @@ def _is_denied(shot: GamePlay, game: Game, unexplained: Iterable[Rise]) -> bool:
     )
     # A graphic whose score never changes may be out of use.
     is_used = len(readings) > 1 or not shot.is_basket
-    is_open = any(rise.since - MAX_LAG_SECONDS <= shot.time <= rise.time for rise in unexplained)
+    is_open = shot.outcome is None and any(
+        rise.since - MAX_LAG_SECONDS <= shot.time <= rise.time for rise in unexplained
+    )
     return bool(is_shown and is_used and not is_open and shot.outcome is not Outcome.MISSED)
 
 

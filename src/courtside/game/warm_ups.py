@@ -3,9 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, starmap
 
-from courtside.basketball.game import Game, GamePlay
+from courtside.basketball.game import Game, GamePlay, GameVideo
 from courtside.game.live import Seen
 
 MIN_IGNORED_BASKETS = 3
@@ -23,27 +23,22 @@ Span = tuple[str, float, float]
 def without_warm_ups(game: Game, seen: Sequence[Seen]) -> Game:
     """`game` has followed its scoreboard, and `seen` is from before. The score's baskets stay."""
     scored = {reading.video for reading in game.scores}
-    spans = _joined(sorted([*_ignored(game, seen), *_bursts(game, seen)]))
+    # Without two teams, a burst of baskets is a workout.
+    unscored = [each for each in seen if game.teams and each.play.video not in scored]
+    spans = _joined(sorted([*_ignored(game, seen), *_bursts(unscored)]))
 
     def is_kept(play: GamePlay) -> bool:
         is_within = any(video == play.video and a <= play.middle <= b for video, a, b in spans)
         return not is_within or (play.is_basket and play.video in scored)
 
-    videos = [
-        replace(
-            video,
-            warnings=[
-                *video.warnings,
-                *(
-                    LEFT_OUT.format(max(start, video.start), min(end, video.start + video.duration))
-                    for name, start, end in spans
-                    if name == video.id
-                ),
-            ],
-        )
-        for video in game.videos
-    ]
+    videos = [_with_warnings(video, spans) for video in game.videos]
     return replace(game, plays=list(filter(is_kept, game.plays)), videos=videos)
+
+
+def _with_warnings(video: GameVideo, spans: Sequence[Span]) -> GameVideo:
+    first, last = video.start, video.start + video.duration
+    left_out = ((max(a, first), min(b, last)) for name, a, b in spans if name == video.id)
+    return replace(video, warnings=[*video.warnings, *starmap(LEFT_OUT.format, left_out)])
 
 
 def _ignored(game: Game, seen: Sequence[Seen]) -> Iterator[Span]:
@@ -57,11 +52,9 @@ def _ignored(game: Game, seen: Sequence[Seen]) -> Iterator[Span]:
             yield _around(plays)
 
 
-def _bursts(game: Game, seen: Sequence[Seen]) -> Iterator[Span]:
-    """Without two teams, it is a workout."""
-    scored = {reading.video for reading in game.scores}
-    for (video, (start, end)), group in groupby(seen, lambda s: (s.play.video, s.camera_shot)):
-        if game.teams and video not in scored and end - start >= MIN_GAME_SECONDS:
+def _bursts(seen: Sequence[Seen]) -> Iterator[Span]:
+    for (_, (start, end)), group in groupby(seen, lambda s: (s.play.video, s.camera_shot)):
+        if end - start >= MIN_GAME_SECONDS:
             baskets = [s.play for s in group if s.play.is_basket and not s.play.is_free_throw]
             for first, last in zip(baskets, baskets[BURST_BASKETS - 1 :], strict=False):
                 if last.middle - first.middle <= BURST_SECONDS:

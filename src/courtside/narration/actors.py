@@ -127,9 +127,8 @@ def held_by(scene: SceneReading, samples: slice) -> Belief:
 def held_in_boxes(scene: SceneReading) -> np.ndarray:
     """(T, slots)."""
     belief = held_by(scene, slice(None))
-    is_its = (scene.people.track[..., None] == belief.tracks[:, None]) & (belief.tracks != NONE)[
-        :, None
-    ]
+    tracks = belief.tracks[:, None]
+    is_its = (scene.people.track[..., None] == tracks) & (tracks != NONE)
     return (is_its * belief.weights[:, None]).sum(-1)
 
 

@@ -44,9 +44,13 @@ class _Tracks(Record):
     body: np.ndarray
     """(T, N, 3): the middle's x and y, and the height."""
 
+    def own(self, values: np.ndarray) -> np.ndarray:
+        """(T, slots) -> (T, N), with 0 for a track that has no box."""
+        return np.take_along_axis(values, self.slot, 1) * (self.slot != NONE)
+
     def of_boxes(self, values: np.ndarray) -> np.ndarray:
-        """(T, slots) -> (T, N). A track with no box shares in those that cover its place."""
-        own = np.take_along_axis(values, self.slot, 1) * (self.slot != NONE)
+        """The same, but a track with no box shares in those that cover its place."""
+        own = self.own(values)
         covering = (_nearness(self.body, self.body) * own[:, None]).max(-1)
         return np.where(self.slot != NONE, own, covering)
 
@@ -69,9 +73,9 @@ def follow_player(
     bodies = np.dstack([centres(people.boxes) * [aspect, 1], sizes(people.boxes)[..., 1]])
     tracks = _lasting_tracks(people.track, bodies)
     lasts, is_seen = tracks.name != NONE, tracks.slot != NONE
-    wears = np.where(np.take_along_axis(in_kit, tracks.slot, 1), 1, OTHER_KIT_LIKELIHOOD)
+    wears = np.where(tracks.own(in_kit), 1, OTHER_KIT_LIKELIHOOD)
     visible = np.where(is_seen, wears, HIDDEN_LIKELIHOOD * lasts)
-    visible *= (1 - tracks.of_boxes(passed) * is_seen / (1 + MIN_HELD)) ** HELD_POWER
+    visible *= (1 - tracks.own(passed) / (1 + MIN_HELD)) ** HELD_POWER
     looks = _states(visible, HIDDEN_LIKELIHOOD * lasts, LOST_LIKELIHOOD)
 
     nobody, most = 1 - held.sum(1, keepdims=True), held.max(1, keepdims=True)
