@@ -13,6 +13,7 @@ from courtside.corpus.corrections import read_corrections
 from courtside.errors import CourtsideError
 from courtside.exports.selection import Search, Selection
 from courtside.exports.table import write_table
+from courtside.game.box_score import box_score
 from courtside.stages.game import corrected
 
 TEAMS = [Team("white", "Bulls", {"23": "Ada Stone", "00": "Kim Reed"}), Team("red", "Suns")]
@@ -80,6 +81,13 @@ def test_an_added_basket_replaces_the_one_that_only_the_scoreboard_showed(sheet)
     added = {"start": 53, "end": 54.5, "action": "layup", "outcome": "made", "team": "Bulls"}
     _, basket = corrected(draft, sheet({}, added, game=draft)).plays
     assert (basket.start, basket.source) == (53, "corrected")
+
+
+@pytest.mark.parametrize(("times", "assists"), [({}, 0), ({"start": 55, "end": 56.5}, 1)])
+def test_a_basket_from_the_scoreboard_gets_an_assist_only_once_it_is_timed(sheet, times, assists):
+    draft = drafted([seen(53, "pass", kit=0)], board(90, {0: (0, 0), 60: (2, 0)}), teams=TEAMS)
+    game = corrected(draft, sheet({1: {"team": "Bulls", "number": "23"} | times}, game=draft))
+    assert box_score(game)["Bulls"].total.figures()["assists"] == assists
 
 
 def test_a_copied_row_adds_a_play_and_leaves_its_original(sheet):

@@ -7,6 +7,7 @@ from toy_games import MADE, MISSED, PAINT, TOP, board, footage, seen
 from courtside.basketball.game import GameSetup, Team
 from courtside.game.assembly import draft_game
 from courtside.game.box_score import box_score
+from courtside.game.score import running_score
 
 SETUP = GameSetup([Team("white", "Bulls"), Team("red", "Suns")], None, ["Bulls", "Suns"])
 THREE, LAYUP = seen(10, "jump_shot", MADE, 0, "23", TOP), seen(10, "layup", MADE, 0, "23", PAINT)
@@ -40,6 +41,7 @@ def test_one_basket_is_one_play_however_it_was_keyed(shot, scores, worth, remark
     game = played([shot], scores)
     assert (baskets(game), len(game.plays), game.disagreements) == ([("23", worth)], 1, [])
     assert game.plays[0].sentence.endswith(remark)
+    assert [score for _, score in running_score(game)] == [(10, 12), (10 + worth, 12)]
 
 
 def test_a_point_long_after_a_two_is_a_free_throw():

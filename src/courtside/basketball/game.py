@@ -54,6 +54,8 @@ class GamePlay(Play):
     standing: Score | None = None
     """After a basket, where it is known."""
     has_users_words: bool = False
+    has_rough_time: bool = False
+    """Its time is guessed from the scoreboard, so the plays beside it need not have led to it."""
 
     @property
     def time(self) -> float:

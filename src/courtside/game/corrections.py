@@ -26,6 +26,9 @@ from courtside.perception.tracking.kits import colour_distance
 from courtside.perception.tracking.team_names import FILMED_COLOURS
 from courtside.settings.models import Colour
 
+MAX_ROUNDING_SECONDS = 0.051
+"""A spreadsheet may keep only tenths."""
+
 
 def corrections_of(game: Game, corrections: Sequence[Correction]) -> list[Correction]:
     """Those of its videos, each with the video's id."""
@@ -110,6 +113,7 @@ def _corrected(
         else correction.sentence == was.sentence
     )
     has_words = bool(correction.sentence) and not is_ours
+    is_unmoved = abs(correction.end - was.end) <= MAX_ROUNDING_SECONDS
     return replace(
         was,
         **facts,
@@ -118,6 +122,7 @@ def _corrected(
         position=None if x is None else (x, y),
         sentence=correction.sentence,
         has_users_words=has_words,
+        has_rough_time=was.has_rough_time and is_unmoved,
         key=key["anchor"] if key else was.key or f"{NEW}@{was.middle:.2f}",
         line=correction.line,
         source="corrected",

@@ -39,7 +39,7 @@ def _links(plays: Sequence[GamePlay], number: int) -> Links:
     if play.action is Action.STEAL and (lost := earlier(1, TURNOVER_SECONDS)):
         is_opponent = play.team and lost.team and lost.team != play.team
         return Links(turnover=number - 1 if is_opponent and not lost.is_shot else None)
-    if play.is_basket and not play.is_free_throw and play.team and play.source != "scoreboard":
+    if play.is_basket and not play.is_free_throw and play.team and not play.has_rough_time:
         back = 2 if (last := earlier(1, ASSIST_SECONDS)) and last.action is Action.DRIBBLE else 1
         given = earlier(back, ASSIST_SECONDS)
         if given and given.action is Action.PASS and given.team == play.team:
@@ -61,7 +61,7 @@ def without_rebounds_of_baskets(game: Game) -> Game:
         elif shot:
             # An added basket's time is rough, and it may have followed its own team's rebound.
             is_opponent = None not in (shot.team, play.team) and shot.team != play.team
-            is_gather = shot.is_basket and (shot.source != "scoreboard" or is_opponent)
+            is_gather = shot.is_basket and (not shot.has_rough_time or is_opponent)
         else:
             is_gather = play in game.gathers
         (gathers if is_gather else plays).append(play)

@@ -12,6 +12,8 @@ from courtside.game.rises import (
     MAX_LAG_SECONDS,
     USUAL_LAG_SECONDS,
     Rise,
+    find_rises,
+    first_score,
 )
 
 ADDED_SECONDS = -4.0, -1.0
@@ -121,6 +123,7 @@ def _basket_of(rise: Rise, game: Game) -> GamePlay:
         source="scoreboard",
         video=reading.video,
         offset=rise.time - reading.time,
+        has_rough_time=True,
     )
 
 
@@ -163,10 +166,12 @@ def audit(game: Game) -> Game:
 
 
 def running_score(game: Game) -> list[tuple[float, Score]]:
-    """Over the game's seconds: the scoreboard's, or else counted from the plays."""
+    """Over the game's seconds: the scoreboard's without its mistakes, or else the plays'."""
     if game.scores:
-        offsets = {video.id: video.offset for video in game.videos}
-        return [(offsets[reading.video] + reading.time, reading.score) for reading in game.scores]
+        first, rises = game.scores[0], find_rises(game)
+        offset = next(video.offset for video in game.videos if video.id == first.video)
+        changes = dict.fromkeys((rise.time, rise.reading.score) for rise in rises)
+        return [(offset + first.time, first_score(game, rises)), *changes]
     names, line = [str(team) for team in game.teams], [(0.0, (0, 0))]
     for play in game.plays if len(names) == 2 else ():
         if play.is_basket and play.team in names:
