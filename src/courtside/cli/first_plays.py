@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from courtside.corpus.keys import printable
-from courtside.corpus.videos import find_videos
+from courtside.corpus.videos import list_videos
 from courtside.errors import CourtsideError
 from courtside.progress import Progress
 from courtside.runner.calls import limit_threads
@@ -27,8 +27,9 @@ def show_first_plays(config: Mapping[str, Any], settings: Settings, cores: int) 
     """Of the first video, if it is long. Whatever is wrong with it is left for the run to say."""
     if not (settings.videos and settings.uses_shipped_narrator) or settings.annotations:
         return
+    if not (video := next(iter(list_videos(settings.videos)[0].values()), None)):
+        return
     try:
-        video, *_ = find_videos(settings.videos).values()
         if stated_length(video, settings.start, settings.end).seconds < MIN_VIDEO_SECONDS:
             return
     except CourtsideError:

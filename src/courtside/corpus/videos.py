@@ -32,12 +32,22 @@ OUTPUT_SIGNS = ((INVENTORY,), ("videos.tsv", "features"), ("plays.json", "index.
 
 
 def find_videos(root: Path, known: Container[str] = ()) -> dict[str, Path]:
-    """One file, or the videos under a folder, by their paths below it.
+    """As `list_videos`, with a warning of what is passed over, and an error if there are none."""
+    videos, passed_over = list_videos(root, known)
+    if passed_over:
+        log.warning("Passed over, with no video's ending: %s.", name_some(passed_over, 20))
+    if not videos:
+        raise CourtsideError(f"{root} holds no videos. Endings: {' '.join(sorted(ENDINGS))}.")
+    return videos
+
+
+def list_videos(root: Path, known: Container[str] = ()) -> tuple[dict[str, Path], list[str]]:
+    """One file, or the videos under a folder, by their paths below it. Then other large files.
 
     Videos that we wrote are left out. Those `known` to be the user's are not opened to see.
     """
     if root.is_file():
-        return {root.name: root}
+        return {root.name: root}, []
     videos, passed_over, visited = {}, [], set[Path]()
     for parent, folders, files in os.walk(root, followlinks=True):
         is_output = any({*signs} <= {*folders, *files} for signs in OUTPUT_SIGNS)
@@ -53,11 +63,7 @@ def find_videos(root: Path, known: Container[str] = ()) -> dict[str, Path]:
                     passed_over.append(name)
             elif name in known or ending != ".mp4" or not made_by_courtside(path):
                 videos[name] = path
-    if passed_over:
-        log.warning("Passed over, with no video's ending: %s.", name_some(passed_over, 20))
-    if not videos:
-        raise CourtsideError(f"{root} holds no videos. Endings: {' '.join(sorted(ENDINGS))}.")
-    return videos
+    return videos, passed_over
 
 
 def possible_ids(name: str) -> list[str]:
