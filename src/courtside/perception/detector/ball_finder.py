@@ -43,9 +43,7 @@ class BallFinder:
             return load_ball_network(weights, "judge", Judging())
 
         pictures, files = _moving_probes(), [weights.path]
-        self._spotter = load_network(
-            "ball-spotter", make_spotter, files, compute, pictures, any_size=True
-        )
+        self._spotter = load_network("ball-spotter", make_spotter, files, compute, pictures)
         strips = [cut_patches(picture, self._spot([picture])[0], PLACES) for picture in pictures]
         self._judge = load_network("ball-judge", make_judge, files, compute, strips)
 
@@ -61,7 +59,8 @@ class BallFinder:
         if not any(parts):
             return [NOWHERE] * len(pictures)
         window = spanning([part for part in parts if part])
-        grids = self._spotter.each([padded(picture[window]) for picture in pictures])
+        is_part = pictures[0][window].shape != pictures[0].shape
+        grids = self._spotter.each([padded(p[window]) for p in pictures], any_size=is_part)
         return [
             _places_in(part, window, heat, offsets) if part else NOWHERE
             for part, (heat, offsets) in zip(parts, grids, strict=True)

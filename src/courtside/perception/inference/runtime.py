@@ -36,11 +36,9 @@ class Network:
         build: Callable[[str, tuple], Forward],
         probe: np.ndarray,
         batch_size: int = 1,
-        *,
-        any_size: bool = False,
     ) -> None:
-        """`build` takes a precision and a batch's shape, whose sides are -1 with `any_size`."""
-        self.batch_size, self._any_size, self._lock = batch_size, any_size, threading.Lock()
+        """`build` takes a precision and a batch's shape, whose sides may be -1, for any."""
+        self.batch_size, self._lock = batch_size, threading.Lock()
         batch = probe[None]
         precision = choose_precision(quicker, lambda trial: build(trial, batch.shape)(batch))
         self._name = f"{engine} {precision}"
@@ -52,12 +50,12 @@ class Network:
     def __call__(self, picture: np.ndarray) -> Outputs:
         return self.each([picture])[0]
 
-    def each(self, pictures: Sequence[np.ndarray]) -> list[Outputs]:
-        """For pictures of one size."""
+    def each(self, pictures: Sequence[np.ndarray], *, any_size: bool = False) -> list[Outputs]:
+        """For pictures of one size. With `any_size` it is slower, but not compiled for each."""
         results: list[Outputs] = []
         for group in batches(pictures, self.batch_size):
             batch = np.stack(group) if len(group) > 1 else np.ascontiguousarray(group[0])[None]
-            shape = (len(batch), -1, -1, batch.shape[-1]) if self._any_size else batch.shape
+            shape = (len(batch), -1, -1, batch.shape[-1]) if any_size else batch.shape
             with self._lock:
                 forward = self._forward(shape)
             results += map(list, zip(*forward(batch), strict=True))
@@ -65,12 +63,7 @@ class Network:
 
 
 def on_openvino(
-    model: Any,
-    compute: Compute,
-    probe: np.ndarray,
-    in_int8: Callable[[], Path] | None = None,
-    *,
-    any_size: bool = False,
+    model: Any, compute: Compute, probe: np.ndarray, in_int8: Callable[[], Path] | None = None
 ) -> Network:
     def build(precision: str, shape: tuple) -> Forward:
         graph = read_graph(in_int8()) if in_int8 and precision == "int8" else model
@@ -96,7 +89,7 @@ def on_openvino(
     # On Arm, OpenVINO only imitates int8.
     if in_int8 and compute.precision == "auto" and platform.machine() in ("x86_64", "AMD64"):
         quicker.insert(0, "int8")
-    return Network("openvino cpu", quicker, build, probe, any_size=any_size)
+    return Network("openvino cpu", quicker, build, probe)
 
 
 def halves(compute: Compute) -> list[str]:
@@ -132,16 +125,11 @@ def load_network(
     weights: Sequence[Path],
     compute: Compute,
     examples: Sequence[np.ndarray],
-    *,
-    any_size: bool = False,
 ) -> Network:
-    """The first of the `examples` checks the precision, and the others set the ranges of int8.
-
-    With `any_size` it is a little slower, but is not compiled anew for each size of picture.
-    """
+    """The first of the `examples` checks the precision, and the others set the ranges of int8."""
     probe, *others = examples
     if uses_gpu(compute.device):
         return on_torch(make_module(), compute, probe)
     graph = converted(name, make_module, weights, probe.shape[-1])
     in_int8 = cache(lambda: quantised(graph, others))
-    return on_openvino(read_graph(graph), compute, probe, in_int8, any_size=any_size)
+    return on_openvino(read_graph(graph), compute, probe, in_int8)
