@@ -1,10 +1,10 @@
 """Score the default settings on all labelled footage, and print the README's figures.
 
-    python benchmarks/accuracy.py [--cores N] [--output build/accuracy]
+    python benchmarks/accuracy.py [--cores N] [--output build/accuracy] [SETTING ...]
 
 COURTSIDE_TEST_DATA names the folder that holds data/ and tools/score-plays. Run it again to
 resume: only what has changed is redone. The tables are kept in accuracy.md, and every count in
-accuracy.json.
+accuracy.json. Settings, such as 'segment={people_size: 608}', apply to the narrated clips.
 """
 
 import argparse
@@ -53,8 +53,8 @@ def output_of(*command: str | Path) -> Json:
     return json.loads(subprocess.check_output(command))
 
 
-def make(videos: Path, folder: Path, cores: str, target: str = "captions") -> None:
-    command = [*COURTSIDE, "run", str(videos), "-o", str(folder), target, "--cores", cores]
+def make(videos: Path, folder: Path, cores: str, *arguments: str) -> None:
+    command = [*COURTSIDE, "run", str(videos), "-o", str(folder), *arguments, "--cores", cores]
     subprocess.run(command, stdout=sys.stderr, check=True)
 
 
@@ -285,6 +285,7 @@ def main() -> None:
     )
     parser.add_argument("--cores", default="all")
     parser.add_argument("--output", type=Path, default=Path("build/accuracy"))
+    parser.add_argument("settings", nargs="*", metavar="SETTING")
     options = parser.parse_args()
     root, output = Path(os.environ.get("COURTSIDE_TEST_DATA", "")).absolute(), options.output
     data = root / "data"
@@ -296,7 +297,7 @@ def main() -> None:
     folders = {name: data / name / "videos" for name in FOOTAGE}
     for name, videos in (folders | {OTHER_SPORTS: data / OTHER_SPORTS}).items():
         if videos.is_dir():
-            make(videos, output / name, options.cores)
+            make(videos, output / name, options.cores, "captions", *options.settings)
     narrator = score_narrator(root, output)
     detector = {
         labels.parent.name: score_detector(labels, output / f"boxes/{labels.parent.name}.json")
