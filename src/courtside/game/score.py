@@ -168,10 +168,10 @@ def audit(game: Game) -> Game:
 def running_score(game: Game) -> list[tuple[float, Score]]:
     """Over the game's seconds: the scoreboard's without its mistakes, or else the plays'."""
     if game.scores:
-        first, rises = game.scores[0], find_rises(game)
-        offset = next(video.offset for video in game.videos if video.id == first.video)
+        opening, rises = game.scores[0], find_rises(game)
+        offset = next(video.offset for video in game.videos if video.id == opening.video)
         changes = dict.fromkeys((rise.time, rise.reading.score) for rise in rises)
-        return [(offset + first.time, first_score(game, rises)), *changes]
+        return [(offset + opening.time, first_score(game, rises)), *changes]
     names, line = [str(team) for team in game.teams], [(0.0, (0, 0))]
     for play in game.plays if len(names) == 2 else ():
         if play.is_basket and play.team in names:
