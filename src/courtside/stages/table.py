@@ -311,11 +311,11 @@ STAGES: dict[str, Stage] = {
         Stage("splits", version=2),
         Stage("train", version=3, gpu=True, warm=True),
         Stage("predict", version=11, gpu=True, warm=True, cost=Cost(900, 0.03)),
-        Stage("game", version=8, warm=True),
+        Stage("game", version=9, warm=True),
         Stage("caption", version=1, warm=True),
         Stage("score", version=2, warm=True),
         Stage("tables", version=1),
-        Stage("report", version=4),
+        Stage("report", version=5),
     )
 }
 WRITER = {stage.cache: stage for stage in VIDEO_STAGES if stage.cache}
