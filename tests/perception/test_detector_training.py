@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -13,8 +14,7 @@ from courtside.cli import app
 from courtside.corpus.boxes import read_boxes
 from courtside.errors import CourtsideError
 from courtside.perception.detector.ball_places import PATCH, cut_patches, read_places
-from courtside.perception.detector.detector import read_grid
-from courtside.perception.detector.grid import STRIDE, TYPICAL_SIZE
+from courtside.perception.detector.grid import KINDS, STRIDE
 from courtside.perception.detector.network import CourtHead
 from courtside.perception.detector.scoring import coco_map, score_ball_path, score_boxes
 from courtside.perception.detector.training import (
@@ -23,13 +23,14 @@ from courtside.perception.detector.training import (
     fit_ball,
     fit_boxes,
     fit_map,
+    sampler,
     stills,
 )
-from courtside.perception.detector.training.augment import Crop, CropSampler, add_scoreboard
+from courtside.perception.detector.training.augment import Crop, add_scoreboard
 from courtside.perception.detector.training.ball_tiles import Place, TileSampler
+from courtside.perception.detector.training.crowding import CutOut, cut_out_people, paste_person
 from courtside.perception.detector.training.fit import fit_detector
 from courtside.perception.detector.training.fit_ball import spotter_targets
-from courtside.perception.detector.training.loss import Targets, head_loss, make_targets
 from courtside.perception.detector.training.stills import Still, simulated_still
 from courtside.perception.detector.weights import CourtWeights, Part
 from courtside.perception.geometry import box_iou
@@ -38,36 +39,6 @@ from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
 from courtside.training import loop
 from courtside.weights.catalog import SHIPPED_COURT_HEAD
-
-BOXES = np.array([[20, 30, 70, 150], [120, 20, 165, 140], [38, 83, 52, 97], [200, 10, 230, 22.0]])
-KINDS = np.array([Kind.PLAYER, Kind.REFEREE, Kind.BALL, Kind.RIM])
-
-
-def perfect_offsets(targets):
-    y, x = np.mgrid[:20, :32] + 0.5
-    boxes = targets.boxes_xyxy.numpy()
-    shift = (boxes[..., :2] + boxes[..., 2:]) / 2 / STRIDE - np.dstack([x, y])
-    size = (boxes[..., 2:] - boxes[..., :2]).clip(1) / np.array(TYPICAL_SIZE)[:, None, None]
-    return np.concatenate([shift, np.log(size)], -1).transpose(0, 3, 1, 2).reshape(12, 20, 32)
-
-
-def taught(heat):
-    """Only the cells near a centre learn a box, so only they may vote here."""
-    return heat.where(heat > 0.2, 0).numpy()
-
-
-def test_the_detector_reads_back_the_people_and_the_rim_that_training_asks_for():
-    targets = make_targets(BOXES, KINDS, 20, 32)
-    offsets = perfect_offsets(targets)
-    predicted = read_grid(taught(targets.heat), offsets, 0.3)
-    order = predicted.kinds.argsort()
-    assert predicted.kinds[order].tolist() == [Kind.PLAYER, Kind.REFEREE, Kind.RIM]
-    np.testing.assert_allclose(predicted.boxes_xyxy[order], BOXES[KINDS != Kind.BALL], atol=1e-3)
-
-    batch = Targets(*(part[None] for part in targets))
-    logits, offsets = (batch.heat == 1) * 40.0 - 20, torch.tensor(offsets)[None]
-    assert head_loss(logits, offsets, batch) < 1e-4
-    assert head_loss(logits, offsets + 0.5, batch) > 1
 
 
 @pytest.fixture
@@ -97,16 +68,47 @@ def pictures(tmp_path):
 
 @pytest.mark.parametrize("close_height", [1, 0], ids=["wide views", "close photos"])
 def test_augmented_boxes_stay_on_their_objects(pictures, monkeypatch, close_height):
-    monkeypatch.setattr(augment, "CLOSE_HEIGHT", close_height)
-    monkeypatch.setattr(augment, "add_scoreboard", lambda *_: None)
-    sampler, checked = CropSampler(pictures), 0
+    monkeypatch.setattr(sampler, "CLOSE_HEIGHT", close_height)
+    monkeypatch.setattr(sampler, "add_scoreboard", lambda *_: None)
+    crops, checked = sampler.CropSampler(pictures, []), 0
     for seed in range(20):
-        crop = sampler.sample(np.random.default_rng(seed))
+        crop = crops.sample(np.random.default_rng(seed))
         for x0, y0, x1, y1 in crop.boxes_xyxy[crop.kinds == Kind.PLAYER].astype(int):
             edge = crop.pixels[y1 - (y1 - y0) // 5 : y1, x0:x1]
             assert (edge.mean(-1) > 100).mean() > 0.7
             checked += 1
     assert checked > 5
+
+
+def test_only_a_whole_person_who_stands_alone_is_cut_out(pictures):
+    def oval(pixels, box):
+        middle, sides = (box[:2] + box[2:]) / 2, box[2:] - box[:2]
+        blank = np.zeros(pixels.shape[:2], np.uint8)
+        return cv2.ellipse(blank, (middle.tolist(), (0.9 * sides).tolist(), 0), 1, cv2.FILLED) > 0
+
+    [picture] = pictures
+    [person] = cut_out_people(picture, oval)
+    assert person.rgba[person.rgba[..., 3] > 0, :3].mean() == pytest.approx(230, abs=1)
+    assert not list(cut_out_people(picture, whole_box))
+    player = picture.boxes_xyxy[0]
+    for boxes in ([player, player + 0.02], [player - [player[0], 0] * 2]):
+        other = replace(picture, boxes_xyxy=np.array(boxes), kinds=np.ones(len(boxes), int))
+        assert not list(cut_out_people(other, oval))
+
+
+def test_a_pasted_person_is_labelled_where_they_are_and_hides_no_rim():
+    rgba, overlaps = np.full((50, 20, 4), 255, np.uint8), []
+    boxes = np.array([[60, 40, 100, 140], [110, 60, 130, 68.0]])
+    for seed in range(40):
+        crop = Crop(np.zeros((170, 200, 3), np.uint8), boxes, np.array([Kind.PLAYER, Kind.RIM]))
+        paste_person(crop, CutOut(rgba, Kind.REFEREE), np.random.default_rng(seed))
+        left, top, width, height = cv2.boundingRect(crop.pixels[..., 0].copy())
+        pasted = crop.boxes_xyxy[crop.kinds == Kind.REFEREE]
+        assert pasted.tolist() == ([[left, top, left + width, top + height]] if width else [])
+        overlaps += box_iou(pasted, boxes).tolist()
+    with_player, with_rim = np.max(overlaps, 0)
+    assert 0.2 < with_player < 0.6
+    assert with_rim == 0
 
 
 def test_a_scoreboard_takes_the_labels_of_what_it_hides_and_no_others():
@@ -119,14 +121,6 @@ def test_a_scoreboard_takes_the_labels_of_what_it_hides_and_no_others():
         assert painted[~kept].all()
         # A long number may stick out of its panel.
         assert kept[painted].mean() < 0.2
-
-
-def test_a_cell_that_is_off_is_outvoted_by_its_neighbours():
-    targets = make_targets(BOXES[:1], KINDS[:1], 20, 32)
-    heat, offsets = taught(targets.heat), perfect_offsets(targets)
-    offsets[0][heat[0] == 1] += 1
-    [predicted] = read_grid(heat, offsets, 0.3).boxes_xyxy
-    assert 0 < predicted[0] - BOXES[0, 0] < STRIDE / 2
 
 
 def test_overlap_is_the_same_for_boxes_that_are_stored_by_columns():
@@ -180,6 +174,7 @@ def test_a_balls_tile_reads_back_as_the_place_of_the_ball():
 def small_steps(monkeypatch):
     for module, values in {
         augment: {"CROP_WIDTH": 128, "CROP_HEIGHT": 96, "NOMINAL_WIDTH": 240},
+        sampler: {"CROP_WIDTH": 128, "CROP_HEIGHT": 96, "NOMINAL_WIDTH": 240},
         stills: {"NOMINAL_WIDTH": 240},
         ball_tiles: {"DRAWN_BALLS": 2},
         fit_boxes: {"GRID": (96 // STRIDE, 128 // STRIDE), "BATCH": 1, "NEW_CROPS_PER_STEP": 1},

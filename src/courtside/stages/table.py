@@ -109,7 +109,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "segment",
-        version=9,
+        version=11,
         video=True,
         caches=("frames",),
         cache="detections",
@@ -118,7 +118,7 @@ VIDEO_STAGES = (
         shipped=SHIPPED_COURT_HEAD,
         gpu=True,
         cost=Cost(500, 2.15),
-        backends={"ultralytics": Backend(Cost(1950, 7.9), version=10)},
+        backends={"ultralytics": Backend(Cost(1950, 7.9), version=12)},
         shares_decoding=("clips", "camera", "flow", "rims", "scoreboard", "calibration"),
     ),
     VideoStage(

@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from courtside.cache.labels import Kind
 from courtside.perception.detector.ball_places import Places, cut_patches, padded, read_places
-from courtside.perception.detector.boxes import after_nms
+from courtside.perception.detector.boxes import corners, nms
 from courtside.perception.detector.change import LEVELS, difference, with_change
 from courtside.perception.detector.moving_part import Part, cells_of, moving_part, spanning
 from courtside.perception.detector.weights import CourtWeights
@@ -77,8 +77,8 @@ def _weighed(places: Places, judged: list[np.ndarray]) -> Boxes:
     verdicts = judged[0][: len(places.scores)]
     spotted = logit(places.scores.clip(1e-4, 1 - 1e-4))
     scores = expit(SPOTTER_WEIGHT * spotted + JUDGE_WEIGHT * verdicts)
-    size = np.column_stack([places.diameters] * 2)
-    balls = after_nms(places.centres, size, np.full(len(size), Kind.BALL), scores, NMS_IOU)
+    boxes = corners(places.centres, places.diameters[:, None])
+    balls = Boxes(boxes, np.full(len(boxes), Kind.BALL), scores).only(nms(boxes, scores, NMS_IOU))
     return balls.only(balls.scores > MIN_CONFIDENCE)
 
 

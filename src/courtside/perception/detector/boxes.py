@@ -10,12 +10,14 @@ from courtside.perception.geometry import box_iou, sizes
 from courtside.perception.interfaces import Boxes
 
 
-def after_nms(
-    centres: np.ndarray, sides: np.ndarray, kinds: np.ndarray, scores: np.ndarray, iou: float
-) -> Boxes:
-    corners = centres - sides / 2
-    kept = cv2.dnn.NMSBoxes(np.hstack([corners, sides]).tolist(), scores.tolist(), 0, iou)
-    return Boxes(np.hstack([corners, corners + sides]), kinds, scores).only(np.array(kept, int))
+def corners(centres: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    return np.concatenate([centres - sides / 2, centres + sides / 2], -1)
+
+
+def nms(boxes_xyxy: np.ndarray, scores: np.ndarray, iou: float) -> np.ndarray:
+    """The indices of the boxes that no surer one overlaps, the surest first."""
+    xywh = np.hstack([boxes_xyxy[:, :2], sizes(boxes_xyxy)])
+    return np.array(cv2.dnn.NMSBoxes(xywh.tolist(), scores.tolist(), 0, iou), int)
 
 
 def joined(*parts: Boxes) -> Boxes:

@@ -13,20 +13,27 @@ from torch.utils.data import DataLoader, default_collate
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.perception.detector.grid import STRIDE
 from courtside.perception.detector.network import CourtHead
-from courtside.perception.detector.training.augment import CROP_HEIGHT, CROP_WIDTH, CropSampler
+from courtside.perception.detector.training.augment import CROP_HEIGHT, CROP_WIDTH
+from courtside.perception.detector.training.crowding import cut_out_people
 from courtside.perception.detector.training.loss import Targets, head_loss, make_targets
+from courtside.perception.detector.training.masks import Silhouettes
 from courtside.perception.detector.training.run import Run
+from courtside.perception.detector.training.sampler import CropSampler
 from courtside.perception.features.backbone import Backbone
 from courtside.weights.catalog import RESNET18
 
 BATCH, NEW_CROPS_PER_STEP, RING_CROPS = 8, 2, 400
+MAX_FROZEN_STEPS = 600
+"""They only keep a new head's gradients from spoiling the backbone."""
 GRID = CROP_HEIGHT // STRIDE, CROP_WIDTH // STRIDE
 
 
 def fit_boxes(pictures: Sequence[LabelledPicture], run: Run) -> dict[str, nn.Module]:
-    """Each stage takes `run.steps` steps. A head that is trained further skips the first."""
+    """A head that is trained further skips the steps on the frozen backbone."""
     torch.manual_seed(run.seed)
-    backbone, sampler = Backbone(RESNET18.fetch()), CropSampler(pictures)
+    silhouettes = Silhouettes()
+    people = [person for picture in pictures for person in cut_out_people(picture, silhouettes)]
+    backbone, sampler = Backbone(RESNET18.fetch()), CropSampler(pictures, people)
     middle, head = run.start("middle", backbone.middle), run.start("boxes", CourtHead())
     run.place(backbone)
     if not run.further:
@@ -56,7 +63,7 @@ def _fit_head(backbone: Backbone, head: CourtHead, sampler: CropSampler, run: Ru
             levels = [torch.cat(level) for level in zip(*maps, strict=True)]
             yield _loss(head, levels, default_collate(list(targets)), run)
 
-    run.fit("boxes", head, losses, run.steps, rate=3e-3)
+    run.fit("boxes", head, losses, min(run.steps, MAX_FROZEN_STEPS), rate=3e-3)
 
 
 def _fit_together(backbone: Backbone, head: CourtHead, sampler: CropSampler, run: Run) -> None:

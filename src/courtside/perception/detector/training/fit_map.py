@@ -14,16 +14,11 @@ from courtside.cache.labels import MapClass
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.perception.detector.grid import STRIDE
 from courtside.perception.detector.network import CourtNetwork, MapInputs, Segmenter
-from courtside.perception.detector.training.augment import (
-    CLOSE_HEIGHT,
-    degrade,
-    picture_probabilities,
-    player_height,
-    recolour,
-)
+from courtside.perception.detector.training.augment import degrade, picture_probabilities, recolour
 from courtside.perception.detector.training.map_loss import EITHER_TEAM, TEAMS, UNKNOWN, map_loss
 from courtside.perception.detector.training.masks import Silhouettes, derive_mask
 from courtside.perception.detector.training.run import Run
+from courtside.perception.detector.training.sampler import CLOSE_HEIGHT, player_height
 from courtside.perception.detector.training.stills import (
     Still,
     load_still,
