@@ -11,19 +11,21 @@ from scipy.ndimage import center_of_mass
 from courtside.cache import parts
 from courtside.cache.labels import NONE, Kind
 from courtside.cache.records import HoopEvents, Hoops
-from courtside.corpus.labelled_pictures import LabelledPicture
+from courtside.corpus.labelled_pictures import RING_ASPECT, LabelledPicture
 from courtside.errors import CourtsideError
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.hoop import crops, watching
 from courtside.perception.hoop.judge import Judge
 from courtside.perception.hoop.rim_finder import RimFinder
+from courtside.perception.hoop.training import rim_collages
+from courtside.perception.hoop.training.drawn_rims import draw_hoop
 from courtside.perception.hoop.training.fit_judge import train_judge
 from courtside.perception.hoop.training.fit_rims import train_rim_finder
 from courtside.perception.hoop.training.real_hoops import RealHoop, read_hoop_clips
-from courtside.perception.hoop.training.rim_collages import CollageSampler
 from courtside.perception.hoop.training.simulated_hoops import simulate_hoop
 from courtside.runner.extraction import extract
 from courtside.settings.section import Compute
+from courtside.simulation.hoop import view
 from courtside.stages.hoop import hoop
 from courtside.weights.catalog import SHIPPED, SHIPPED_HOOP_JUDGE
 
@@ -129,13 +131,29 @@ def test_a_real_basket_is_seen_and_a_stopped_job_ends_the_same(test_data, tmp_pa
     np.testing.assert_equal(contents(output), contents(tmp_path / "hoop.h5"))
 
 
-def test_a_collages_labels_lie_on_its_rings(tmp_path):
+def test_a_collages_labels_lie_on_its_rings(tmp_path, monkeypatch):
+    monkeypatch.setattr(rim_collages, "DRAWN_SHARE", 0)
     marked = cv2.circle(plain(0, 300, 300), (180, 90), 15, (255,) * 3, -1)
-    sampler = CollageSampler([labelled(tmp_path / "a.png", marked)])
+    sampler = rim_collages.CollageSampler([labelled(tmp_path / "a.png", marked)])
     for seed in range(20):
         pixels, rings = sampler.sample(np.random.default_rng(seed))
         assert len(rings)
         assert np.median([pixels[int(y), int(x)].mean() for x, y, _ in rings]) > 100
+
+
+@pytest.mark.parametrize("width", [14, 30, 60])
+def test_a_drawn_hoop_is_labelled_as_a_box_round_its_ring_would_be(width, monkeypatch):
+    monkeypatch.setattr(view, "_orange", lambda *_, **__: np.array([0, 230, 0]))
+    monkeypatch.setattr(view.HoopView, "draw_board", lambda *_: None)
+    errors = []
+    for seed in range(20):
+        pixels = plain(128, 200, 200)
+        ring = draw_hoop(pixels, np.array([90, 110]), width, np.random.default_rng(seed))
+        greener = pixels[..., 1].astype(int) - pixels[..., ::2].max(-1)
+        left, top, across, _ = cv2.boundingRect(np.uint8(greener > 0.4 * greener.max()))
+        # The line's own thickness adds a twelfth.
+        errors.append(ring - [left + across / 2, top + RING_ASPECT / 2 * across, across * 12 / 13])
+    assert (np.median(np.abs(errors), 0) < 0.1 * width).all()
 
 
 def test_both_networks_train_into_files_that_run(pictures, tmp_path):

@@ -13,6 +13,7 @@ from courtside.cache.labels import Kind
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.perception.detector.training.augment import degrade
 from courtside.perception.geometry import centres, sizes
+from courtside.perception.hoop.training.drawn_rims import draw_clutter, draw_hoop
 
 SIDE = 256
 RIM_PIXELS = 10, 90
@@ -20,6 +21,11 @@ CLOSE_WIDTH = 0.15
 """A picture with a box wider than this share of it is a close photo."""
 ALIKE_GREY_LEVELS = 22
 """Pictures whose thumbnails differ by less are taken for frames of one video."""
+DRAWN_SHARE, CUT_OUT_SHARE = 0.2, 0.7
+"""Of the added hoops, and of those that are not drawn."""
+MAX_MEAN_OPACITY, MIN_RING_OPACITY = 0.5, 0.4
+PLAIN_LEVELS = 14, 40
+"""How far a pixel is from a photo's usual colour where it begins to show, and where it is solid."""
 
 
 def diverse_probabilities(pictures: Sequence[LabelledPicture]) -> np.ndarray:
@@ -47,15 +53,30 @@ class CollageSampler:
         scenes = self.hoops if rng.random() < 0.7 else self.anything
         pixels = np.zeros((SIDE, SIDE, 3), np.uint8)
         rings = self._draw(pixels, scenes, rng, on_a_hoop=False)
+        if not len(rings):
+            pixels = np.rot90(pixels, rng.choice(4, p=[0.55, 0.15, 0.15, 0.15])).copy()
+            for _ in range(rng.poisson(1)):
+                draw_clutter(pixels, rng)
         for quarter in rng.permutation(4)[: rng.integers(1, 4)]:
             size = rng.integers(80, 150, 2)
             x, y = corner = np.array(divmod(quarter, 2)) * (SIDE - size)
-            added = self._draw(
-                pixels[y : y + size[1], x : x + size[0]], self.hoops, rng, on_a_hoop=True
-            )
             covered = ((rings[:, :2] >= corner) & (rings[:, :2] < corner + size)).all(1)
+            part = pixels[y : y + size[1], x : x + size[0]]
+            added = self._add_hoop(part, rng, may_show_through=not covered.any())
             rings = np.vstack([rings[~covered], added + np.append(corner, 0)])
         return degrade(_repainted(pixels, rng), rng), rings
+
+    def _add_hoop(
+        self, part: np.ndarray, rng: np.random.Generator, *, may_show_through: bool
+    ) -> np.ndarray:
+        if may_show_through and rng.random() < DRAWN_SHARE:
+            width = np.exp(rng.uniform(*np.log([RIM_PIXELS[0], 0.4 * part.shape[1]])))
+            return draw_hoop(part, rng.uniform(0.3, 0.7, 2) * part.shape[1::-1], width, rng)[None]
+        behind = part.copy()
+        rings = self._draw(part, self.hoops, rng, on_a_hoop=True)
+        if may_show_through and rng.random() < CUT_OUT_SHARE:
+            _cut_out(part, behind, rings)
+        return rings
 
     def _draw(
         self, canvas: np.ndarray, chances: np.ndarray, rng: np.random.Generator, *, on_a_hoop: bool
@@ -88,9 +109,21 @@ class CollageSampler:
         return rings[((rings[:, :2] >= 0) & (rings[:, :2] < size)).all(1)]
 
 
+def _cut_out(part: np.ndarray, behind: np.ndarray, rings: np.ndarray) -> None:
+    """In place: another scene shows through a plain sky or wall, unless the rings would fade."""
+    apart = np.abs(part - np.median(part[::4, ::4], (0, 1))).max(-1).astype(np.float32)
+    opacity = ((apart - PLAIN_LEVELS[0]) / np.ptp(PLAIN_LEVELS)).clip(0, 1).astype(np.float32)
+    places = (cv2.getRectSubPix(opacity, (int(w) + 1, int(w / 2) + 1), (x, y)) for x, y, w in rings)
+    is_plain = opacity.mean() < MAX_MEAN_OPACITY
+    if is_plain and all(place.mean() > MIN_RING_OPACITY for place in places):
+        part[:] = cv2.blendLinear(part, behind, opacity, 1 - opacity)
+
+
 def _repainted(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Not every ring is orange, and in a dim gym none is."""
     draw = rng.random()
+    if draw > 0.85:
+        return cv2.transform(pixels, np.diag(rng.uniform(0.45, 0.8) * rng.uniform(0.75, 1.1, 3)))
     if draw < 0.12:
         return np.ascontiguousarray(pixels[..., rng.permutation(3)])
     if draw < 0.3:
