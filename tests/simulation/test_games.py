@@ -9,14 +9,16 @@ from hypothesis import strategies as st
 from courtside.basketball.actions import SHOTS, Action, Outcome
 from courtside.basketball.commentary import comment
 from courtside.basketball.court import RIM_HEIGHT
-from courtside.cache.labels import NONE
+from courtside.cache.labels import JOINTS, NONE
 from courtside.corpus.english import read_facts
 from courtside.corpus.vocabulary import UNKNOWN
 from courtside.narration.simulated import VOCABULARY
+from courtside.perception.geometry import centres
 from courtside.simulation.court import NET_LENGTH, RIM_RADIUS, RIM_X
 from courtside.simulation.game.clips import simulate_clips
 from courtside.simulation.game.director import simulate_game
-from courtside.simulation.movement import TEAM
+from courtside.simulation.game.people_noise import noisy_people
+from courtside.simulation.movement import PEOPLE, TEAM
 
 
 @pytest.fixture(scope="module")
@@ -100,3 +102,33 @@ def test_every_sentence_says_its_facts_in_known_words():
         sentence = comment(*fact, rng, detail)
         assert read_facts(sentence) == fact
         assert UNKNOWN not in VOCABULARY.encode(sentence)
+
+
+def standing_people(samples):
+    """Twelve in a row, well apart, each further from the camera than the last."""
+    lefts = np.arange(PEOPLE)[:, None] / PEOPLE
+    boxes = np.tile(lefts * [1, 0, 1, 0] + [0.01, 0.4, 0.06, 0.6], (samples, 1, 1))
+    return boxes, np.tile(10.0 + np.arange(PEOPLE), (samples, 1))
+
+
+def reported(boxes, depth, seed):
+    joints = np.repeat(centres(boxes)[:, :, None], len(JOINTS), 2)
+    return noisy_people(boxes, joints, depth, 16 / 9, np.random.default_rng(seed))
+
+
+def test_of_two_who_overlap_the_further_is_missed():
+    boxes, depth = standing_people(100)
+    boxes[:, 1] = boxes[:, 0] + 0.002
+    found = np.mean([reported(boxes, depth, seed).role > 0 for seed in range(10)], (0, 1))
+    assert found[1] == 0
+    assert np.delete(found, 1).min() > 0.8
+
+
+def test_most_clips_have_boxes_that_are_interpolated_between_key_samples():
+    boxes, depth = standing_people(31)
+    straight = []
+    for seed in range(30):
+        people = reported(boxes, depth, seed)
+        middles = centres(people.boxes)[:, (people.role > 0).all(0)]
+        straight.append(np.allclose(middles[1::3], (2 * middles[:-1:3] + middles[3::3]) / 3))
+    assert 0.6 < np.mean(straight) < 1

@@ -18,7 +18,7 @@ from courtside.narration.examples import make_example
 from courtside.narration.settings import GeometrySettings
 from courtside.simulation.game.clips import CLIPS_OF_A_GAME, simulate_clips
 
-SHARD_FORMAT = "v2"
+SHARD_FORMAT = "v3"
 GAMES_IN_A_SHARD = 25
 CLIPS_IN_A_SHARD = GAMES_IN_A_SHARD * CLIPS_OF_A_GAME
 VOCABULARY = Vocabulary.build(every_sentence())

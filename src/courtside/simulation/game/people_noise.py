@@ -6,13 +6,15 @@ import numpy as np
 
 from courtside.cache.labels import JOINTS, NONE, OTHER_SIDE, PLAYERS, Kind
 from courtside.cache.timeline import hold
-from courtside.perception.geometry import centres, sizes
+from courtside.perception.geometry import box_iou, centres, sizes
 from courtside.simulation.game.noise import bursts, jitter, step_noise
 from courtside.simulation.movement import PEOPLE, ROLE, TEAM
 
 _ARMS = slice(JOINTS.index("left_elbow"), JOINTS.index("right_wrist") + 1)
 _SHOULDERS = [JOINTS.index(f"{side}_shoulder") for side in ("left", "right") * 2]
 _JOINT_NOISE = np.array([1.0] * 7 + [1.5] * 2 + [2.2] * 2 + [1.0] * 2 + [1.4] * 4)[:, None]
+_KEY_STEPS = {3: 0.8, 1: 0.2}
+"""From one sample in which people are sought to the next, and how often each is simulated."""
 
 
 class People(NamedTuple):
@@ -44,8 +46,12 @@ def noisy_people(
 ) -> People:
     """`boxes` are empty for whoever is out of view. Each call draws its own rates."""
     shape = boxes.shape[:2]
-    hidden = covered(boxes, depth, centres(boxes), depth) & bursts(shape, 0.45, 5, rng)
-    detected = boxes.any(-1) & ~hidden & ~bursts(shape, rng.beta(1, 16), 6, rng)
+    time, step = np.arange(shape[0]), rng.choice(list(_KEY_STEPS), p=list(_KEY_STEPS.values()))
+    before = time - time % step
+    after = np.minimum(before + step, time[-1])
+    nearest = np.where(time - before <= after - time, before, after)
+    hidden = _overlap(boxes, depth) > rng.uniform(0.15, 0.35) + 0.35 * step_noise(shape, 5, rng)
+    detected = (boxes.any(-1) & ~hidden & ~bursts(shape, rng.beta(1, 16), 6, rng))[nearest]
     role = np.where(rng.random(PEOPLE) < np.where(ROLE == Kind.PLAYER, 0.01, 0.15), 3 - ROLE, ROLE)
 
     gone = np.arange(shape[0])[:, None] - np.column_stack([hold(person) for person in detected.T])
@@ -64,13 +70,16 @@ def noisy_people(
 
     body = sizes(boxes)[..., 1:] * [1 / aspect, 1]
     # Detectors box a person loosely, and seldom to the tips of the arms.
-    loose = np.tile(body, 2) * rng.uniform(0, 0.05) * [-1, -0.3, 1, 0.3]
+    loose = np.tile(body, 2) * rng.uniform(0, 0.07) * [-1, -0.3, 1, 0.3]
     trunk = np.delete(joints, _ARMS, 2)[..., 0]
     without_arms = np.stack([trunk.min(-1), trunk.max(-1)], -1) + 0.07 * body[..., :1] * [-1, 1]
     loose[..., ::2] += (without_arms - boxes[..., ::2]) * rng.random((PEOPLE, 1))
     head = joints[:, :, 0, 1] - 0.1 * body[..., 1]
     loose[..., 1] += (head - boxes[..., 1]).clip(0) * rng.uniform(0, 0.7, PEOPLE)
     noisy = boxes + loose + np.tile(body, 2) * rng.uniform(0.012, 0.05) * jitter(boxes.shape, rng)
+    share = ((time - before) / (after - before).clip(1))[:, None, None]
+    between = noisy[before] + share * (noisy[after] - noisy[before])
+    noisy = np.where((detected[before] & detected[after])[..., None], between, noisy[nearest])
     playing = detected & (role == Kind.PLAYER)
     return People(
         noisy.clip(0, 1) * detected[..., None],
@@ -79,6 +88,12 @@ def noisy_people(
         np.where(playing, team, NONE),
         _noisy_joints(joints, body, rng) * playing[..., None, None],
     )
+
+
+def _overlap(boxes: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    """(T, N): each one's greatest IoU with somebody nearer."""
+    iou = np.array([box_iou(sample, sample) for sample in boxes])
+    return (iou * (depth[:, None] < depth[..., None])).max(-1)
 
 
 def _noisy_joints(joints: np.ndarray, body: np.ndarray, rng: np.random.Generator) -> np.ndarray:
