@@ -62,13 +62,15 @@ class Stretch(NamedTuple):
     end: float | None = None
 
 
+def pictures_of(stretch: Stretch) -> Iterator[np.ndarray]:
+    video, start, end = stretch
+    with tempfile.TemporaryDirectory() as folder:
+        decode(video, index := Path(folder, "frames.h5"), FPS, start=start, end=end)
+        yield from SampledVideo(video, index).pictures()
+
+
 def pictures(stretches: Iterable[Stretch]) -> Iterator[np.ndarray]:
-    for video, start, end in cycle(stretches):
-        with tempfile.TemporaryDirectory() as folder:
-            decode(video, index := Path(folder, "frames.h5"), FPS, start=start, end=end)
-            yield from (
-                stretched(picture, SIZE) for picture in SampledVideo(video, index).pictures()
-            )
+    return (stretched(p, SIZE) for stretch in cycle(stretches) for p in pictures_of(stretch))
 
 
 def footage(kind: str, data: Path) -> Iterator[np.ndarray]:
