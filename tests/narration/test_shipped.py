@@ -120,7 +120,7 @@ def test_the_ball_stays_in_one_team_until_a_shot_a_rebound_or_a_steal(game, scen
 
 
 def test_a_team_can_be_named_even_with_a_word_for_an_action(scenes, tmp_path):
-    write_video(folder := tmp_path, scenes[:3])
+    write_video(folder := tmp_path, scenes[:8])
     plain = narrated(folder).events
     assert "white" in {play.team for play in plain}
     for event, before in zip(
@@ -204,12 +204,12 @@ def test_a_video_of_a_few_samples_is_no_error(scenes, tmp_path, samples):
     assert all(0 <= e.start < e.end <= samples / 10 for e in narrated(tmp_path, threshold=0).events)
 
 
-def test_annotated_times_get_the_action_that_happens_there(scenes, tmp_path):
-    truth = write_video(folder := tmp_path, scenes[:10]).events
+def test_annotated_times_get_the_action_that_happens_there(game):
+    folder, truth, _ = game
     blank = [Play(event.start, event.end, "", action=Action.STEAL) for event in truth]
     plays = describe_events(
         Checkpoint.load(SHIPPED_NARRATOR), VideoScenes(folder), blank, CaptionSettings()
     )
     assert [event.start for event in plays] == [event.start for event in truth]
     families = [[play.action.family for play in side] for side in (plays, truth)]
-    assert np.equal(*families).mean() > 0.8
+    assert np.equal(*families).mean() > 0.85

@@ -117,6 +117,8 @@ def test_a_ball_that_reaches_the_hoop_was_no_pass():
     lob = Spot(18, 1.8, 1.4, 0.9, Action.PASS, {})
     assert [spot.action for spot in separate([layup, lob], 5)] == ["layup"]
     assert [spot.action for spot in separate([replace(layup, arrives=False), lob], 5)] == ["pass"]
+    for action, count in ((Action.PASS, 1), (Action.DRIBBLE, 1), (Action.REBOUND, 2)):
+        assert len(separate([layup, Spot(21, 2.1, 1, 0.9, action, {})], 5)) == count
 
 
 def attempt(start, narrator=5, arrival=8, basket=-8):

@@ -89,7 +89,7 @@ def separate(spots: list[Spot], seconds: float) -> list[Spot]:
     edge = min(0.2, seconds / 2)
     for spot in sorted(spots, key=lambda spot: (not spot.arrives, -spot.score)):
         middle = min(max(spot.middle, edge), seconds - edge)
-        if all(abs(middle - other.middle) >= 0.5 for other in kept):
+        if all(abs(middle - k.middle) >= 0.5 and not _is_in_flight(spot, k) for k in kept):
             kept.append(replace(spot, middle=middle))
     kept.sort(key=lambda spot: spot.middle)
     middles, halves = np.array([(s.middle, s.length / 2) for s in kept]).reshape(-1, 2).T
@@ -97,6 +97,12 @@ def separate(spots: list[Spot], seconds: float) -> list[Spot]:
     shrunk = halves * np.minimum(np.append(room, 1), np.append(1, room)).clip(max=1)
     lengths = 2 * np.minimum(shrunk, np.minimum(middles, seconds - middles))
     return [replace(spot, length=float(n)) for spot, n in zip(kept, lengths, strict=True)]
+
+
+def _is_in_flight(spot: Spot, shot: Spot) -> bool:
+    """Nobody passes or dribbles a ball that is at the hoop."""
+    is_handled = spot.action in (Action.PASS, Action.DRIBBLE)
+    return is_handled and shot.arrives and shot.middle < spot.middle < shot.end
 
 
 def _along_plateaus(peaks: np.ndarray, heat: np.ndarray, apart: float) -> np.ndarray:
