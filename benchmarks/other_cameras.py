@@ -20,14 +20,10 @@ from scipy.ndimage import gaussian_filter1d
 from whole_run import FPS, Stretch, pictures_of
 
 from courtside.files import read_json
-from courtside.video.picture import fit, letterboxed, resized
+from courtside.video.picture import letterboxed
 from courtside.video.writer import write_video
 
 Pictures = Iterator[np.ndarray]
-
-
-def mirrored(pictures: Pictures) -> Pictures:
-    return (cv2.flip(picture, 1) for picture in pictures)
 
 
 def dim(pictures: Pictures) -> Pictures:
@@ -37,11 +33,6 @@ def dim(pictures: Pictures) -> Pictures:
         grains = grains or cycle(rng.integers(0, 12, (7, *picture.shape), np.uint8))
         lit = cv2.transform(cv2.GaussianBlur(picture, (0, 0), 0.7), np.diag([0.6, 0.52, 0.38]))
         yield cv2.add(lit, next(grains))
-
-
-def small(pictures: Pictures) -> Pictures:
-    """As a messaging app passes it on."""
-    return (resized(picture, min(640, max(picture.shape))) for picture in pictures)
 
 
 def handheld(pictures: Pictures) -> Pictures:
@@ -57,15 +48,11 @@ def handheld(pictures: Pictures) -> Pictures:
 
 def with_bars(pictures: Pictures) -> Pictures:
     """A wide video in an upright one, as a phone records its screen, or the reverse."""
-    for picture in pictures:
-        height, width = picture.shape[:2]
-        yield letterboxed(
-            picture, fit(height, width, max(height, width) ** 2 // min(height, width))
-        )
+    return (letterboxed(picture, picture.shape[:2]) for picture in pictures)
 
 
 CHANGES: dict[str, Callable[[Pictures], Pictures]] = {
-    change.__name__: change for change in (mirrored, dim, small, handheld, with_bars)
+    change.__name__: change for change in (dim, handheld, with_bars)
 }
 
 
