@@ -53,7 +53,7 @@ class CropSampler:
         if rng.random() >= self.close_share:
             crop = _cut(self.wide[rng.choice(len(self.wide), p=self.probabilities)], rng)
             for _ in range(rng.integers(MAX_PASTED_PEOPLE + 1) if self.people else 0):
-                paste_person(crop, self.people[rng.integers(len(self.people))], rng)
+                paste_person(crop, self.people[int(rng.integers(len(self.people)))], rng)
         elif rng.random() < COLLAGE_SHARE:
             crop = _collage(self.close, rng)
         else:
