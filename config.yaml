@@ -43,7 +43,7 @@ warm: true # Keep models loaded from one job to the next. false: a new process f
 # Each `size` is the longer side of the picture that the stage sees, in pixels. A line that you uncomment
 # wins over `stack` and `preset`.
 decode:
-  cut_threshold: 0.08 # The mean change of colour, from 0 to 1, from which a jump is a camera cut.
+  cut_threshold: 0.08 # The mean change of colour, from 0 to 1, from which a jump is a camera cut. Dark pictures need less.
 
 segment:
   # backend: court # Our own detector. Or ultralytics.

@@ -135,11 +135,16 @@ def test_one_damaged_stamp_adds_no_time():
     assert clock.times() == pytest.approx([0, 0.1, 0.2, 0.3, 0.4])
 
 
-def test_a_cut_starts_a_shot_but_a_flash_and_a_fast_pan_do_not(tmp_path):
+@pytest.mark.parametrize(
+    "filmed",
+    [lambda p: p, lambda p: p // 5, lambda p: np.pad(p, ((108, 108), (0, 0), (0, 0)))],
+    ids=["plainly", "in the dark", "between black bars"],
+)
+def test_a_cut_starts_a_shot_but_a_flash_and_a_fast_pan_do_not(tmp_path, filmed):
     wide, other = texture(0, 1200, 72, grain=24), texture(1, grain=24)
     pictures = [wide[:, 6 * n : 6 * n + 128] for n in range(50)] + [other] * 50
     pictures[75] = np.full_like(other, 255)
-    video = sampled(encode(tmp_path / "a.mp4", pictures))
+    video = sampled(encode(tmp_path / "a.mp4", list(map(filmed, pictures))))
     assert video.index.shot.tolist() == [0] * 20 + [1] * 20
 
 

@@ -13,6 +13,9 @@ FLASH_FRAMES = 2
 WINDOW_FRAMES = 6
 MIN_RATIO_TO_CALMER, MIN_RATIO_TO_BUSIER = 2.5, 1.4
 """How far a cut must stand above the changes on each side of it, which a fast pan makes large."""
+FULL_LEVEL, MIN_SCALE = 0.3, 0.35
+"""A picture that is darker on average, or mostly black bars, changes by less at a cut. Its
+threshold falls in step, down to this share."""
 
 
 class CutFinder:
@@ -22,12 +25,14 @@ class CutFinder:
         self._recent: deque[np.ndarray] = deque(maxlen=FLASH_FRAMES + 1)
         self._step: list[float] = []
         self._lasting: list[float] = []
+        self._level: list[float] = []
 
     def add(self, thumbnail: np.ndarray) -> None:
         full_scale = 255 * thumbnail.size
         changes = [cv2.norm(thumbnail, before, cv2.NORM_L1) / full_scale for before in self._recent]
         self._step.append(changes[-1] if changes else 0.0)
         self._lasting.append(self._step[-1])
+        self._level.append(cv2.norm(thumbnail, cv2.NORM_L1) / full_scale)
         # A likeness between any frame before a boundary and any frame after it clears it.
         for back, change in enumerate(reversed(changes), 1):
             self._lasting[-back:] = [min(value, change) for value in self._lasting[-back:]]
@@ -38,7 +43,9 @@ class CutFinder:
         windows = sliding_window_view(np.pad(self._step, WINDOW_FRAMES), 2 * WINDOW_FRAMES + 1)
         sides = np.percentile([windows[:, :WINDOW_FRAMES], windows[:, -WINDOW_FRAMES:]], 70, axis=2)
         usual = np.maximum(MIN_RATIO_TO_CALMER * sides.min(0), MIN_RATIO_TO_BUSIER * sides.max(0))
-        is_cut = np.array(self._lasting) > np.maximum(threshold, usual)
+        brighter = np.maximum(self._level, np.roll(self._level, 1))
+        least = threshold * (brighter / FULL_LEVEL).clip(MIN_SCALE, 1)
+        is_cut = np.array(self._lasting) > np.maximum(least, usual)
         # At either end, a flash cannot be told from a cut.
         is_cut[: FLASH_FRAMES + 1] = is_cut[-FLASH_FRAMES:] = False
         return np.cumsum(is_cut)
