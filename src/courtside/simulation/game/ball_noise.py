@@ -5,6 +5,7 @@ import numpy as np
 from courtside.cache.labels import JOINTS, NONE
 from courtside.cache.timeline import hold, runs
 from courtside.perception.ball.path import BallPath
+from courtside.perception.geometry import centres, sizes
 from courtside.simulation.camera import in_picture
 from courtside.simulation.game.director import FPS
 from courtside.simulation.game.noise import bursts, jitter
@@ -15,6 +16,15 @@ _LOOKALIKES = [
     JOINTS.index(name)
     for name in ("nose", "nose", "left_wrist", "right_wrist", "left_ankle", "left_hip")
 ]
+
+
+def covered(
+    ball: np.ndarray, ball_depth: np.ndarray, boxes: np.ndarray, depth: np.ndarray
+) -> np.ndarray:
+    """(T,): whether the ball has the middle of a body before it."""
+    off = np.abs(ball[:, None] - centres(boxes)) / sizes(boxes).clip(1e-6)
+    nearer = depth < ball_depth[:, None] - 0.1
+    return ((off[..., 0] < 0.3) & (off[..., 1] < 0.42) & nearer).any(-1)
 
 
 def noisy_ball(

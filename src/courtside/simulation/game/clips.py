@@ -20,9 +20,9 @@ from courtside.simulation.body import body_boxes
 from courtside.simulation.camera import Camera, in_picture
 from courtside.simulation.court import RIM_X, lift
 from courtside.simulation.game import cameras
-from courtside.simulation.game.ball_noise import noisy_ball, noisy_rim
+from courtside.simulation.game.ball_noise import covered, noisy_ball, noisy_rim
 from courtside.simulation.game.director import FPS, Game, simulate_game
-from courtside.simulation.game.people_noise import People, covered, noisy_people
+from courtside.simulation.game.people_noise import People, noisy_people
 
 CLIPS_OF_A_GAME, SAMPLES = 6, 100
 _GAME_SECONDS = 45
@@ -76,7 +76,7 @@ def _film(game: Game, span: slice, rng: np.random.Generator) -> Clip:
     ball, ball_scale = camera.project(game.ball[span])
     rims, rim_scale = camera.project(baskets[None])
     ball[ball_scale <= 0], rims[rim_scale <= 0] = -1, -1
-    hidden = covered(boxes, depth, ball[:, None], (camera.focal / ball_scale)[:, None])[:, 0]
+    hidden = covered(ball, camera.focal / ball_scale, boxes, depth)
     path = noisy_ball(ball, game.holder[span], hidden, people, body, rng)
     rim, rim_seen = noisy_rim(rims, body, rng)
     players = np.where(people.role == Kind.PLAYER, people.track, NONE)

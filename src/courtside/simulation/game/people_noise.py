@@ -28,15 +28,6 @@ class People(NamedTuple):
     """x, y and confidence."""
 
 
-def covered(
-    boxes: np.ndarray, depth: np.ndarray, points: np.ndarray, behind: np.ndarray
-) -> np.ndarray:
-    """Whether (T, N, 2) points at the depths `behind` have the middle of a body before them."""
-    off = np.abs(points[:, :, None] - centres(boxes)[:, None]) / sizes(boxes)[:, None].clip(1e-6)
-    nearer = depth[:, None] < behind[..., None] - 0.1
-    return ((off[..., 0] < 0.3) & (off[..., 1] < 0.42) & nearer).any(-1)
-
-
 def noisy_people(
     boxes: np.ndarray,
     joints: np.ndarray,

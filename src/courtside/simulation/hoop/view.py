@@ -16,6 +16,8 @@ from courtside.simulation.hoop.physics import (
 
 SUBPIXEL_BITS = 3
 CORDS, KNOTS = 12, 5
+FAR_AWAY = np.array([0, 0, -50.0])
+"""A ball that is there is not drawn."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,11 @@ class HoopView:
             2j * np.pi * (np.arange(CORDS)[:, None] + [0, 0.5, 1]) / CORDS
         )
         self._ring = camera.project(np.dstack([circle.real, circle.imag, 0 * circle.real]))
+
+    @property
+    def ring_top(self) -> float:
+        """In pixels from the picture's top."""
+        return float(self._ring[0][..., 1].min())
 
     def draw_board(self, picture: np.ndarray) -> None:
         def corners(half_width: float, low: float, high: float) -> list[np.ndarray]:

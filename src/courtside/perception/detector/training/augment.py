@@ -9,6 +9,7 @@ import numpy as np
 
 from courtside.cache.labels import Kind
 from courtside.corpus.labelled_pictures import LabelledPicture
+from courtside.perception.detector.boxes import corners
 from courtside.perception.geometry import sizes
 
 CROP_WIDTH, CROP_HEIGHT = 384, 320
@@ -24,7 +25,7 @@ class Crop:
     kinds: np.ndarray
 
     def label_ball(self, centre: np.ndarray, diameter: float) -> None:
-        box = np.concatenate([centre - diameter / 2, centre + diameter / 2])
+        box = corners(centre, np.full(2, diameter))
         self.boxes_xyxy = np.vstack([self.boxes_xyxy, box])
         self.kinds = np.append(self.kinds, Kind.BALL)
 

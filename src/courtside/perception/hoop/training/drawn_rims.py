@@ -7,13 +7,11 @@ import cv2
 import numpy as np
 
 from courtside.corpus.labelled_pictures import RING_ASPECT
-from courtside.simulation.hoop.physics import BOARD_Y, RING_RADIUS, Net
-from courtside.simulation.hoop.view import Camera, HoopView
+from courtside.simulation.hoop.physics import BOARD_Y, Net
+from courtside.simulation.hoop.view import FAR_AWAY, Camera, HoopView
 
 DRAWN_RING_PIXELS, DRAWN_SIDE = 36, 224
 """A hoop is drawn so large, and then scaled."""
-NO_BALL = np.array([0, 0, -50.0])
-CIRCLE = RING_RADIUS * np.array([(np.cos(a), np.sin(a), 0) for a in np.linspace(0, 2 * np.pi, 25)])
 
 
 def draw_hoop(
@@ -31,16 +29,14 @@ def draw_hoop(
     for layer in layers:
         cv2.polylines(layer, [stand[0].astype(np.int32)], False, *style)
         view.draw_board(layer)
-        view.draw(layer, NO_BALL, np.zeros(3), np.zeros(3), 0)
+        view.draw(layer, FAR_AWAY, np.zeros(3), np.zeros(3), 0)
     both = np.dstack([layers[0], 255 - (layers[1][..., 0] - layers[0][..., 0].astype(np.float32))])
     both = cv2.GaussianBlur(both, (0, 0), rng.uniform(0.35, 0.7) / min(scale, 1))
     matrix = np.column_stack([scale * np.eye(2), place - scale * middle])
     both = cv2.warpAffine(both, matrix, pixels.shape[1::-1])
     pixels[:] = (pixels * (1 - both[..., 3:] / 255) + both[..., :3]).clip(0, 255)
-    top = camera.project(CIRCLE)[0][:, 1].min()
-    return np.array(
-        [place[0], place[1] + scale * (top - middle[1]) + RING_ASPECT / 2 * width, width]
-    )
+    top = place[1] + scale * (view.ring_top - middle[1])
+    return np.array([place[0], top + RING_ASPECT / 2 * width, width])
 
 
 def draw_clutter(pixels: np.ndarray, rng: np.random.Generator) -> None:

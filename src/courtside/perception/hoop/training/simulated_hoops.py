@@ -10,11 +10,10 @@ from courtside.cache.labels import Kind
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.perception.hoop.crops import CENTRE, FPS, RING_PIXELS, SIDE
 from courtside.simulation.hoop.physics import RATE, Net, shoot
-from courtside.simulation.hoop.view import Camera, HoopView
+from courtside.simulation.hoop.view import FAR_AWAY, Camera, HoopView
 
 FRAMES, OVERSAMPLING = 48, 2
 LARGE = SIDE * OVERSAMPLING
-FAR_AWAY = np.array([0, 0, -50.0])
 
 
 class HoopClip(NamedTuple):
