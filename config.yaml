@@ -44,6 +44,7 @@ warm: true # Keep models loaded from one job to the next. false: a new process f
 # wins over `stack` and `preset`.
 decode:
   cut_threshold: 0.08 # The mean change of colour, from 0 to 1, from which a jump is a camera cut. Dark pictures need less.
+  crop_bars: true # Leave out black bars. Positions, and the report's copy, are then of the picture between them.
 
 segment:
   # backend: court # Our own detector. Or ultralytics.

@@ -7,9 +7,10 @@ from courtside.cache.store import Cache, write_cache
 from courtside.stages.export_tracks import export_tracks
 
 
-def exported(tmp_path, fps, tracks):
+def exported(tmp_path, fps, tracks, bars=(0, 0)):
     """0.4 s of a 200 x 100 video, sampled ten times a second, with one box in two slots."""
-    frames = index(encode(tmp_path / "a.mp4", [plain(90, 200, 100)] * round(0.4 * fps), fps))
+    picture = np.pad(plain(90, 200, 100), [[bars[1]] * 2, [bars[0]] * 2, [0, 0]])
+    frames = index(encode(tmp_path / "a.mp4", [picture] * round(0.4 * fps), fps))
     columns = dict.fromkeys(Entities.__dataclass_fields__, np.zeros(4)) | {
         "boxes": np.tile([0.1, 0.2, 0.25, 0.7], (4, 2, 1)),
         "score": np.full((4, 2), 0.75),
@@ -26,6 +27,11 @@ def test_tracks_are_in_source_frames_and_pixels_counted_from_one(tmp_path):
     assert exported(tmp_path, 30, [[0, 4], [4, -1], [-1, -1], [4, -1]]) == [
         f"{frame_and_id},{box}" for frame_and_id in ("1,1", "1,5", "4,5", "10,5")
     ]
+
+
+def test_pixels_are_counted_from_the_corner_of_the_black_bars(tmp_path):
+    [line, *_] = exported(tmp_path, 10, [[0, -1]] * 4, bars=(100, 20))
+    assert line.startswith("1,1,121.00,41.00,30.00,50.00,")
 
 
 @pytest.mark.parametrize(("track", "starts"), [(0, ["1,1", "2,1"]), (-1, [])])

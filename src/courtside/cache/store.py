@@ -44,13 +44,21 @@ class Header:
     provenance: Mapping[str, Any] = field(default_factory=dict)
     start: float = 0.0
     """Where in the video, in seconds, the cache's time 0 is."""
+    bar_width: int = 0
+    bar_height: int = 0
+    """Of the black bar on each side, and above and below. `width` and `height` are without them."""
 
     @property
     def aspect(self) -> float:
         return self.width / self.height
 
+    @property
+    def bars(self) -> tuple[int, int]:
+        return self.bar_width, self.bar_height
+
 
 _AS_JSON = ("settings", "provenance")
+_OPTIONAL = ("start", "bar_width", "bar_height")
 
 
 class DamagedCache(CourtsideError):
@@ -214,7 +222,9 @@ class Cache:
                     f"{path} has format {version}, and this courtside reads up to "
                     f"{FORMAT_VERSION}. Upgrade courtside."
                 )
-            names = (f.name for f in fields(Header) if f.name != "start" or f.name in file.attrs)
+            names = (
+                f.name for f in fields(Header) if f.name not in _OPTIONAL or f.name in file.attrs
+            )
             values = {name: np.asarray(file.attrs[name]).item() for name in names}
             self.header = Header(**values | {name: json.loads(values[name]) for name in _AS_JSON})
             self.time: np.ndarray = file["time"][:]

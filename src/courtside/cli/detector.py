@@ -105,13 +105,15 @@ def train(
 def _labelled_frames(labels: Path, folder: Path) -> list["Still"]:
     from courtside.corpus.ball_labels import read_ball_labels
     from courtside.perception.detector.training.video_stills import video_stills
+    from courtside.settings.perception import DecodeSettings
     from courtside.stages.decode import decode
     from courtside.video.reader import SampledVideo
 
     frames: list[Still] = []
     with TemporaryDirectory() as scratch:
         for number, (video, balls) in enumerate(read_ball_labels(labels, folder).items()):
-            decode(video, index := Path(scratch, f"{number}.h5"))
+            index = Path(scratch, f"{number}.h5")
+            decode(video, index, settings=DecodeSettings(crop_bars=False))
             frames += video_stills(SampledVideo(video, index), balls)
     return frames
 

@@ -16,10 +16,12 @@ def mot_lines(
     width: int,
     height: int,
     homographies: np.ndarray | None = None,
+    bars: tuple[int, int] = (0, 0),
 ) -> Iterator[str]:
     """frame, id, left, top, width, height, score, and x, y, 0 on the court or else -1, -1, -1.
 
     The format counts frames, ids and pixels from 1. A frame that was sampled twice is given once.
+    `width` and `height` are those of the picture between the `bars`.
     """
     first_showing = np.diff(source_frames, prepend=-1) > 0
     known = np.zeros((len(source_frames), 3, 3)) if homographies is None else homographies
@@ -29,7 +31,7 @@ def mot_lines(
         [feet] = feet_on_the_floor(homography[None], people.boxes[None])
         for slot in np.flatnonzero(first & (people.track != NONE)):
             box = people.boxes[slot] * [width, height, width, height]
-            place = ",".join(f"{value:.2f}" for value in (*box[:2] + 1, *sizes(box)))
+            place = ",".join(f"{value:.2f}" for value in (*box[:2] + bars + 1, *sizes(box)))
             track, score = people.track[slot], people.score[slot]
             world = "-1,-1,-1" if np.isnan(feet[slot, 0]) else "{:.2f},{:.2f},0".format(*feet[slot])
             yield f"{frame + 1},{track + 1},{place},{score:.3f},{world}\n"

@@ -46,9 +46,10 @@ def _cache(path: Path) -> str:
             [name, data.shape, data.dtype, data.attrs["axes"], data.attrs["units"]]
             for name, data in file.items()
         ]
+    bars = " between black bars" if any(header.bars) else ""
     lines = [
         f"{path}: a cache of format {version}, {tqdm.format_sizeof(path.stat().st_size, 'B')}",
-        f"Video: {header.width} x {header.height}, {header.duration:.1f} s "
+        f"Video: {header.width} x {header.height}{bars}, {header.duration:.1f} s "
         f"from {header.start:g} s, {header.status}{problem}",
         f"Rows: {len(cache.time)}, from {header.fps:g} samples a second",
         f"Settings: {', '.join(_pairs(header.settings))}",

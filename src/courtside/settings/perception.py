@@ -43,6 +43,7 @@ class BackendSection(Section):
 
 class DecodeSettings(Section):
     cut_threshold: Annotated[float, Field(gt=0, le=1)] = 0.08
+    crop_bars: bool = True
 
 
 class SegmentSettings(BackendSection):

@@ -44,7 +44,10 @@ def decode(
         index.append(Frames(time, time, time))
     else:
         status = "partial" if scan.problem else "ok"
-        header = Header(content, scan.width, scan.height, scan.duration, fps, status, scan.problem)
+        across, down = scan.bars if settings.crop_bars else (0, 0)
+        size = scan.width - 2 * across, scan.height - 2 * down
+        header = Header(content, *size, scan.duration, fps, status, scan.problem)
+        header = replace(header, bar_width=across, bar_height=down)
         time, chosen = sample_frames(scan.frame_times, scan.duration, fps)
         camera_shots = scan.camera_shots[chosen] - scan.camera_shots[chosen[0]]
         index.append(Frames(scan.first_frame + chosen, scan.frame_times[chosen], camera_shots))

@@ -14,5 +14,8 @@ def export_tracks(
     index, people = Cache(frames), Cache(entities).samples(Entities)
     size = index.header.width, index.header.height
     homographies = Cache(calibration).read(Calibration).homography if calibration else None
+    lines = mot_lines(
+        index.read(Frames).source_frame, people, *size, homographies, index.header.bars
+    )
     with atomic(output) as partial, partial.open("w", encoding="ascii", newline="\n") as file:
-        file.writelines(mot_lines(index.read(Frames).source_frame, people, *size, homographies))
+        file.writelines(lines)

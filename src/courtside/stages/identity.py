@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from courtside.cache.store import Header
 from courtside.files import sha256
-from courtside.settings.perception import BackendSection, SegmentSettings
+from courtside.settings.perception import BackendSection, DecodeSettings, SegmentSettings
 from courtside.stages.table import STAGES, VideoStage
 from courtside.weights.catalog import SHIPPED_COURT_HEAD
 
@@ -22,6 +22,9 @@ def identity(stage: str, **settings: Any) -> dict[str, Any]:
         is_default = getattr(section, "backend", None) not in row.backends
         if is_default and not values["settings"]["weights"]:
             values["settings"]["weights"] = _plain(row.shipped)
+    # An index that was made with its bars still fits its caches, and is not worth all their cost.
+    if isinstance(section, DecodeSettings) and section.crop_bars:
+        del values["settings"]["crop_bars"]
     if isinstance(section, BackendSection):
         assert isinstance(row, VideoStage)
         # Like the device, it changes how fast the results come and not what they are.

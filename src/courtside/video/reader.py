@@ -13,6 +13,7 @@ import numpy as np
 from courtside.cache.records import Frames, Stamps
 from courtside.cache.store import Cache
 from courtside.cache.timeline import EARLY
+from courtside.video.bars import without_bars
 from courtside.video.decoder import BrokenVideo, Decoder
 from courtside.video.fingerprint import fingerprint
 from courtside.video.picture import PictureMaker, fit
@@ -88,19 +89,19 @@ class SampledVideo:
         makers = {view.size: PictureMaker(*view.size) for view in views}
 
         def feed() -> Iterator[None]:
-            shown, pictures = None, dict[tuple[int, int], np.ndarray]()
+            latest, pictures = None, dict[tuple[int, int], np.ndarray]()
             frames = self._frames(keys[order], threads)
             for reader, place, frame in zip(readers, places, frames, strict=False):
-                if frame is not shown:
-                    shown, pictures = frame, {}
+                if frame is not latest:
+                    latest, shown, pictures = frame, without_bars(frame, self.header.bars), {}
                 if reader in waiting:
                     _, size, crop, window = views[reader]
                     if size in pictures:
                         picture = pictures[size]
                     elif window:
-                        picture = picture_within(frame, makers[size], window(place))
+                        picture = picture_within(shown, makers[size], window(place))
                     else:
-                        picture = pictures[size] = makers[size].undistorted(frame)
+                        picture = pictures[size] = makers[size].undistorted(shown)
                     waiting[reader].append(crop(picture, place) if crop else picture)
                 yield
 

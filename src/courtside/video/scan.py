@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from courtside.progress import Progress
+from courtside.video.bars import BarFinder
 from courtside.video.clock import MIN_STEP_SECONDS, Clock, opening, plays_until
 from courtside.video.cuts import THUMBNAIL_SIZE, CutFinder
 from courtside.video.decoder import BrokenVideo, Decoder
@@ -26,6 +27,8 @@ MIN_HOLD_SECONDS = 1.0
 class Scan:
     width: int
     height: int
+    bars: tuple[int, int]
+    """The pixels of that width and height which are black on each side."""
     duration: float
     """Of the stretch that was asked for."""
     frame_times: np.ndarray
@@ -58,7 +61,8 @@ def _scan(
 ) -> Scan:
     first, zero = opening(path)
     stamps, size_from = list[int | None](), dict[int, tuple[int, int]]()
-    cuts, thumbnail, interlaced = CutFinder(), PictureMaker(*THUMBNAIL_SIZE), False
+    cuts, bars, interlaced = CutFinder(), BarFinder(), False
+    thumbnail = PictureMaker(*THUMBNAIL_SIZE)
     with Decoder(path, threads) as decoder:
         # Smoothing the edges of blocks is a quarter of decoding, and no thumbnail shows it.
         decoder.stream.codec_context.options["skip_loop_filter"] = "all"
@@ -73,6 +77,7 @@ def _scan(
                 size_from[len(stamps)] = size
             stamps.append(frame.pts)
             cuts.add(thumbnail(frame))
+            bars.add(frame)
             interlaced |= frame.interlaced_frame
             progress.reach(time := clock.add(frame.time, plays_until(decoder, frame.key_frame)))
             if end and time > end + LOOKAHEAD_SECONDS:
@@ -106,8 +111,10 @@ def _scan(
     lengths = np.diff(times[list(size_from)].clip(0, duration), append=duration)
     for size, seconds in zip(size_from.values(), lengths, strict=True):
         seconds_at[size] += seconds
+    size = max(seconds_at, key=seconds_at.__getitem__)
     return Scan(
-        *max(seconds_at, key=seconds_at.__getitem__),
+        *size,
+        bars.bars(*size) if len(seconds_at) == 1 else (0, 0),
         duration,
         times,
         cuts.camera_shots(cut_threshold),

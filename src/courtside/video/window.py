@@ -25,13 +25,13 @@ def picture_within(frame: av.VideoFrame, maker: PictureMaker, box: np.ndarray) -
     sides = corners[1] - corners[0]
     if frame.interlaced_frame or not is_even or not 0 < (sides / size).prod() <= MAX_SHARE:
         return maker.undistorted(frame)
-    part = _cropped(frame, *factor * sides[axes], *factor * corners[0][axes])
+    part = cropped(frame, *factor * sides[axes], *factor * corners[0][axes])
     left, top = np.where(flips, size - corners[1], corners[0])
     picture[top : top + sides[1], left : left + sides[0]] = PictureMaker(*sides.tolist())(part)
     return picture
 
 
-def _cropped(frame: av.VideoFrame, width: int, height: int, left: int, top: int) -> av.VideoFrame:
+def cropped(frame: av.VideoFrame, width: int, height: int, left: int, top: int) -> av.VideoFrame:
     graph = av.filter.Graph()
     graph.threads = 1
     source = graph.add_buffer(None, frame.width, frame.height, frame.format, None, frame.time_base)
