@@ -20,7 +20,7 @@ from scipy.ndimage import gaussian_filter1d
 from whole_run import FPS, Stretch, pictures_of
 
 from courtside.files import read_json
-from courtside.video.picture import letterboxed
+from courtside.video.picture import letterboxed, resized, stretched
 from courtside.video.writer import write_video
 
 Pictures = Iterator[np.ndarray]
@@ -51,8 +51,18 @@ def with_bars(pictures: Pictures) -> Pictures:
     return (letterboxed(picture, picture.shape[:2]) for picture in pictures)
 
 
+def from_afar(pictures: Pictures) -> Pictures:
+    """At half its size, as in a view of the whole hall. Round it is a blurred copy."""
+    for picture in pictures:
+        inner = resized(picture, min(max(picture.shape), 960))
+        height, width = inner.shape[:2]
+        whole = stretched(cv2.blur(resized(picture, 32), (5, 5)), (2 * width, 2 * height))
+        whole[height // 2 :][:height, width // 2 :][:, :width] = inner
+        yield whole
+
+
 CHANGES: dict[str, Callable[[Pictures], Pictures]] = {
-    change.__name__: change for change in (dim, handheld, with_bars)
+    change.__name__: change for change in (dim, handheld, with_bars, from_afar)
 }
 
 

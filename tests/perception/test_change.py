@@ -19,7 +19,7 @@ from courtside.perception.detector.ball_networks import (
     BallSpotter,
     load_ball_network,
 )
-from courtside.perception.detector.change import STILL, with_change, with_changes
+from courtside.perception.detector.change import STILL, moments, with_change
 from courtside.perception.detector.moving_part import MARGIN, moving_part
 from courtside.perception.detector.training.video_stills import video_stills
 from courtside.perception.detector.weights import CourtWeights
@@ -44,7 +44,7 @@ def panning(seed, pixels=6):
 
 def changes(pictures, shots=(0, 0, 0), times=(0, 0.1, 0.2)):
     index = Frames(np.arange(3), np.array(times), np.array(shots))
-    return [change for _, change in with_changes(pictures, 0, index, 10)]
+    return [moment.change() for moment in moments(pictures, 0, index, 10)]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -79,6 +79,15 @@ def test_a_still_is_searched_whole_and_a_noisy_empty_court_not_at_all():
     noisy = [np.uint8((wall + rng.normal(0, 6, wall.shape)).clip(0, 255)) for _ in range(3)]
     assert moving_part(with_change(wall, None)) == (slice(0, 240), slice(0, 400))
     assert moving_part(with_change(noisy[1], changes(noisy)[1])) is None
+
+
+def test_what_moves_outside_a_window_is_not_searched():
+    change = np.full((270, 480), STILL, np.uint8)
+    change[20:24, 20:24] = change[200:204, 400:404] = 255
+    picture = with_change(np.zeros((540, 960, 3), np.uint8), change)
+    rows, columns = moving_part(picture, np.array([0.7, 0.6, 1, 1]))
+    assert 300 < rows.start <= 400 - MARGIN and 700 < columns.start <= 800 - MARGIN
+    assert moving_part(picture, np.array([0.3, 0.3, 0.6, 0.6])) is None
 
 
 def test_a_flying_ball_is_found_alike_alone_and_in_a_batch_whose_pictures_move_elsewhere():

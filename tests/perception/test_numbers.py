@@ -70,18 +70,30 @@ def close_up(number):
     return picture
 
 
+def read_close_ups(folder, shirts):
+    """One sample for each."""
+    decode(video := encode(folder / "a.mp4", map(close_up, shirts), 10), folder / "frames.h5")
+    people = follow([[((0.33, 0.12, 0.67, 0.97), Kind.PLAYER, 0.5, WHITE)]] * 20)[: len(shirts)]
+    graphic = Graphic(np.tile([0.32, 0.77, 0.7, 0.9], (len(shirts), 1)))
+    index = Cache(folder / "frames.h5")
+    for name, record in {"entities": people, "scoreboard": graphic}.items():
+        with write_cache(folder / f"{name}.h5", index.header, index.time) as cache:
+            cache.extend(record)
+    caches = [folder / f"{name}.h5" for name in ("frames", "entities", "scoreboard", "numbers")]
+    read_numbers(video, *caches)
+    return Cache(caches[-1]).read(Numbers)
+
+
 @pytest.mark.parametrize("shirt", ["24", ""])
 def test_a_close_ups_shirt_is_read_and_the_score_before_it_is_not(tmp_path, shirt):
-    decode(video := encode(tmp_path / "a.mp4", [close_up(shirt)], 10), tmp_path / "frames.h5")
-    people = follow([[((0.33, 0.12, 0.67, 0.97), Kind.PLAYER, 0.5, WHITE)]] * 5)[:1]
-    index, graphic = Cache(tmp_path / "frames.h5"), Graphic(np.array([[0.32, 0.77, 0.7, 0.9]]))
-    for name, record in {"entities": people, "scoreboard": graphic}.items():
-        with write_cache(tmp_path / f"{name}.h5", index.header, index.time) as cache:
-            cache.extend(record)
-    caches = [tmp_path / f"{name}.h5" for name in ("frames", "entities", "scoreboard", "numbers")]
-    read_numbers(video, *caches)
-    read = Cache(caches[-1]).read(Numbers)
+    read = read_close_ups(tmp_path, [shirt])
     assert (as_text(read.number[0, 0]) if read.number_score[0, 0] > 0.6 else "") == shirt
+
+
+def test_between_keys_a_shirt_is_read_only_next_to_one_in_which_its_number_showed(tmp_path):
+    read = read_close_ups(tmp_path, [""] * 10 + ["24"] * 3)
+    assert np.flatnonzero(read.number[:, 0] >= 0).tolist() == [0, 4, 8, 9, 10, 11, 12]
+    assert np.flatnonzero(read.number_score[:, 0] > 0.6).tolist() == [10, 11, 12]
 
 
 def drawn(number):

@@ -20,6 +20,7 @@ from courtside.stages.camera import camera
 from courtside.stages.clips import clips
 from courtside.stages.flow import flow, flow_during
 from courtside.stages.hoop import hoop
+from courtside.stages.numbers import numbers
 from courtside.stages.passes import make_pass
 from courtside.stages.pose import pose
 from courtside.stages.regions import regions
@@ -36,6 +37,7 @@ STAGES = {
     "clips": (clips, ["frames"]),
     "rims": (rims, ["frames"]),
     "calibration": (calibration, ["frames", "camera"]),
+    "numbers": (numbers, ["frames", "entities", "scoreboard"]),
     "hoop": (hoop, ["frames", "entities"]),
 }
 

@@ -13,6 +13,7 @@ USUAL_BODY = 0.2
 CUT_OFF_HEIGHT, CUT_OFF_BOTTOM, CUT_OFF_WIDTH = 0.6, 0.89, 0.5
 """A box so tall and so low in the picture, and so wide for its height, is a close-up's."""
 BODY_WIDTHS = 3.0
+WHOLE_PICTURE = np.array([0.0, 0.0, 1.0, 1.0])
 
 
 def centres(boxes_xyxy: np.ndarray) -> np.ndarray:

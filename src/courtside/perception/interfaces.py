@@ -31,6 +31,9 @@ class Boxes:
         )
 
 
+NO_BOXES = Boxes(np.zeros((0, 4)), np.zeros(0, int), np.zeros(0))
+
+
 class Detector(Protocol):
     batch_size: int
 

@@ -1,7 +1,8 @@
-"""Video and the players' boxes -> `numbers.h5`: what each shirt reads, in each sample."""
+"""Video and the players' boxes -> `numbers.h5`: what each shirt reads."""
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,6 +13,7 @@ from courtside.cache.records import Entities, Graphic, Numbers
 from courtside.cache.store import Cache
 from courtside.loaded import kept_loaded
 from courtside.perception.geometry import sizes
+from courtside.perception.keys import Keys
 from courtside.perception.numbers.reader import NumberReader, torso_bounds
 from courtside.settings.perception import NumberSettings
 from courtside.settings.section import Compute
@@ -23,8 +25,18 @@ from courtside.weights.catalog import SHIPPED_NUMBER_READER
 
 MIN_BOX_PIXELS, MAX_PICTURE_SIZE = 50, 1920
 """A number on a smaller player is under seven pixels high."""
+KEY_SECONDS, MIN_SHOWING_PROBABILITY = 0.4, 0.2
+"""Every shirt is read so often, and in between only if a number showed just before or after."""
 
 _load = kept_loaded(NumberReader)
+
+
+class _Sample(NamedTuple):
+    picture: np.ndarray
+    people: Entities
+    graphic: Graphic
+    row: Numbers | None = None
+    """Of a key sample, once it is read."""
 
 
 @PictureStage
@@ -41,31 +53,50 @@ def numbers(
     reader = _load(settings.weights or SHIPPED_NUMBER_READER, compute)
     longest = min(max(source.header.width, source.header.height), MAX_PICTURE_SIZE)
     width, height = source.size(longest)
+    keys = Keys(source.index, source.header.fps, KEY_SECONDS)
 
     def is_readable(people: Entities) -> np.ndarray:
         is_large = sizes(people.boxes)[:, 1] * height >= MIN_BOX_PIXELS
         return is_large & (people.role == Kind.PLAYER)
 
-    def view(first: int) -> View:
+    def view(row: int) -> View:
+        first = keys.latest(row)
         people = Cache(entities).samples(Entities, first)
         windows = np.array([torso_bounds(p.boxes[is_readable(p)], width / height) for p in people])
         return source.view(longest, first)._replace(window=lambda place: windows[place])
 
-    def read(sample: tuple[np.ndarray, Entities, Graphic]) -> Numbers:
-        picture, people = _without_graphic(sample[0], sample[2].graphic), sample[1]
+    def read(sample: _Sample, tracks: np.ndarray) -> Numbers:
+        picture, people = _without_graphic(sample.picture, sample.graphic.graphic), sample.people
         row = Numbers(np.full(len(people.track), NONE), np.zeros(len(people.track)))
-        for slot in np.flatnonzero(is_readable(people)):
+        for slot in np.flatnonzero(is_readable(people) & np.isin(people.track, tracks)):
             row.number[slot], row.number_score[slot] = reader.read(picture, people.boxes[slot])
         return row
 
-    def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[Numbers]:
+    def read_key(number_and_sample: tuple[int, _Sample]) -> _Sample:
+        number, sample = number_and_sample
+        return sample._replace(row=read(sample, sample.people.track)) if number in keys else sample
+
+    def read_between(around: tuple[_Sample, _Sample, _Sample]) -> Numbers:
+        before, now, after = around
+        return now.row or read(now, np.r_[_showing(before), _showing(after)])
+
+    def rows(pictures: Iterator[np.ndarray], row: int) -> Iterator[Numbers]:
+        first = keys.latest(row)
         people = Cache(entities).samples(Entities, first)
         graphics = Cache(scoreboard).samples(Graphic, first)
-        return in_threads(read, zip(pictures, people, graphics, strict=True), compute.threads)
+        samples = enumerate(map(_Sample, pictures, people, graphics), first)
+        around = keys.around(in_threads(read_key, samples, compute.threads), row)
+        return in_threads(read_between, around, compute.threads)
 
     header = derive(source.header, "numbers", settings=settings)
     parts = Parts(output, header, source.time, [frames, entities, scoreboard, compute.precision])
     return Work(source, parts, view, rows, {"backend": str(reader)}, compute.threads)
+
+
+def _showing(key: _Sample) -> np.ndarray:
+    """The tracks whose number may show."""
+    assert key.row
+    return key.people.track[key.row.number_score >= MIN_SHOWING_PROBABILITY]
 
 
 def _without_graphic(picture: np.ndarray, box: np.ndarray) -> np.ndarray:

@@ -109,7 +109,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "segment",
-        version=11,
+        version=13,
         video=True,
         caches=("frames",),
         cache="detections",
@@ -118,7 +118,7 @@ VIDEO_STAGES = (
         shipped=SHIPPED_COURT_HEAD,
         gpu=True,
         cost=Cost(500, 2.15),
-        backends={"ultralytics": Backend(Cost(1950, 7.9), version=12)},
+        backends={"ultralytics": Backend(Cost(1950, 7.9), version=14)},
         shares_decoding=("clips", "camera", "flow", "rims", "scoreboard", "calibration"),
     ),
     VideoStage(
@@ -184,7 +184,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "numbers",
-        version=5,
+        version=6,
         video=True,
         caches=("frames", "entities", "scoreboard"),
         cache="numbers",
@@ -195,7 +195,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "hoop",
-        version=3,
+        version=4,
         video=True,
         caches=("frames", "entities"),
         cache="hoop",

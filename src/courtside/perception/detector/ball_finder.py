@@ -1,6 +1,7 @@
 """Candidates for the ball: the spotter's best places, each weighed again by the judge."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 import cv2
@@ -13,6 +14,7 @@ from courtside.perception.detector.boxes import corners, nms
 from courtside.perception.detector.change import LEVELS, difference, with_change
 from courtside.perception.detector.moving_part import Part, cells_of, moving_part, spanning
 from courtside.perception.detector.weights import CourtWeights
+from courtside.perception.geometry import WHOLE_PICTURE
 from courtside.perception.inference.probes import probes
 from courtside.perception.inference.runtime import load_network
 from courtside.perception.interfaces import Boxes
@@ -47,28 +49,35 @@ class BallFinder:
         strips = [cut_patches(picture, self._spot([picture])[0], PLACES) for picture in pictures]
         self._judge = load_network("ball-judge", make_judge, files, compute, strips)
 
-    def __call__(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
-        """Pictures of one size, `with_change` -> each one's boxes in pixels, the surest first."""
-        spotted = self._spot(pictures)
+    def __call__(
+        self, pictures: Sequence[np.ndarray], windows: Sequence[np.ndarray] = ()
+    ) -> list[Boxes]:
+        """Pictures of one size, `with_change` -> each one's boxes in pixels, the surest first.
+
+        With `windows`, which are boxes in fractions, little outside them is searched.
+        """
+        spotted = self._spot(pictures, windows)
         strips = [cut_patches(*pair, PLACES) for pair in zip(pictures, spotted, strict=True)]
         return list(map(_weighed, spotted, self._judge.each(strips)))
 
-    def _spot(self, pictures: Sequence[np.ndarray]) -> list[Places]:
-        """A batch is read in one window, but a picture's places are in its own moving part."""
-        parts = list(map(moving_part, pictures))
+    def _spot(
+        self, pictures: Sequence[np.ndarray], windows: Sequence[np.ndarray] = ()
+    ) -> list[Places]:
+        """A batch is read in one piece, but a picture's places are in its own moving part."""
+        parts = list(map(moving_part, pictures, windows or repeat(WHOLE_PICTURE)))
         if not any(parts):
             return [NOWHERE] * len(pictures)
-        window = spanning([part for part in parts if part])
-        is_part = pictures[0][window].shape != pictures[0].shape
-        grids = self._spotter.each([padded(p[window]) for p in pictures], any_size=is_part)
+        piece = spanning([part for part in parts if part])
+        is_part = pictures[0][piece].shape != pictures[0].shape
+        grids = self._spotter.each([padded(p[piece]) for p in pictures], any_size=is_part)
         return [
-            _places_in(part, window, heat, offsets) if part else NOWHERE
+            _places_in(part, piece, heat, offsets) if part else NOWHERE
             for part, (heat, offsets) in zip(parts, grids, strict=True)
         ]
 
 
-def _places_in(part: Part, window: Part, heat: np.ndarray, offsets: np.ndarray) -> Places:
-    rows, columns = map(cells_of, part, window)
+def _places_in(part: Part, piece: Part, heat: np.ndarray, offsets: np.ndarray) -> Places:
+    rows, columns = map(cells_of, part, piece)
     places = read_places(heat[rows, columns], offsets[:, rows, columns], PLACES)
     return places._replace(centres=places.centres + np.array([part[1].start, part[0].start]))
 

@@ -23,6 +23,7 @@ NEIGHBOUR_SECONDS, MAX_NEIGHBOUR_SECONDS = 0.1, 0.25
 ON_SCREEN_WEIGHT = 3
 """A scoreboard moves against the arena whenever the camera pans, but not on the screen."""
 GRID_POINTS, MIN_FOLLOWED_POINTS = (10, 6), 8
+STILL_PIXELS = 0.1
 
 
 class Glimpse(NamedTuple):
@@ -38,37 +39,47 @@ class Glimpse(NamedTuple):
         return cls(picture, half, cv2.pyrDown(cv2.cvtColor(half, cv2.COLOR_RGB2GRAY)))
 
 
+class Moment(NamedTuple):
+    now: Glimpse
+    neighbours: Sequence[Glimpse]
+
+    @property
+    def picture(self) -> np.ndarray:
+        return self.now.picture
+
+    def change(self) -> np.ndarray | None:
+        """At half the picture's size: how much each pixel differs from all of its neighbours."""
+        if not self.neighbours:
+            return None
+        on_screen = [difference(self.now.half, other.half) for other in self.neighbours]
+        in_arena = (
+            as_it_is
+            if (aligned := _aligned(other, self.now)) is None
+            else difference(self.now.half, aligned)
+            for other, as_it_is in zip(self.neighbours, on_screen, strict=True)
+        )
+        weighted = cv2.convertScaleAbs(reduce(cv2.max, on_screen), alpha=ON_SCREEN_WEIGHT)
+        return cv2.LUT(reduce(cv2.min, in_arena, weighted), LEVELS)
+
+
 def neighbour_step(fps: float) -> int:
     return max(round(NEIGHBOUR_SECONDS * fps), 1)
 
 
-def with_changes(
+def moments(
     pictures: Iterable[np.ndarray], first: int, index: Frames, fps: float, threads: int = 1
-) -> Iterator[tuple[np.ndarray, np.ndarray | None]]:
-    """A video's pictures, from the sample `first` on -> each with its change."""
+) -> Iterator[Moment]:
+    """A video's pictures, from the sample `first` on -> each with its neighbours."""
     step, shown = neighbour_step(fps), index.source_time
-
-    def around() -> Iterator[tuple[Glimpse, list[Glimpse]]]:
-        glimpses = with_neighbours(in_threads(Glimpse.of, pictures, threads), step)
-        for sample, (before, now, after) in enumerate(glimpses, first):
-            others = (sample - step, before), (sample + step, after)
-            yield now, [seen for other, seen in others if seen and is_a_neighbour(sample, other)]
 
     def is_a_neighbour(sample: int, other: int) -> bool:
         seconds = abs(shown[other] - shown[sample])
         return index.shot[other] == index.shot[sample] and 0 < seconds <= MAX_NEIGHBOUR_SECONDS
 
-    return in_threads(lambda pair: (pair[0].picture, measure_change(*pair)), around(), threads)
-
-
-def measure_change(now: Glimpse, neighbours: Sequence[Glimpse]) -> np.ndarray | None:
-    """At half the picture's size: how much each pixel differs from all of its neighbours."""
-    if not neighbours:
-        return None
-    in_arena = (difference(now.half, _aligned(other, now)) for other in neighbours)
-    on_screen = reduce(cv2.max, (difference(now.half, other.half) for other in neighbours))
-    weighted = cv2.convertScaleAbs(on_screen, alpha=ON_SCREEN_WEIGHT)
-    return cv2.LUT(reduce(cv2.min, in_arena, weighted), LEVELS)
+    glimpses = with_neighbours(in_threads(Glimpse.of, pictures, threads), step)
+    for sample, (before, now, after) in enumerate(glimpses, first):
+        others = (sample - step, before), (sample + step, after)
+        yield Moment(now, [seen for at, seen in others if seen and is_a_neighbour(sample, at)])
 
 
 def difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -85,8 +96,8 @@ def with_change(picture: np.ndarray, change: np.ndarray | None) -> np.ndarray:
     return pixels
 
 
-def _aligned(other: Glimpse, now: Glimpse) -> np.ndarray:
-    """The other's picture, as the camera would have seen it now."""
+def _aligned(other: Glimpse, now: Glimpse) -> np.ndarray | None:
+    """The other's picture, as the camera would have seen it now. None if it is not seen to move."""
     axes = ((np.arange(count) + 0.5) / count for count in GRID_POINTS)
     grid = np.dstack(np.meshgrid(*axes)).reshape(-1, 2) * now.grey_quarter.shape[::-1]
     points = grid.astype(np.float32)
@@ -95,12 +106,13 @@ def _aligned(other: Glimpse, now: Glimpse) -> np.ndarray:
     )
     kept = followed[:, 0] > 0
     if kept.sum() < MIN_FOLLOWED_POINTS:
-        return other.half
+        return None
     matrix, _ = cv2.estimateAffinePartial2D(
         2 * points[kept], 2 * moved[kept], ransacReprojThreshold=0.6, maxIters=100
     )
-    if matrix is None:
-        return other.half
+    corner = [*now.half.shape[1::-1], 1]
+    if matrix is None or (np.abs(matrix - np.eye(2, 3)) @ corner).max() < STILL_PIXELS:
+        return None
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(
         other.half, matrix, now.half.shape[1::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE

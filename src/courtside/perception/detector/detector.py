@@ -53,11 +53,11 @@ class CourtDetector:
         results, remaining = list[Boxes](), iter(changes)
         for _, alike in groupby(pictures, np.shape):
             sized = [resized(picture, self._settings.size) for picture in alike]
-            balls = self.find_balls([with_change(p, next(remaining, None)) for p in sized])
-            results += map(joined, self.find_people(sized), balls)
+            balls = self.find_balls(sized, [next(remaining, None) for _ in sized])
+            results += map(joined, self._find_people(sized), balls)
         return results
 
-    def find_people(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
+    def _find_people(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
         """And rims and the map, in pictures of one size."""
         small = [whole_cells(picture, BACKBONE_STRIDE, self._people_size) for picture in pictures]
         return [
@@ -71,8 +71,12 @@ class CourtDetector:
             for heat, offsets, classes in self._network.each(small)
         ]
 
-    def find_balls(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
-        """In pictures of one size, `with_change`."""
-        return [
-            in_fractions(boxes, *pictures[0].shape[1::-1]) for boxes in self._find_balls(pictures)
-        ]
+    def find_balls(
+        self,
+        pictures: Sequence[np.ndarray],
+        changes: Sequence[np.ndarray | None],
+        windows: Sequence[np.ndarray] = (),
+    ) -> list[Boxes]:
+        """In pictures of one size, or in these boxes of them."""
+        found = self._find_balls(list(map(with_change, pictures, changes)), windows)
+        return [in_fractions(boxes, *pictures[0].shape[1::-1]) for boxes in found]

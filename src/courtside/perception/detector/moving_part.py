@@ -8,6 +8,7 @@ import numpy as np
 from courtside.perception.detector.ball_places import SPOTTER_STRIDE
 from courtside.perception.detector.change import LEVELS, UNKNOWN
 from courtside.perception.detector.grid import STRIDE
+from courtside.perception.geometry import WHOLE_PICTURE
 
 Part = tuple[slice, slice]
 """Rows and columns."""
@@ -20,14 +21,16 @@ SIZE_STEP = 96
 """Each new size costs the spotter time and memory, so the sides are multiples of this."""
 
 
-def moving_part(picture: np.ndarray) -> Part | None:
-    """The box round all that moves in a picture `with_change`, or all of a still."""
+def moving_part(picture: np.ndarray, window: np.ndarray = WHOLE_PICTURE) -> Part | None:
+    """The box round all that moves in this window of a picture `with_change`, or all of a still."""
     height, width = picture.shape[:2]
     if picture[0, 0, 3] == UNKNOWN or min(height, width) < CELL:
         return slice(0, height), slice(0, width)
     change = cv2.extractChannel(picture, 3)
     cells = cv2.resize(change, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA)
-    has_moved = (cells > LEVELS[MIN_GREY_LEVELS]).view(np.uint8)
+    x0, y0, x1, y1 = np.rint(window * np.tile(cells.shape[::-1], 2)).astype(int)
+    has_moved = np.zeros_like(cells)
+    has_moved[y0:y1, x0:x1] = cells[y0:y1, x0:x1] > LEVELS[MIN_GREY_LEVELS]
     left, top, across, down = (CELL * value for value in cv2.boundingRect(has_moved))
     return (_around(top, down, height), _around(left, across, width)) if down else None
 
@@ -40,10 +43,10 @@ def spanning(parts: Sequence[Part]) -> Part:
     return rows, columns
 
 
-def cells_of(span: slice, window: slice) -> slice:
-    """In the grid that the spotter makes of the window."""
+def cells_of(span: slice, piece: slice) -> slice:
+    """In the grid that the spotter makes of this piece of the picture."""
     stop = span.stop + -span.stop % SPOTTER_STRIDE
-    return slice((span.start - window.start) // STRIDE, (stop - window.start) // STRIDE)
+    return slice((span.start - piece.start) // STRIDE, (stop - piece.start) // STRIDE)
 
 
 def _around(start: int, length: int, whole: int) -> slice:

@@ -24,7 +24,7 @@ from courtside.perception.detector.grid import KINDS
 from courtside.perception.geometry import sizes
 from courtside.perception.inference.mixed import mix_precision
 from courtside.perception.inference.probes import probes
-from courtside.perception.interfaces import Boxes
+from courtside.perception.interfaces import NO_BOXES, Boxes
 from courtside.settings.perception import Role, SegmentSettings
 from courtside.settings.section import Compute
 from courtside.weights.catalog import SHIPPED_COURT_HEAD
@@ -36,7 +36,6 @@ USUAL_NAMES |= {"ref": "referee", "basketball": "ball", "hoop": "rim"}
 """COCO's `sports ball` is left out: it finds 3% of basketballs."""
 
 PEOPLE = Kind.PLAYER, Kind.REFEREE
-NO_BOXES = Boxes(np.zeros((0, 4)), np.zeros(0, int), np.zeros(0))
 MIN_MATCH_IOU, MIN_BALL_CONFIDENCE = 0.3, 0.12
 COURT_SCALE = 0.5, 1.0
 """People's scores from the threshold to 1 are stretched over this, as tracking expects."""

@@ -15,6 +15,8 @@ from courtside.perception.hoop.judge_network import HoopJudge
 RING_ERRORS = ((-2, 0, 1), (2, 0, 1), (0, -2, 1), (0, 2, 1), (0, 0, 0.85), (0, 0, 1.18))
 """How far off a found ring may be: across and down in a crop's pixels, and in scale."""
 MIN_ARRIVAL_ODDS, SURE_BASKET_ODDS = 0.0, 2.0
+QUIET_ODDS = -3.5
+"""Below this, nothing happens that a second opinion could make a visit of."""
 VISIT_FRAMES = round(1.3 * FPS)
 """On each side of an arrival."""
 
@@ -32,17 +34,25 @@ class Judge:
         odds = self._odds(crops)
         arrival, basket = odds.T
         is_sure = maximum_filter1d(basket > SURE_BASKET_ODDS, 2 * VISIT_FRAMES + 1)
-        in_doubt = maximum_filter1d((arrival > MIN_ARRIVAL_ODDS) & ~is_sure, 2 * VISIT_FRAMES + 1)
-        for visit in runs(in_doubt):
-            if in_doubt[visit.start]:
-                others = (self._odds(moved(crops[visit], *error)) for error in RING_ERRORS)
-                baskets = np.stack([odds[visit], *others])[..., 1]
-                odds[visit, 1] = logsumexp(baskets, 0, 1 / len(baskets))
+        for visit in _visits((arrival > MIN_ARRIVAL_ODDS) & ~is_sure):
+            others = (self._odds(moved(crops[visit], *error)) for error in RING_ERRORS)
+            baskets = np.stack([odds[visit], *others])[..., 1]
+            odds[visit, 1] = logsumexp(baskets, 0, 1 / len(baskets))
+        return odds
+
+    def _odds(self, crops: np.ndarray) -> np.ndarray:
+        odds = self._read(frames := torch.from_numpy(with_motion(crops)))
+        # The mirror image is the same shot, and a second opinion on it.
+        for visit in _visits(odds.max(1) > QUIET_ODDS):
+            odds[visit] = (odds[visit] + self._read(frames[visit].flip(2))) / 2
         return odds
 
     @torch.no_grad()
-    def _odds(self, crops: np.ndarray) -> np.ndarray:
-        frames = torch.from_numpy(with_motion(crops))
-        # The mirror image is the same shot, and a second opinion on it.
-        views = [self._network(view, [len(crops)])[0][0] for view in (frames, frames.flip(2))]
-        return torch.stack(views).mean(0).numpy()
+    def _read(self, frames: torch.Tensor) -> np.ndarray:
+        return self._network(frames, [len(frames)])[0][0].numpy()
+
+
+def _visits(is_marked: np.ndarray) -> list[slice]:
+    """The stretches round the marked frames."""
+    is_near = maximum_filter1d(is_marked, 2 * VISIT_FRAMES + 1)
+    return [run for run in runs(is_near) if is_near[run.start]]

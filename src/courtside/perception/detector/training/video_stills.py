@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from courtside.errors import CourtsideError
-from courtside.perception.detector.change import with_changes
+from courtside.perception.detector.change import moments
 from courtside.perception.detector.training.augment import NOMINAL_WIDTH
 from courtside.perception.detector.training.stills import Still
 from courtside.video.reader import SampledVideo
@@ -26,9 +26,10 @@ def video_stills(video: SampledVideo, balls: np.ndarray) -> Iterator[Still]:
             f"{video.path}: a ball is labelled at {balls[worst, 0]:g} s, and no sample shows that "
             f"frame. The nearest shows {shown[samples[worst]]:.3f} s."
         )
-    moving = with_changes(video.pictures(NOMINAL_WIDTH), 0, video.index, video.header.fps)
-    for sample, (picture, change) in enumerate(moving):
+    seen = moments(video.pictures(NOMINAL_WIDTH), 0, video.index, video.header.fps)
+    for sample, moment in enumerate(seen):
         if sample in samples:
+            picture, change = moment.picture, moment.change()
             size = picture.shape[1::-1]
             full = None if change is None else cv2.resize(change, size)
             still = Still(picture, np.zeros((0, 4)), np.zeros(0, int), video.path.name, full)
