@@ -19,7 +19,7 @@ from courtside.narration.examples import AnnotatedScenes
 from courtside.narration.model import THRESHOLD
 from courtside.narration.network import GeometryNarrator, GeometryShape
 from courtside.narration.settings import FPS, NAME, GeometrySettings
-from courtside.narration.simulated import CLIPS_IN_A_SHARD, VOCABULARY, SimulatedClips
+from courtside.narration.simulated import CLIPS_IN_A_SHARD, SHARD_FORMAT, VOCABULARY, SimulatedClips
 from courtside.settings.models import TrainingSettings
 from courtside.settings.section import Compute
 from courtside.training.loop import Data, Resume, Trainer
@@ -38,7 +38,7 @@ def pretrain(
     network, count = GeometrySettings(), -(-clips // CLIPS_IN_A_SHARD)
     training = PRETRAINING.model_copy(update={"epochs": epochs})
     record = training.model_dump() | {"seed": seed, "simulated_clips": count * CLIPS_IN_A_SHARD}
-    record |= {"fingerprints": [], "validation_fingerprints": []}
+    record |= {"simulator": SHARD_FORMAT, "fingerprints": [], "validation_fingerprints": []}
     # The shards outlast only a run that was stopped, here while it was adapting.
     if (
         shards.exists()

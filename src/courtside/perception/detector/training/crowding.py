@@ -31,9 +31,12 @@ def cut_out_people(
 ) -> Iterator[CutOut]:
     """Those who stand alone, and whole."""
     is_person = picture.kinds < Kind.BALL
-    boxes, pixels = picture.boxes_xyxy[is_person], picture.read()
+    boxes = picture.boxes_xyxy[is_person]
     is_alone = (box_iou(boxes, boxes) > MAX_NEIGHBOUR_IOU).sum(1) == 1
     is_whole = (boxes[:, :2] > 0.005).all(1) & (boxes[:, 2:] < 0.995).all(1)
+    if not (is_alone & is_whole).any():
+        return
+    pixels = picture.read()
     boxes = np.rint(boxes * np.tile(pixels.shape[1::-1], 2)).astype(int)
     wanted = is_alone & is_whole & (sizes(boxes)[:, 1] >= MIN_PIXELS)
     for box, kind in zip(boxes[wanted], picture.kinds[is_person][wanted], strict=True):
