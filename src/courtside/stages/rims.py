@@ -9,9 +9,11 @@ import numpy as np
 from courtside.cache.parts import Parts
 from courtside.cache.records import RimCandidates
 from courtside.loaded import kept_loaded
+from courtside.perception.detector.distance import DISTANT_SIZE
 from courtside.perception.hoop.rim_finder import NOT_LOOKED, RimFinder
 from courtside.settings.perception import RimSettings
 from courtside.settings.section import Compute
+from courtside.stages.framing import is_distant
 from courtside.stages.identity import derive
 from courtside.stages.passes import PictureStage, Work
 from courtside.threads import in_threads
@@ -40,7 +42,8 @@ def rims(
     def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[RimCandidates]:
         return in_threads(look, looks.choose(pictures, first), compute.threads)
 
+    size = max(settings.size, DISTANT_SIZE) if is_distant(source, compute) else settings.size
     header = derive(source.header, "rims", settings=settings)
-    parts = Parts(output, header, source.time, [frames, compute.precision])
-    view = partial(looks.view, settings.size)
-    return Work(source, parts, view, rows, {"backend": str(finder)}, compute.threads)
+    parts = Parts(output, header, source.time, [frames, compute.precision, str(size)])
+    provenance = {"backend": str(finder), "size": str(size)}
+    return Work(source, parts, partial(looks.view, size), rows, provenance, compute.threads)

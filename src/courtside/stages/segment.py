@@ -15,10 +15,12 @@ from courtside.perception.detector.class_map import (
     as_bytes,
     paint_class_map,
 )
+from courtside.perception.detector.distance import DISTANT_SIZE
 from courtside.perception.detector.video_search import VideoSearch
 from courtside.perception.tracking.kits import Teams, confident_kits
 from courtside.settings.perception import SegmentSettings
 from courtside.settings.section import Compute
+from courtside.stages.framing import is_distant
 from courtside.stages.identity import derive
 from courtside.stages.passes import PictureStage, Work
 from courtside.video.picture import fit
@@ -35,14 +37,18 @@ def segment(
 ) -> Work:
     source, detector = SampledVideo(video, frames), load_detector(settings, compute)
     grid = fit(source.header.width, source.header.height, LONGEST_SIDE)
-    search = VideoSearch(detector, source.index, source.header.fps, settings.key_interval, grid)
+    distant = settings.backend == "court" and is_distant(source, compute)
+    size = max(settings.size, DISTANT_SIZE) if distant else settings.size
+    search = VideoSearch(
+        detector, source.index, source.header.fps, settings.key_interval, grid, is_distant=distant
+    )
     header = derive(source.header, "segment", settings=settings)
     return Work(
         source,
-        Parts(output, header, source.time, [frames, compute.precision], packed=False),
-        lambda row: source.view(settings.size, search.first_sample(row)),
+        Parts(output, header, source.time, [frames, compute.precision, str(size)], packed=False),
+        lambda row: source.view(size, search.first_sample(row)),
         partial(search.rows, threads=compute.threads),
-        {"backend": str(detector)},
+        {"backend": str(detector), "size": str(size)},
         compute.threads,
         finish=_order_teams,
     )

@@ -144,7 +144,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "rims",
-        version=2,
+        version=3,
         video=True,
         caches=("frames",),
         cache="rims",

@@ -50,6 +50,9 @@ class SampledVideo:
             cache.read(Stamps).source_stamp if self._has_stamps else self.index.source_frame
         )
 
+    def __repr__(self) -> str:
+        return f"SampledVideo({self.path}, {self.header})"
+
     def size(self, longest: int | None = None) -> tuple[int, int]:
         size = self.header.width, self.header.height
         return fit(*size, longest) if longest else size

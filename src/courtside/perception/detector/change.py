@@ -47,6 +47,10 @@ class Moment(NamedTuple):
     def picture(self) -> np.ndarray:
         return self.now.picture
 
+    @property
+    def aspect(self) -> float:
+        return self.picture.shape[1] / len(self.picture)
+
     def change(self) -> np.ndarray | None:
         """At half the picture's size: how much each pixel differs from all of its neighbours."""
         if not self.neighbours:

@@ -1,17 +1,20 @@
 """The court detector: boxes and the map from one network, and a closer look for the ball."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from courtside.cache.labels import MapClass
 from courtside.perception.detector.ball_finder import BallFinder
 from courtside.perception.detector.boxes import in_fractions, joined
 from courtside.perception.detector.change import with_change
 from courtside.perception.detector.decoding import read_grid
+from courtside.perception.detector.distance import DISTANT_PEOPLE_SIZE, Band
+from courtside.perception.detector.grid import STRIDE
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.features.maps import whole_cells
 from courtside.perception.inference.probes import probes
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
 
 BACKBONE_STRIDE = 32
 PROBE_SIZE = 576, 320
+BAND_STEP = 64
+"""Each new height costs the network time and memory."""
 
 
 class CourtDetector:
@@ -54,22 +59,27 @@ class CourtDetector:
         for _, alike in groupby(pictures, np.shape):
             sized = [resized(picture, self._settings.size) for picture in alike]
             balls = self.find_balls(sized, [next(remaining, None) for _ in sized])
-            results += map(joined, self._find_people(sized), balls)
+            results += map(joined, self.find_people(sized), balls)
         return results
 
-    def _find_people(self, pictures: Sequence[np.ndarray]) -> list[Boxes]:
-        """And rims and the map, in pictures of one size."""
-        small = [whole_cells(picture, BACKBONE_STRIDE, self._people_size) for picture in pictures]
-        return [
-            in_fractions(
-                replace(
-                    read_grid(heat, offsets, self._settings.least_score),
-                    class_map=classes.transpose(1, 2, 0),
-                ),
-                *small[0].shape[1::-1],
-            )
-            for heat, offsets, classes in self._network.each(small)
-        ]
+    def find_people(self, pictures: Sequence[np.ndarray], band: Band | None = None) -> list[Boxes]:
+        """And rims and the map, in pictures of one size. A `band` of them is read closely."""
+        longest = max(self._people_size, DISTANT_PEOPLE_SIZE) if band else self._people_size
+        sized = [whole_cells(picture, BACKBONE_STRIDE, longest) for picture in pictures]
+        height, width = sized[0].shape[:2]
+        rows = _rows_of(band, height) if band else slice(0, height)
+        outputs = self._network.each([p[rows] for p in sized], any_size=band is not None)
+        return [in_fractions(self._read(*maps, rows, height), width, height) for maps in outputs]
+
+    def _read(
+        self, heat: np.ndarray, offsets: np.ndarray, classes: np.ndarray, rows: slice, height: int
+    ) -> Boxes:
+        """The network's outputs for these rows of a picture -> all of it, in pixels."""
+        found = read_grid(heat, offsets, self._settings.least_score)
+        class_map = np.zeros((height // STRIDE, classes.shape[2], len(classes)), classes.dtype)
+        class_map[..., MapClass.BACKGROUND] = 1
+        class_map[rows.start // STRIDE : rows.stop // STRIDE] = classes.transpose(1, 2, 0)
+        return Boxes(found.boxes_xyxy + [0, rows.start] * 2, found.kinds, found.scores, class_map)
 
     def find_balls(
         self,
@@ -80,3 +90,10 @@ class CourtDetector:
         """In pictures of one size, or in these boxes of them."""
         found = self._find_balls(list(map(with_change, pictures, changes)), windows)
         return [in_fractions(boxes, *pictures[0].shape[1::-1]) for boxes in found]
+
+
+def _rows_of(band: Band, height: int) -> slice:
+    count = min(math.ceil((band.bottom - band.top) * height / BAND_STEP) * BAND_STEP, height)
+    first = round(((band.top + band.bottom) * height - count) / 2 / BACKBONE_STRIDE)
+    first = min(max(first * BACKBONE_STRIDE, 0), height - count)
+    return slice(first, first + count)

@@ -1,56 +1,92 @@
 """A detector through a video: all of it in key samples, and only the ball between them."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, groupby, islice
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from courtside.cache.records import ClassMap, Frames
 from courtside.perception.detector.ball_window import ball_window
+from courtside.perception.detector.boxes import joined
 from courtside.perception.detector.change import Moment, moments, neighbour_step
 from courtside.perception.detector.class_map import shrink_map
 from courtside.perception.detector.detections import record_detections
 from courtside.perception.detector.detector import CourtDetector
+from courtside.perception.detector.distance import Band, distant_band
 from courtside.perception.detector.interpolation import Detected, between_keys
 from courtside.perception.interfaces import NO_BOXES, Boxes, Detector, batches
 from courtside.perception.keys import Keys
 from courtside.threads import in_threads
 
+BAND_SECONDS = 1.2
+"""Between the looks at the whole picture that find where distant people stand."""
+
 
 class _Sample(NamedTuple):
     number: int
     moment: Moment
+    band: Band | None
     row: Detected | None = None
     """Of a key sample, once the detector has run."""
 
 
 class VideoSearch:
     def __init__(
-        self, detector: Detector, index: Frames, fps: float, interval: float, grid: tuple[int, int]
+        self,
+        detector: Detector,
+        index: Frames,
+        fps: float,
+        interval: float,
+        grid: tuple[int, int],
+        *,
+        is_distant: bool,
     ) -> None:
-        """`grid` is the map's columns and rows. Only the court detector takes an `interval`."""
+        """`grid` is the map's columns and rows. Only the court detector reads `interval` and
+        `is_distant`."""
         self._detector, self._index, self._fps, self._grid = detector, index, fps, grid
         self._keys = Keys(index, fps, interval)
+        self._band_keys = Keys(index, fps, BAND_SECONDS) if is_distant else None
 
     def first_sample(self, row: int) -> int:
         """Of those that the rows from this one on rest on."""
-        return max(self._keys.latest(row) - neighbour_step(self._fps), 0)
+        first = max(self._keys.latest(row) - neighbour_step(self._fps), 0)
+        return self._band_keys.latest(first) if self._band_keys else first
 
     def rows(self, pictures: Iterable[np.ndarray], first: int, threads: int) -> Iterator[Detected]:
         """The pictures from `first_sample(first)` on -> the rows from `first` on."""
         start, size = self.first_sample(first), self._detector.batch_size
-        seen = enumerate(moments(pictures, start, self._index, self._fps, threads), start)
-        samples = islice((_Sample(*pair) for pair in seen), self._keys.latest(first) - start, None)
+        seen = self._samples(moments(pictures, start, self._index, self._fps, threads), start)
+        samples = islice(seen, self._keys.latest(first) - start, None)
         detected = chain.from_iterable(in_threads(self._detect, batches(samples, size), threads))
         around = batches(self._keys.around(detected, first), size)
         return chain.from_iterable(in_threads(self._fill, around, threads))
 
+    def _samples(self, seen: Iterable[Moment], first: int) -> Iterator[_Sample]:
+        band = None
+        for number, moment in enumerate(seen, first):
+            if self._band_keys and number in self._band_keys:
+                band = distant_band(*self._court.find_people([moment.picture]), moment.aspect)
+            yield _Sample(number, moment, band)
+
+    @property
+    def _court(self) -> CourtDetector:
+        assert isinstance(self._detector, CourtDetector)
+        return self._detector
+
     def _detect(self, batch: list[_Sample]) -> list[_Sample]:
-        keys = [sample.moment for sample in batch if sample.number in self._keys]
-        pictures, changes = [key.picture for key in keys], [key.change() for key in keys]
-        detected = iter(self._detector.detect(pictures, changes))
-        return [self._as_key(s, next(detected)) if s.number in self._keys else s for s in batch]
+        keys, detected = [sample for sample in batch if sample.number in self._keys], list[Boxes]()
+        for band, alike in groupby(keys, attrgetter("band")):
+            pictures, changes = zip(
+                *((k.moment.picture, k.moment.change()) for k in alike), strict=True
+            )
+            if isinstance(self._detector, CourtDetector):
+                people = self._detector.find_people(pictures, band)
+                detected += map(joined, people, self._detector.find_balls(pictures, changes))
+            else:
+                detected += self._detector.detect(pictures, changes)
+        return [self._as_key(s, detected.pop(0)) if s.number in self._keys else s for s in batch]
 
     def _as_key(self, sample: _Sample, boxes: Boxes) -> _Sample:
         class_map = ClassMap(shrink_map(boxes.class_map, *self._grid[::-1]))
@@ -68,19 +104,14 @@ class VideoSearch:
         numbers, pictures, changes, windows = [], [], [], []
         for before, now, after in batch:
             assert before.row and after.row
-            picture = now.moment.picture
-            window = ball_window(before.row[0], after.row[0], picture.shape[1] / len(picture))
+            window = ball_window(before.row[0], after.row[0], now.moment.aspect)
             if window is not None:
                 numbers.append(now.number)
-                pictures.append(picture)
+                pictures.append(now.moment.picture)
                 changes.append(now.moment.change())
                 windows.append(window)
-        if not numbers:
-            return {}
-        assert isinstance(self._detector, CourtDetector)
-        return dict(
-            zip(numbers, self._detector.find_balls(pictures, changes, windows), strict=True)
-        )
+        found = self._court.find_balls(pictures, changes, windows) if numbers else []
+        return dict(zip(numbers, found, strict=True))
 
     def _between(self, before: _Sample, now: _Sample, after: _Sample, balls: Boxes) -> Detected:
         assert before.row and after.row

@@ -1,0 +1,70 @@
+"""A view of the whole hall, in which players are half as tall as in a broadcast."""
+
+import numpy as np
+import pytest
+from footage import encode, plain, sampled
+
+from courtside.cache.labels import Kind, MapClass
+from courtside.cache.records import ClassMap, Detections
+from courtside.perception.detector.boxes import match
+from courtside.perception.detector.distance import distant_band
+from courtside.perception.interfaces import NO_BOXES, Boxes
+from courtside.runner.extraction import extract
+from courtside.settings.section import Compute
+from courtside.simulation.plays import simulate_play
+from courtside.simulation.render import render
+from courtside.stages import segment as stage
+from courtside.stages.framing import is_distant
+from courtside.video.glances import glances
+
+pytestmark = pytest.mark.usefixtures("warm")
+SCALE, CORNER = 0.4, np.array([0.5, 0.55])
+
+
+def people(*boxes):
+    return Boxes(np.array(boxes), np.full(len(boxes), Kind.PLAYER), np.full(len(boxes), 0.9))
+
+
+@pytest.fixture(scope="module")
+def videos(tmp_path_factory):
+    """The same play, near and in a corner of a grey hall."""
+    folder = tmp_path_factory.mktemp("distance")
+    near = list(render(simulate_play(3, fps=10), 512, 288, frames=range(4)))
+    far = [np.pad(p, ((396, 36), (640, 128), (0, 0)), constant_values=110) for p in near]
+    return encode(folder / "near.mp4", near, 10), encode(folder / "far.mp4", far, 10)
+
+
+def test_the_band_holds_distant_people_with_room_to_move_and_there_is_none_for_others():
+    band = distant_band(people((0.1, 0.4, 0.12, 0.5), (0.5, 0.5, 0.52, 0.6)), 16 / 9)
+    assert band == pytest.approx((0.28, 0.68))
+    assert distant_band(people((0.1, 0.4, 0.15, 0.65)), 16 / 9) is None
+    assert distant_band(NO_BOXES, 16 / 9) is None
+
+
+def test_only_the_far_view_is_distant(videos, tmp_path):
+    empty = encode(tmp_path / "empty.mp4", [plain(110)] * 3)
+    assert [is_distant(sampled(v), Compute()) for v in (*videos, empty)] == [False, True, False]
+
+
+def test_distant_players_are_found_where_a_near_view_has_them(videos, tmp_path, monkeypatch):
+    def detect(video, name):
+        cache = extract(video, tmp_path / name, caches=["detections"])["detections"]
+        key = cache.read(Detections)[0]
+        return key.boxes[key.kind == Kind.PLAYER], cache.read(ClassMap).class_map[0]
+
+    (near, _), (far, class_map) = map(detect, videos, ("near", "far"))
+    monkeypatch.setattr(stage, "is_distant", lambda *_: False)
+    coarse, _ = detect(videos[1], "coarse")
+    truth = near * SCALE + np.tile(CORNER, 2)
+    closely, coarsely = (match(truth, boxes, 0.6).shape[1] for boxes in (far, coarse))
+    assert closely >= 0.8 * len(truth) and coarsely <= closely - 3
+    rows, _ = np.nonzero(class_map[..., MapClass.BACKGROUND] < 128)
+    assert truth[:, 1].min() < np.median(rows) / len(class_map) < truth[:, 3].max()
+
+
+@pytest.mark.parametrize("ending", ["mp4", "mkv", "ts", "avi"])
+def test_glances_are_spread_over_the_video(tmp_path, ending):
+    pictures = [plain(40 + number) for number in range(200)]
+    video = sampled(encode(tmp_path / f"a.{ending}", pictures, 10, options={"g": "10"}))
+    levels = [picture.mean() - 40 for picture in glances(video, 4, 32)]
+    assert levels == pytest.approx([25, 75, 125, 175], abs=10)
