@@ -24,7 +24,7 @@ def is_distant(source: SampledVideo, compute: Compute) -> bool:
     count = min(math.ceil(source.header.duration / GLANCE_SECONDS), MAX_GLANCES)
     heights = np.array(
         [
-            usual_height(*detector.find_people([picture]), source.header.aspect)
+            usual_height(detector.find_people([picture])[0], source.header.aspect)
             for picture in glances(source, count, settings.people_size)
         ]
     )

@@ -32,5 +32,5 @@ def _shows_no_play(key: Detections, aspect: float) -> bool:
         np.isin(key.kind, (Kind.PLAYER, Kind.REFEREE)) & (key.score >= MIN_PLAYER_CONFIDENCE)
     ]
     distant = np.count_nonzero(sizes(people)[:, 1] < MAX_DISTANT_HEIGHT)
-    is_close_up = is_cut_off(people, aspect).any() and distant < MIN_DISTANT_PEOPLE
+    is_close_up = bool(is_cut_off(people, aspect).any() and distant < MIN_DISTANT_PEOPLE)
     return Kind.RIM not in key.kind and (is_close_up or not len(people))

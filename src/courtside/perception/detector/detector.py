@@ -69,12 +69,11 @@ class CourtDetector:
         height, width = sized[0].shape[:2]
         rows = _rows_of(band, height) if band else slice(0, height)
         outputs = self._network.each([p[rows] for p in sized], any_size=band is not None)
-        return [in_fractions(self._read(*maps, rows, height), width, height) for maps in outputs]
+        return [in_fractions(self._read(maps, rows, height), width, height) for maps in outputs]
 
-    def _read(
-        self, heat: np.ndarray, offsets: np.ndarray, classes: np.ndarray, rows: slice, height: int
-    ) -> Boxes:
+    def _read(self, maps: Sequence[np.ndarray], rows: slice, height: int) -> Boxes:
         """The network's outputs for these rows of a picture -> all of it, in pixels."""
+        heat, offsets, classes = maps
         found = read_grid(heat, offsets, self._settings.least_score)
         class_map = np.zeros((height // STRIDE, classes.shape[2], len(classes)), classes.dtype)
         class_map[..., MapClass.BACKGROUND] = 1

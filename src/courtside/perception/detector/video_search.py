@@ -67,7 +67,7 @@ class VideoSearch:
         band = None
         for number, moment in enumerate(seen, first):
             if self._band_keys and number in self._band_keys:
-                band = distant_band(*self._court.find_people([moment.picture]), moment.aspect)
+                band = distant_band(self._court.find_people([moment.picture])[0], moment.aspect)
             yield _Sample(number, moment, band)
 
     @property
