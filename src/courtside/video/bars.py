@@ -4,7 +4,7 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from courtside.video.picture import orientation, upright_size
+from courtside.video.picture import colour_matrix, orientation, upright_size
 from courtside.video.window import cropped
 
 SIDE, FRAME_STEP = 512, 10
@@ -25,14 +25,14 @@ class BarFinder:
     def add(self, frame: av.VideoFrame) -> None:
         if self._count % FRAME_STEP == 0:
             grey = self._scaler.reformat(
-                frame, SIDE, SIDE, "gray", interpolation="POINT", threads=1
+                frame, SIDE, SIDE, "gray", colour_matrix(frame), interpolation="POINT", threads=1
             ).to_ndarray()
             self._is_lit |= (grey.T if orientation(frame)[0] else grey) > MAX_BLACK_LEVEL
         self._count += 1
 
     def bars(self, width: int, height: int) -> tuple[int, int]:
         """In an upright picture of this size: the pixels of each bar at the side, and above."""
-        across, down = (_margin(self._is_lit.any(axis)) for axis in (0, 1))
+        across, down = (_margin(self._is_lit.max(axis)) for axis in (0, 1))
         if self._is_lit[down : SIDE - down, across : SIDE - across].mean() < MIN_LIT_SHARE:
             return 0, 0
         return _even(across / SIDE * width), _even(down / SIDE * height)

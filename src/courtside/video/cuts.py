@@ -14,8 +14,8 @@ WINDOW_FRAMES = 6
 MIN_RATIO_TO_CALMER, MIN_RATIO_TO_BUSIER = 2.5, 1.4
 """How far a cut must stand above the changes on each side of it, which a fast pan makes large."""
 FULL_LEVEL, MIN_SCALE = 0.3, 0.35
-"""A picture that is darker on average, or mostly black bars, changes by less at a cut. Its
-threshold falls in step, down to this share."""
+"""A picture that is darker on average changes by less at a cut. Its threshold falls in step,
+down to this share."""
 
 
 class CutFinder:
@@ -38,13 +38,13 @@ class CutFinder:
             self._lasting[-back:] = [min(value, change) for value in self._lasting[-back:]]
         self._recent.append(thumbnail)
 
-    def camera_shots(self, threshold: float) -> np.ndarray:
-        """For each frame, the number of cuts up to it."""
+    def camera_shots(self, threshold: float, share: float = 1.0) -> np.ndarray:
+        """For each frame, the number of cuts up to it. `share` of the picture is no black bar."""
         windows = sliding_window_view(np.pad(self._step, WINDOW_FRAMES), 2 * WINDOW_FRAMES + 1)
         sides = np.percentile([windows[:, :WINDOW_FRAMES], windows[:, -WINDOW_FRAMES:]], 70, axis=2)
         usual = np.maximum(MIN_RATIO_TO_CALMER * sides.min(0), MIN_RATIO_TO_BUSIER * sides.max(0))
         brighter = np.maximum(self._level, np.roll(self._level, 1))
-        least = threshold * (brighter / FULL_LEVEL).clip(MIN_SCALE, 1)
+        least = threshold * share * (brighter / share / FULL_LEVEL).clip(MIN_SCALE, 1)
         is_cut = np.array(self._lasting) > np.maximum(least, usual)
         # At either end, a flash cannot be told from a cut.
         is_cut[: FLASH_FRAMES + 1] = is_cut[-FLASH_FRAMES:] = False

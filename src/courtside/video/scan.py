@@ -61,7 +61,7 @@ def _scan(
 ) -> Scan:
     first, zero = opening(path)
     stamps, size_from = list[int | None](), dict[int, tuple[int, int]]()
-    cuts, bars, interlaced = CutFinder(), BarFinder(), False
+    cuts, bar_finder, interlaced = CutFinder(), BarFinder(), False
     thumbnail = PictureMaker(*THUMBNAIL_SIZE)
     with Decoder(path, threads) as decoder:
         # Smoothing the edges of blocks is a quarter of decoding, and no thumbnail shows it.
@@ -77,7 +77,7 @@ def _scan(
                 size_from[len(stamps)] = size
             stamps.append(frame.pts)
             cuts.add(thumbnail(frame))
-            bars.add(frame)
+            bar_finder.add(frame)
             interlaced |= frame.interlaced_frame
             progress.reach(time := clock.add(frame.time, plays_until(decoder, frame.key_frame)))
             if end and time > end + LOOKAHEAD_SECONDS:
@@ -112,12 +112,13 @@ def _scan(
     for size, seconds in zip(size_from.values(), lengths, strict=True):
         seconds_at[size] += seconds
     size = max(seconds_at, key=seconds_at.__getitem__)
+    bars = bar_finder.bars(*size) if len(seconds_at) == 1 else (0, 0)
     return Scan(
         *size,
-        bars.bars(*size) if len(seconds_at) == 1 else (0, 0),
+        bars,
         duration,
         times,
-        cuts.camera_shots(cut_threshold),
+        cuts.camera_shots(cut_threshold, np.prod(1 - 2 * np.divide(bars, size))),
         problem,
         len(skipped),
         known[len(skipped) :] if reliable else None,
