@@ -34,6 +34,12 @@ def test_while_the_clock_stands_only_free_throws_are_plays():
     ]
 
 
+def test_a_time_of_day_is_no_game_clock_that_stands():
+    scoreboard = board(180, {0: (20, 24)})
+    scoreboard.clock[:] = 17 * 60 + 40 + np.arange(len(scoreboard)) // 600
+    assert told([seen(30, "pass"), seen(90, "pass")], scoreboard) == [("pass", None)] * 2
+
+
 @pytest.mark.parametrize(("restart", "rebounds"), [(21, 1), (24, 1), (40, 0)])
 def test_a_free_throw_has_a_rebound_only_if_the_clock_then_starts(restart, rebounds):
     plays = [seen(18, "free_throw", MISSED), seen(19.6, "rebound")]

@@ -111,6 +111,13 @@ def test_a_graphic_that_comes_late_is_read_the_same_without_the_ignored_pictures
         ("OT 08.9", [("PERIOD", 5), ("CLOCK", 8.9)]),
         ("1715 FMP", [("NUMBER", 17), ("NUMBER", 15)]),
         ("64.2% (8)", []),
+        ("2024/04/1517:59:18", []),
+        ("04-15-2024 Mon 17:59", []),
+        ("15.04.2024", []),
+        ("4/15/24 5:59 PM", []),
+        ("Apr 15, 2024 17:59", []),
+        ("15 March 2024", []),
+        ("MARS 20-24", [("NUMBER", 20), ("NUMBER", 24)]),
     ],
 )
 def test_fields_that_are_read_as_one_line_are_told_apart(line, tokens):
@@ -154,3 +161,10 @@ def test_a_shot_clock_is_no_score():
 def test_two_counters_with_no_clock_or_period_are_no_score():
     counters = replace(raw([(4, 9), (4, 10), (5, 11)], [-1] * 3), period=np.full(30, -1))
     assert (steady(counters, 10).score == -1).all()
+
+
+def test_makes_and_attempts_are_no_score_but_two_free_throws_across_a_break_are():
+    counted = raw([(4, 9)] * 3 + [(4, 10)] * 3 + [(5, 11)] * 3, [-1] * 9)
+    assert (steady(counted, 10).score == -1).all()
+    game = raw([(4, 9)] * 3 + [(-1, -1)] * 3 + [(5, 10)] * 3, [-1] * 9)
+    assert steady(game, 10).score[[0, -1]].tolist() == [[4, 9], [5, 10]]

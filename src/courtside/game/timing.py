@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -49,7 +50,13 @@ class Timing:
         if len(read) < max(MIN_STOPPED_SECONDS * self.fps, 0.7 * len(window)) or np.ptp(read):
             return False
         is_short = self.video.duration < MAX_STILL_VIDEO_SECONDS
-        return bool((is_short and read[0] > 0) or np.ptp(clock[clock != NONE]) > 0)
+        return bool((is_short and read[0] > 0) or self._counts_down)
+
+    @cached_property
+    def _counts_down(self) -> bool:
+        """The time of day does not."""
+        steps = np.diff(self.board.clock[self.board.clock != NONE])
+        return bool(np.sum(steps < 0) > np.sum(steps > 0))
 
     def is_between_periods(self, clock: float | None) -> bool:
         """Whether a clock that stands at this has run out, or is set for the next period."""

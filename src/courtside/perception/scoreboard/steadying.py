@@ -16,6 +16,8 @@ MAX_FALLS_SHARE = 0.5
 """A field whose changes are more often falls than this is a shot clock, and no score."""
 MIN_TIMED_SHARE = 0.25
 """Two numbers that seldom have a game clock or a period beside them count something else."""
+AT_ONCE_SECONDS, MAX_TOGETHER_SHARE = 2.0, 0.15
+"""Of the changes, so many may raise both numbers by one, as misreadings do."""
 CLOCK_SLACK_SECONDS, BRIDGED_SECONDS = 1.05, 1.0
 
 
@@ -25,7 +27,8 @@ def steady(raw: Scoreboard, fps: float) -> Scoreboard:
     period = _likeliest(raw.period[:, None], fps, PERIOD_COSTS)
     clock = np.where(_keeps_time(raw.clock, fps), raw.clock, NONE)[:, None]
     is_timed = ((clock != NONE) | (period != NONE))[score[:, 0] != NONE]
-    if is_timed.sum() < MIN_TIMED_SHARE * len(is_timed) or any(map(_counts_down, raw.score.T)):
+    is_untimed = is_timed.sum() < MIN_TIMED_SHARE * len(is_timed)
+    if is_untimed or any(map(_counts_down, raw.score.T)) or _counts_attempts(raw.score, fps):
         score = np.full_like(score, NONE)
     return Scoreboard(_bridged(score, fps), _bridged(period, fps)[:, 0], _bridged(clock, fps)[:, 0])
 
@@ -40,6 +43,14 @@ def _read_runs(values: np.ndarray) -> tuple[np.ndarray, Sequence[slice]]:
 def _counts_down(field: np.ndarray) -> bool:
     steps = np.diff(field[field != NONE])
     return bool((steps == -1).sum() > max(MAX_FALLS_SHARE * np.count_nonzero(steps), 2))
+
+
+def _counts_attempts(fields: np.ndarray, fps: float) -> bool:
+    """As a training app does. A basket raises both of its numbers, and only one of a game's."""
+    read = np.flatnonzero((fields != NONE).all(1))
+    steps = np.diff(fields[read], axis=0)
+    together = (steps == 1).all(1) & (np.diff(read) <= AT_ONCE_SECONDS * fps)
+    return bool(together.sum() > MAX_TOGETHER_SHARE * steps.any(1).sum())
 
 
 def _likeliest(values: np.ndarray, fps: float, step_costs: Mapping[int, float]) -> np.ndarray:

@@ -29,6 +29,11 @@ _NUMBER = re.compile(
     r"(?<![\d:.(#$+])(?:\d{1,3}(?![\d%):]|\.\d)|\d\d(?=\d\d(?![\d%):])))|(?<=\b\d\d)\d\d\b"
 )
 """Four digits are two scores that stand close."""
+_MONTH = r"(?:JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)[A-Z]{0,6}"
+_DATE = re.compile(
+    rf"20\d\d[/.年-]\d\d?[/.月-]\d|\d[/.-]\d\d?[/.-]20\d\d|\d/\d\d/\d\d|{_MONTH}[-/.,\d]{{0,4}}20\d\d"
+)
+"""A camera's stamp. Its year would pass for two scores, and its time for a clock that stands."""
 
 
 class Kind(Enum):
@@ -54,6 +59,8 @@ def find_tokens(text: Text, box: np.ndarray) -> Iterator[Token]:
     """In the line that was read from `box`."""
     pitch = DIGIT_ASPECT * (box[3] - box[1])
     line, sources = _spaced(text, pitch)
+    if _DATE.search(line.replace(" ", "")):
+        return
     for kind, pattern in (Kind.PERIOD, _PERIOD), (Kind.CLOCK, _CLOCK), (Kind.NUMBER, _NUMBER):
         for match in pattern.finditer(line):
             members = sources[match.start() : match.end()]
