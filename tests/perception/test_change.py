@@ -20,7 +20,7 @@ from courtside.perception.detector.ball_networks import (
     load_ball_network,
 )
 from courtside.perception.detector.change import STILL, moments, with_change
-from courtside.perception.detector.moving_part import MARGIN, moving_part
+from courtside.perception.detector.moving_part import MARGIN, SIDES, moving_part, piece_with
 from courtside.perception.detector.training.video_stills import video_stills
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.geometry import centres
@@ -71,7 +71,10 @@ def test_the_moving_part_holds_all_that_moves_with_its_surroundings_and_little_m
     lows, highs = 2 * spots.min(0) - MARGIN, 2 * spots.max(0) + 8 + MARGIN
     for span, low, high, whole in zip(part, lows, highs, 2 * size, strict=True):
         assert 0 <= span.start <= max(low, 0) and min(high, whole) <= span.stop <= whole
-        assert span.start % 16 == 0 and span.stop - span.start < high - low + 128
+        assert span.start % 16 == 0 and span.stop - span.start < high - low + 32
+    for span, piece, whole in zip(part, piece_with([part], *2 * size), 2 * size, strict=True):
+        assert 0 <= piece.start <= span.start and span.stop <= piece.stop < whole + 16
+        assert piece.start % 16 == 0 and piece.stop - piece.start in (*SIDES, whole + -whole % 16)
 
 
 def test_a_still_is_searched_whole_and_a_noisy_empty_court_not_at_all():

@@ -1,7 +1,6 @@
 """Video -> `rims.h5`: candidates for rims, in some of the samples."""
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,7 @@ from courtside.stages.identity import derive
 from courtside.stages.passes import PictureStage, Work
 from courtside.threads import in_threads
 from courtside.video.looks import Looks
-from courtside.video.reader import SampledVideo
+from courtside.video.reader import SampledVideo, View
 from courtside.weights.catalog import SHIPPED_RIM_FINDER
 
 _load = kept_loaded(RimFinder)
@@ -42,8 +41,10 @@ def rims(
     def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[RimCandidates]:
         return in_threads(look, looks.choose(pictures, first), compute.threads)
 
-    size = max(settings.size, DISTANT_SIZE) if is_distant(source, compute) else settings.size
+    def view(first: int) -> View:
+        size = max(settings.size, DISTANT_SIZE) if is_distant(source, compute) else settings.size
+        return looks.view(size, first)
+
     header = derive(source.header, "rims", settings=settings)
-    parts = Parts(output, header, source.time, [frames, compute.precision, str(size)])
-    provenance = {"backend": str(finder), "size": str(size)}
-    return Work(source, parts, partial(looks.view, size), rows, provenance, compute.threads)
+    parts = Parts(output, header, source.time, [frames, compute.precision])
+    return Work(source, parts, view, rows, {"backend": str(finder)}, compute.threads)

@@ -45,7 +45,7 @@ def segment(
     header = derive(source.header, "segment", settings=settings)
     return Work(
         source,
-        Parts(output, header, source.time, [frames, compute.precision, str(size)], packed=False),
+        Parts(output, header, source.time, [frames, compute.precision], packed=False),
         lambda row: source.view(size, search.first_sample(row)),
         partial(search.rows, threads=compute.threads),
         {"backend": str(detector), "size": str(size)},

@@ -12,7 +12,7 @@ from courtside.cache.labels import Kind
 from courtside.perception.detector.ball_places import Places, cut_patches, padded, read_places
 from courtside.perception.detector.boxes import corners, nms
 from courtside.perception.detector.change import LEVELS, difference, with_change
-from courtside.perception.detector.moving_part import Part, cells_of, moving_part, spanning
+from courtside.perception.detector.moving_part import Part, cells_of, moving_part, piece_with
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.geometry import WHOLE_PICTURE
 from courtside.perception.inference.probes import probes
@@ -67,9 +67,8 @@ class BallFinder:
         parts = list(map(moving_part, pictures, windows or repeat(WHOLE_PICTURE)))
         if not any(parts):
             return [NOWHERE] * len(pictures)
-        piece = spanning([part for part in parts if part])
-        is_part = pictures[0][piece].shape != pictures[0].shape
-        grids = self._spotter.each([padded(p[piece]) for p in pictures], any_size=is_part)
+        piece = piece_with([part for part in parts if part], *pictures[0].shape[:2])
+        grids = self._spotter.each([padded(picture[piece]) for picture in pictures])
         return [
             _places_in(part, piece, heat, offsets) if part else NOWHERE
             for part, (heat, offsets) in zip(parts, grids, strict=True)

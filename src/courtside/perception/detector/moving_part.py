@@ -17,8 +17,8 @@ MIN_GREY_LEVELS, CELL = 12, 4
 """A square of so many pixels has moved if it differs by so much on average."""
 MARGIN = 40
 """The spotter also reads what is round a ball."""
-SIZE_STEP = 96
-"""Each new size costs the spotter time and memory, so the sides are multiples of this."""
+SIDES, MAX_SIDE_SHARE = (352, 576, 896), 0.8
+"""The spotter is compiled for each size, so it reads a piece with these sides, or the picture's."""
 
 
 def moving_part(picture: np.ndarray, window: np.ndarray = WHOLE_PICTURE) -> Part | None:
@@ -35,11 +35,9 @@ def moving_part(picture: np.ndarray, window: np.ndarray = WHOLE_PICTURE) -> Part
     return (_around(top, down, height), _around(left, across, width)) if down else None
 
 
-def spanning(parts: Sequence[Part]) -> Part:
-    rows, columns = (
-        slice(min(span.start for span in spans), max(span.stop for span in spans))
-        for spans in zip(*parts, strict=True)
-    )
+def piece_with(parts: Sequence[Part], height: int, width: int) -> Part:
+    """Of a picture of this size. It may reach into the padding."""
+    rows, columns = map(_span_with, zip(*parts, strict=True), (height, width))
     return rows, columns
 
 
@@ -52,7 +50,13 @@ def cells_of(span: slice, piece: slice) -> slice:
 def _around(start: int, length: int, whole: int) -> slice:
     """It begins on the spotter's grid, so its cells are those of the whole picture."""
     first, stop = max(start - MARGIN, 0), min(start + length + MARGIN, whole)
-    first -= first % SPOTTER_STRIDE
-    size = stop - first + (first - stop) % SIZE_STEP
-    first = max(min(first, whole + -whole % SPOTTER_STRIDE - size), 0)
-    return slice(first, min(first + size, whole))
+    return slice(first - first % SPOTTER_STRIDE, stop)
+
+
+def _span_with(spans: Sequence[slice], whole: int) -> slice:
+    first, stop = min(span.start for span in spans), max(span.stop for span in spans)
+    whole += -whole % SPOTTER_STRIDE
+    side = next((side for side in SIDES if stop - first <= side <= MAX_SIDE_SHARE * whole), whole)
+    spare_cells = (side - (stop - first)) // SPOTTER_STRIDE
+    first = min(max(first - spare_cells // 2 * SPOTTER_STRIDE, 0), whole - side)
+    return slice(first, first + side)

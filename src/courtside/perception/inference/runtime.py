@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Forward = Callable[[np.ndarray], list[np.ndarray]]
 Outputs = list[np.ndarray]
 
-SHAPES_KEPT = 4
+SHAPES_KEPT = 12
 GPU_BATCH_SIZE = 16
 
 
