@@ -50,7 +50,7 @@ segment:
   # backend: court # Our own detector. Or ultralytics.
   # weights: null # From `courtside train-detector`, or YOLO's .pt. null: the shipped one, or YOLO11n-seg.
   # size: 960
-  # people_size: 576 # court: the size for all but the ball. thorough: 960. Raise both where players are small.
+  # people_size: 576 # court: the size for all but the ball. thorough: 960. Distant players get at least 1440 and 1280.
   # interval: 0.3 # court: seconds between looks for people, who are interpolated in between. thorough: 0.
   # threshold: null # The least score of a person. null: 0.4 for court, 0.3 for ultralytics.
   # classes: null # ultralytics: each class name's role (player, referee, ball, rim). null: the usual names.
@@ -68,7 +68,7 @@ flow:
 
 rims:
   weights: null # From `courtside train-rims`. null: the shipped rim finder.
-  size: 960 # Raise it where the ring is under a hundredth of the picture's width.
+  size: 960 # Raise it where the ring is under a hundredth of the picture's width. Distant players get at least 1440.
   interval: 0.5 # Seconds between the samples in which rims are sought after a cut. Later it is twice that, and 3 while the camera is still.
 
 calibration:
