@@ -62,6 +62,17 @@ def test_distant_players_are_found_where_a_near_view_has_them(videos, tmp_path, 
     assert truth[:, 1].min() < np.median(rows) / len(class_map) < truth[:, 3].max()
 
 
+def test_a_job_that_goes_on_between_two_looks_for_the_band_finds_the_same(videos, tmp_path):
+    frames = extract(videos[1], tmp_path, caches=["frames"])["frames"].path
+    work = stage.segment.plan(videos[1], frames, tmp_path / "detections.h5")
+
+    def boxes(first):
+        [pictures] = work.source.share([work.view(first)])
+        return [detections.boxes for detections, _ in work.rows(pictures, first)]
+
+    np.testing.assert_array_equal(boxes(3), boxes(0)[3:])
+
+
 @pytest.mark.parametrize("ending", ["mp4", "mkv", "ts", "avi"])
 def test_glances_are_spread_over_the_video(tmp_path, ending):
     pictures = [plain(40 + number) for number in range(200)]

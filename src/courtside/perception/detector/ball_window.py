@@ -11,7 +11,7 @@ SURE_CONFIDENCE, RIVAL_CONFIDENCE = 0.5, 0.3
 """Both keys need a sure ball. The window then holds its rivals too."""
 REACH = 0.09
 """Beyond them, in longer sides of the picture. A ball may bounce and be back by the next key."""
-MAX_DISTANT_HEIGHT, MIN_DISTANT_PEOPLE = 0.45, 2
+MAX_BACKGROUND_HEIGHT, MIN_BACKGROUND_PEOPLE = 0.45, 2
 """With so many people of at most this height, a picture is no close-up whoever stands in front."""
 
 
@@ -31,6 +31,6 @@ def _shows_no_play(key: Detections, aspect: float) -> bool:
     people = key.boxes[
         np.isin(key.kind, (Kind.PLAYER, Kind.REFEREE)) & (key.score >= MIN_PLAYER_CONFIDENCE)
     ]
-    distant = np.count_nonzero(sizes(people)[:, 1] < MAX_DISTANT_HEIGHT)
-    is_close_up = bool(is_cut_off(people, aspect).any() and distant < MIN_DISTANT_PEOPLE)
+    background = np.count_nonzero(sizes(people)[:, 1] < MAX_BACKGROUND_HEIGHT)
+    is_close_up = bool(is_cut_off(people, aspect).any() and background < MIN_BACKGROUND_PEOPLE)
     return Kind.RIM not in key.kind and (is_close_up or not len(people))
