@@ -9,6 +9,7 @@ from courtside.cache.parts import ROWS, Parts, provenance_of
 from courtside.cache.records import Graphic, Scoreboard
 from courtside.cache.store import Row, stack, write_cache
 from courtside.loaded import kept_loaded
+from courtside.perception.geometry import WHOLE_PICTURE
 from courtside.perception.scoreboard.follower import SIZE, UNREAD, ScoreboardFollower
 from courtside.perception.scoreboard.steadying import steady
 from courtside.perception.text import TextReader
@@ -29,7 +30,7 @@ def scoreboard(video: Path, frames: Path, output: Path, compute: Compute = Compu
         def window(place: int) -> np.ndarray:
             sample = first + place
             is_ignored = sample // ROWS == part and follower.ignores(source.time[sample])
-            return np.array([0, 0, 1, 1]) * (not is_ignored)
+            return WHOLE_PICTURE * (not is_ignored)
 
         return source.view(SIZE, first)._replace(window=window)
 

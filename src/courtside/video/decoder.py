@@ -113,6 +113,15 @@ class Decoder:
 
         return self.decode(starmap(marked, _with_following(self._packets_since(stamps[0]))))
 
+    def key_frames(self, times: Iterable[float], each: int = 1) -> Iterator[av.VideoFrame]:
+        """So many from before each time on the file's clock, and none twice. Seeking is inexact."""
+        chosen = dict[int | None, av.Packet]()
+        for time in times:
+            with suppress(av.FFmpegError):
+                self.container.seek(int(time * av.time_base))
+            chosen |= {p.pos: p for p in islice((p for p in self.packets() if p.is_keyframe), each)}
+        return self.decode(chosen.values())
+
     def _packets_since(self, stamp: float) -> Iterator[av.Packet]:
         # Seeking is inexact in many containers, and reading without decoding is quick. A key frame
         # of an open group of pictures needs the group before it, so that is kept too.

@@ -1,10 +1,8 @@
 """Recognising the indexes of videos that courtside 0.1 misread."""
 
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
-import av
 import numpy as np
 from av.stream import Disposition
 
@@ -51,9 +49,5 @@ def _holds_a_frame(decoder: Decoder) -> bool:
 
 
 def _sizes(decoder: Decoder, zero: float, header: Header) -> set[tuple[int, int]]:
-    key_frames = dict[int | None, av.Packet]()
-    for time in zero + header.start + header.duration * np.arange(PROBES) / PROBES:
-        with suppress(av.FFmpegError):
-            decoder.container.seek(int(time * av.time_base))
-        key_frames |= {p.pos: p for p in islice((p for p in decoder.packets() if p.is_keyframe), 2)}
-    return set(map(upright_size, decoder.decode(key_frames.values())))
+    times = zero + header.start + header.duration * np.arange(PROBES) / PROBES
+    return set(map(upright_size, decoder.key_frames(times, 2)))

@@ -5,7 +5,7 @@ import numpy as np
 from courtside.cache.labels import Kind
 from courtside.cache.records import Detections
 from courtside.perception.geometry import WHOLE_PICTURE, centres, is_cut_off, sizes
-from courtside.perception.tracking.kits import MIN_PLAYER_CONFIDENCE
+from courtside.perception.tracking.kits import is_confident_person
 
 SURE_CONFIDENCE, RIVAL_CONFIDENCE = 0.5, 0.3
 """Both keys need a sure ball. The window then holds its rivals too."""
@@ -28,9 +28,7 @@ def ball_window(before: Detections, after: Detections, aspect: float) -> np.ndar
 
 def _shows_no_play(key: Detections, aspect: float) -> bool:
     """No rim, and either nobody or a close-up."""
-    people = key.boxes[
-        np.isin(key.kind, (Kind.PLAYER, Kind.REFEREE)) & (key.score >= MIN_PLAYER_CONFIDENCE)
-    ]
+    people = key.boxes[is_confident_person(key.kind, key.score)]
     background = np.count_nonzero(sizes(people)[:, 1] < MAX_BACKGROUND_HEIGHT)
     is_close_up = bool(is_cut_off(people, aspect).any() and background < MIN_BACKGROUND_PEOPLE)
     return Kind.RIM not in key.kind and (is_close_up or not len(people))

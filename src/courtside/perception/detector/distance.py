@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from courtside.cache.labels import Kind
 from courtside.perception.geometry import sizes
 from courtside.perception.interfaces import Boxes
-from courtside.perception.tracking.kits import MIN_PLAYER_CONFIDENCE
+from courtside.perception.tracking.kits import is_confident_person
 
 MAX_DISTANT_HEIGHT = 0.095
 """In longer sides of the picture. A broadcast's players have 0.13, and seldom under 0.11."""
@@ -39,5 +38,4 @@ def distant_band(detected: Boxes, aspect: float) -> Band | None:
 
 
 def _people(detected: Boxes) -> np.ndarray:
-    is_person = np.isin(detected.kinds, (Kind.PLAYER, Kind.REFEREE))
-    return detected.boxes_xyxy[is_person & (detected.scores >= MIN_PLAYER_CONFIDENCE)]
+    return detected.boxes_xyxy[is_confident_person(detected.kinds, detected.scores)]

@@ -66,6 +66,10 @@ def _is_confident_player(detections: Detections) -> np.ndarray:
     return (detections.kind == Kind.PLAYER) & (detections.score >= MIN_PLAYER_CONFIDENCE)
 
 
+def is_confident_person(kinds: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    return np.isin(kinds, (Kind.PLAYER, Kind.REFEREE)) & (scores >= MIN_PLAYER_CONFIDENCE)
+
+
 def confident_kits(detections: Detections) -> np.ndarray:
     return detections.kit[_is_confident_player(detections)].astype(float)
 
