@@ -7,11 +7,13 @@ COURTSIDE_TEST_DATA is as for accuracy.py. Run it again to resume.
 """
 
 import argparse
+import io
 import os
 from collections.abc import Callable, Iterator
-from itertools import cycle
+from itertools import chain, cycle, islice
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 from accuracy import RIGHT, make, markdown_table, narrate_by_folds, score_plays
@@ -20,7 +22,7 @@ from scipy.ndimage import gaussian_filter1d
 from whole_run import FPS, Stretch, pictures_of
 
 from courtside.files import read_json
-from courtside.video.picture import letterboxed, resized, stretched
+from courtside.video.picture import fit, letterboxed, resized, stretched
 from courtside.video.writer import write_video
 
 Pictures = Iterator[np.ndarray]
@@ -61,8 +63,39 @@ def from_afar(pictures: Pictures) -> Pictures:
         yield whole
 
 
+def messaged(pictures: Pictures) -> Pictures:
+    """As a messaging app passes it on: 640 pixels long, at 400 kbit/s."""
+    with av.open(memory := io.BytesIO(), "w", "mp4") as file:
+        stream = file.add_stream("libx264", FPS, {"preset": "veryfast"}, bit_rate=400_000)
+        first = next(pictures)
+        stream.width, stream.height = size = [2 * n for n in fit(*first.shape[1::-1], 320)]
+        for picture in chain([first], pictures):
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(stretched(picture, size))))
+        file.mux(stream.encode())
+    with av.open(io.BytesIO(memory.getvalue())) as file:
+        yield from (frame.to_ndarray(format="rgb24") for frame in file.decode(video=0))
+
+
+def choppy(pictures: Pictures) -> Pictures:
+    """15 pictures a second, as from a hall's own camera or a weak stream."""
+    return (picture for picture in islice(pictures, 0, None, 2) for _ in range(2))
+
+
+def wide_angle(pictures: Pictures) -> Pictures:
+    """As from an action camera: the middle is a fifth larger, and lines bend round it."""
+    maps = None
+    for picture in pictures:
+        if maps is None:
+            middle = np.array(picture.shape[1::-1]) / 2
+            offsets = np.dstack(np.indices(picture.shape[:2])[::-1]) - middle
+            radii = np.square(offsets).sum(2, keepdims=True) / np.square(middle).max()
+            maps = (middle + offsets * (0.83 + 0.17 * radii)).astype(np.float32)
+        yield cv2.remap(picture, maps, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
 CHANGES: dict[str, Callable[[Pictures], Pictures]] = {
-    change.__name__: change for change in (dim, handheld, with_bars, from_afar)
+    change.__name__: change
+    for change in (dim, handheld, with_bars, from_afar, messaged, choppy, wide_angle)
 }
 
 

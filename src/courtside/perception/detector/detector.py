@@ -13,10 +13,12 @@ from courtside.perception.detector.ball_finder import BallFinder
 from courtside.perception.detector.boxes import in_fractions, joined
 from courtside.perception.detector.change import with_change
 from courtside.perception.detector.decoding import read_grid
-from courtside.perception.detector.distance import DISTANT_PEOPLE_SIZE, Band
+from courtside.perception.detector.distance import DISTANT_PEOPLE_SIZE, Area
 from courtside.perception.detector.grid import STRIDE
+from courtside.perception.detector.moving_part import Part
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.features.maps import whole_cells
+from courtside.perception.geometry import WHOLE_PICTURE
 from courtside.perception.inference.probes import probes
 from courtside.perception.inference.runtime import load_network
 from courtside.perception.interfaces import Boxes
@@ -30,8 +32,8 @@ if TYPE_CHECKING:
 
 BACKBONE_STRIDE = 32
 PROBE_SIZE = 576, 320
-BAND_STEP = 64
-"""Each new height costs the network time and memory."""
+ROWS_STEP, COLUMNS_STEP = 64, 128
+"""Of an area. Each new size costs the network time and memory."""
 
 
 class CourtDetector:
@@ -62,23 +64,26 @@ class CourtDetector:
             results += map(joined, self.find_people(sized), balls)
         return results
 
-    def find_people(self, pictures: Sequence[np.ndarray], band: Band | None = None) -> list[Boxes]:
-        """And rims and the map, in pictures of one size. A `band` of them is read closely."""
-        longest = max(self._people_size, DISTANT_PEOPLE_SIZE) if band else self._people_size
+    def find_people(self, pictures: Sequence[np.ndarray], area: Area | None = None) -> list[Boxes]:
+        """And rims and the map, in pictures of one size. An `area` of them is read closely."""
+        longest = max(self._people_size, DISTANT_PEOPLE_SIZE) if area else self._people_size
         sized = [whole_cells(picture, BACKBONE_STRIDE, longest) for picture in pictures]
         height, width = sized[0].shape[:2]
-        rows = _rows_of(band, height) if band else slice(0, height)
-        outputs = self._network.each([p[rows] for p in sized], any_size=band is not None)
-        return [in_fractions(self._read(maps, rows, height), width, height) for maps in outputs]
+        left, top, right, bottom = area or WHOLE_PICTURE
+        part = _span(top, bottom, height, ROWS_STEP), _span(left, right, width, COLUMNS_STEP)
+        outputs = self._network.each([p[part] for p in sized], any_size=area is not None)
+        return [self._read(maps, part, width, height) for maps in outputs]
 
-    def _read(self, maps: Sequence[np.ndarray], rows: slice, height: int) -> Boxes:
-        """The network's outputs for these rows of a picture -> all of it, in pixels."""
+    def _read(self, maps: Sequence[np.ndarray], part: Part, width: int, height: int) -> Boxes:
+        """The network's outputs for this part of a picture -> all of it."""
         heat, offsets, classes = maps
         found = read_grid(heat, offsets, self._settings.least_score)
-        class_map = np.zeros((height // STRIDE, classes.shape[2], len(classes)), classes.dtype)
+        class_map = np.zeros((height // STRIDE, width // STRIDE, len(classes)), classes.dtype)
         class_map[..., MapClass.BACKGROUND] = 1
-        class_map[rows.start // STRIDE : rows.stop // STRIDE] = classes.transpose(1, 2, 0)
-        return Boxes(found.boxes_xyxy + [0, rows.start] * 2, found.kinds, found.scores, class_map)
+        rows, columns = (slice(span.start // STRIDE, span.stop // STRIDE) for span in part)
+        class_map[rows, columns] = classes.transpose(1, 2, 0)
+        boxes = found.boxes_xyxy + [part[1].start, part[0].start] * 2
+        return in_fractions(Boxes(boxes, found.kinds, found.scores, class_map), width, height)
 
     def find_balls(
         self,
@@ -91,8 +96,9 @@ class CourtDetector:
         return [in_fractions(boxes, *pictures[0].shape[1::-1]) for boxes in found]
 
 
-def _rows_of(band: Band, height: int) -> slice:
-    count = min(math.ceil((band.bottom - band.top) * height / BAND_STEP) * BAND_STEP, height)
-    first = round(((band.top + band.bottom) * height - count) / 2 / BACKBONE_STRIDE)
-    first = min(max(first * BACKBONE_STRIDE, 0), height - count)
+def _span(low: float, high: float, whole: int, step: int) -> slice:
+    """The pixels round these fractions of a side, in whole steps."""
+    count = min(math.ceil((high - low) * whole / step) * step, whole)
+    first = round(((low + high) * whole - count) / 2 / BACKBONE_STRIDE) * BACKBONE_STRIDE
+    first = min(max(first, 0), whole - count)
     return slice(first, first + count)

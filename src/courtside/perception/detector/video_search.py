@@ -1,7 +1,7 @@
 """A detector through a video: all of it in key samples, and only the ball between them."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby, islice
+from itertools import chain, count, groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -14,20 +14,24 @@ from courtside.perception.detector.change import Moment, moments, neighbour_step
 from courtside.perception.detector.class_map import shrink_map
 from courtside.perception.detector.detections import record_detections
 from courtside.perception.detector.detector import CourtDetector
-from courtside.perception.detector.distance import Band, distant_band
+from courtside.perception.detector.distance import Area, area_between, distant_band
 from courtside.perception.detector.interpolation import Detected, between_keys
+from courtside.perception.geometry import WHOLE_PICTURE
 from courtside.perception.interfaces import NO_BOXES, Boxes, Detector, batches
 from courtside.perception.keys import Keys
 from courtside.threads import in_threads
 
-BAND_SECONDS = 1.2
-"""Between the looks at the whole picture that find where distant people stand."""
+SURVEY_SECONDS = 1.8
+"""Between the looks that find where distant people stand."""
 
 
 class _Sample(NamedTuple):
     number: int
     moment: Moment
-    band: Band | None
+    area: Area | None = None
+    """Where distant people are sought."""
+    people: Boxes | None = None
+    """Of a survey."""
     row: Detected | None = None
     """Of a key sample, once the detector has run."""
 
@@ -47,28 +51,43 @@ class VideoSearch:
         `is_distant`."""
         self._detector, self._index, self._fps, self._grid = detector, index, fps, grid
         self._keys = Keys(index, fps, interval)
-        self._band_keys = Keys(index, fps, BAND_SECONDS) if is_distant else None
+        self._surveys = Keys(index, fps, SURVEY_SECONDS) if is_distant else None
 
     def first_sample(self, row: int) -> int:
         """Of those that the rows from this one on rest on."""
         first = max(self._keys.latest(row) - neighbour_step(self._fps), 0)
-        return self._band_keys.latest(first) if self._band_keys else first
+        return self._surveys.latest(first) if self._surveys else first
 
     def rows(self, pictures: Iterable[np.ndarray], first: int, threads: int) -> Iterator[Detected]:
         """The pictures from `first_sample(first)` on -> the rows from `first` on."""
         start, size = self.first_sample(first), self._detector.batch_size
-        seen = self._samples(moments(pictures, start, self._index, self._fps, threads), start)
-        samples = islice(seen, self._keys.latest(first) - start, None)
+        seen = map(_Sample, count(start), moments(pictures, start, self._index, self._fps, threads))
+        placed = self._with_areas(seen, start, threads)
+        samples = islice(placed, self._keys.latest(first) - start, None)
         detected = chain.from_iterable(in_threads(self._detect, batches(samples, size), threads))
         around = batches(self._keys.around(detected, first), size)
         return chain.from_iterable(in_threads(self._fill, around, threads))
 
-    def _samples(self, seen: Iterable[Moment], first: int) -> Iterator[_Sample]:
-        band = None
-        for number, moment in enumerate(seen, first):
-            if self._band_keys and number in self._band_keys:
-                band = distant_band(self._court.find_people([moment.picture])[0], moment.aspect)
-            yield _Sample(number, moment, band)
+    def _with_areas(
+        self, samples: Iterable[_Sample], first: int, threads: int
+    ) -> Iterator[_Sample]:
+        if not (surveys := self._surveys):
+            yield from samples
+            return
+        surveyed = in_threads(
+            lambda s: self._survey(s) if s.number in surveys else s, samples, threads
+        )
+        for before, now, after in surveys.around(surveyed, first):
+            looks = [look.people for look in (before, after) if look.people and look.area]
+            yield now if now.people else now._replace(area=area_between(looks, now.moment.aspect))
+
+    def _survey(self, sample: _Sample) -> _Sample:
+        """A rough look at the whole picture, and a close one if the people are distant."""
+        pictures = [sample.moment.picture]
+        [people] = self._court.find_people(pictures)
+        if band := distant_band(people, sample.moment.aspect):
+            [people] = self._court.find_people(pictures, band)
+        return sample._replace(area=band, people=people)
 
     @property
     def _court(self) -> CourtDetector:
@@ -77,13 +96,19 @@ class VideoSearch:
 
     def _detect(self, batch: list[_Sample]) -> list[_Sample]:
         keys, detected = [sample for sample in batch if sample.number in self._keys], list[Boxes]()
-        for band, alike in groupby(keys, attrgetter("band")):
+        for area, group in groupby(keys, attrgetter("area")):
+            alike = list(group)
             pictures, changes = zip(
                 *((k.moment.picture, k.moment.change()) for k in alike), strict=True
             )
             if isinstance(self._detector, CourtDetector):
-                people = self._detector.find_people(pictures, band)
-                detected += map(joined, people, self._detector.find_balls(pictures, changes))
+                people = [key.people for key in alike if key.people]
+                if len(people) < len(alike):
+                    people = self._detector.find_people(pictures, area)
+                windows = [_down_to(area, WHOLE_PICTURE)] * len(alike)
+                detected += map(
+                    joined, people, self._detector.find_balls(pictures, changes, windows)
+                )
             else:
                 detected += self._detector.detect(pictures, changes)
         return [self._as_key(s, detected.pop(0)) if s.number in self._keys else s for s in batch]
@@ -109,7 +134,7 @@ class VideoSearch:
                 numbers.append(now.number)
                 pictures.append(now.moment.picture)
                 changes.append(now.moment.change())
-                windows.append(window)
+                windows.append(_down_to(now.area, window))
         found = self._court.find_balls(pictures, changes, windows) if numbers else []
         return dict(zip(numbers, found, strict=True))
 
@@ -120,3 +145,8 @@ class VideoSearch:
             return before.row if middle == first else after.row
         share = (middle - first) / (last - first)
         return between_keys(now.moment.picture, balls, before.row, after.row, share)
+
+
+def _down_to(area: Area | None, window: np.ndarray) -> np.ndarray:
+    """The ball flies above distant players, but what moves below them is the stands."""
+    return np.minimum(window, [1, 1, 1, area.bottom]) if area else window

@@ -17,6 +17,8 @@ STEADY_SECONDS = 0.5
 MIN_CORNERS = 8
 STILL_LEVELS = 0.5
 """Two crops that differ by less on average have not shifted."""
+CHANGE_CELL, MIN_CHANGE_LEVELS = 4, 12
+"""A square of half a ball's width has changed if it differs by so much on average."""
 
 
 def cut(picture: np.ndarray, ring: np.ndarray) -> np.ndarray:
@@ -68,6 +70,17 @@ def _shift(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     )
     steps = (tracked - corners)[found == 1]
     return np.median(steps, 0) if len(steps) >= MIN_CORNERS else np.zeros(2)
+
+
+def has_changed(crops: np.ndarray) -> np.ndarray:
+    """For each steady crop, whether anything in it differs from the one before."""
+    steps = cv2.absdiff(
+        *(c.reshape(-1, SIDE, 3) for c in (crops, crops[np.r_[0, : len(crops) - 1]]))
+    )
+    cells = cv2.resize(
+        steps, None, fx=1 / CHANGE_CELL, fy=1 / CHANGE_CELL, interpolation=cv2.INTER_AREA
+    )
+    return cells.reshape(len(crops), -1).max(1) > MIN_CHANGE_LEVELS
 
 
 def moved(crops: np.ndarray, across: float, down: float, scale: float) -> np.ndarray:

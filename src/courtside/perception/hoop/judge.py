@@ -9,7 +9,7 @@ from scipy.special import logsumexp
 
 from courtside.cache.timeline import runs
 from courtside.perception.detector.weights import CourtWeights
-from courtside.perception.hoop.crops import FPS, moved, with_motion
+from courtside.perception.hoop.crops import FPS, has_changed, moved, with_motion
 from courtside.perception.hoop.judge_network import HoopJudge
 
 RING_ERRORS = ((-2, 0, 1), (2, 0, 1), (0, -2, 1), (0, 2, 1), (0, 0, 0.85), (0, 0, 1.18))
@@ -17,6 +17,8 @@ RING_ERRORS = ((-2, 0, 1), (2, 0, 1), (0, -2, 1), (0, 2, 1), (0, 0, 0.85), (0, 0
 MIN_ARRIVAL_ODDS, SURE_BASKET_ODDS = 0.0, 2.0
 QUIET_ODDS = -3.5
 """Below this, nothing happens that a second opinion could make a visit of."""
+STILL_ODDS = -8.0
+"""Where nothing moves, as from a tripod between shots, the network is not asked."""
 VISIT_FRAMES = round(1.3 * FPS)
 """On each side of an arrival."""
 
@@ -31,7 +33,9 @@ class Judge:
         A ring that is a little off makes a basket look like a miss, but seldom the reverse. So
         after an arrival with no sure basket, the odds are the mean over the ring's likely places.
         """
-        odds = self._odds(crops)
+        odds = np.full((len(crops), 2), STILL_ODDS)
+        for stretch in _visits(has_changed(crops)):
+            odds[stretch] = self._odds(crops[stretch])
         arrival, basket = odds.T
         is_sure = maximum_filter1d(basket > SURE_BASKET_ODDS, 2 * VISIT_FRAMES + 1)
         for visit in _visits((arrival > MIN_ARRIVAL_ODDS) & ~is_sure):
