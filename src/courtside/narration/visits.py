@@ -30,6 +30,8 @@ class Visit(NamedTuple):
     """Log-odds."""
     is_whole: bool
     """Whether the hoop was watched for long enough to see a miss."""
+    bounce: float
+    """When the ball last came to the ring, even if it did not go in."""
 
 
 def find_visits(hoop: HoopEvents, shots: Sequence[float] = ()) -> list[Visit]:
@@ -43,7 +45,8 @@ def find_visits(hoop: HoopEvents, shots: Sequence[float] = ()) -> list[Visit]:
         first = start + near.argmax() if near.max() > MIN_ODDS else peak
         is_whole = bool(hoop.watched[first:stop].sum() >= MIN_MISS_SECONDS * FPS)
         most = basket[start : min(stop, following)].max()
-        visit = Visit(first / FPS, first / FPS, float(odds[peak + 1]), float(most), is_whole)
+        time = first / FPS
+        visit = Visit(time, time, float(odds[peak + 1]), float(most), is_whole, time)
         if visits and _is_a_bounce(visits[-1], visit, shots):
             visit = _joined(visits.pop(), visit)
         visits.append(visit)
@@ -53,7 +56,7 @@ def find_visits(hoop: HoopEvents, shots: Sequence[float] = ()) -> list[Visit]:
 def _is_a_bounce(last: Visit, visit: Visit, shots: Sequence[float]) -> bool:
     shot_again = any(last.start < middle < visit.start for middle in shots)
     is_new = shot_again and min(last.arrival, visit.arrival) > 0
-    return visit.start - last.end <= RATTLE_SECONDS and not is_new
+    return visit.start - last.bounce <= RATTLE_SECONDS and not is_new
 
 
 def _joined(first: Visit, second: Visit) -> Visit:
@@ -63,4 +66,5 @@ def _joined(first: Visit, second: Visit) -> Visit:
         max(first.arrival, second.arrival),
         max(first.basket, second.basket),
         second.is_whole or (first.is_whole and second.arrival < 0),
+        second.start,
     )

@@ -109,7 +109,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "segment",
-        version=13,
+        version=15,
         video=True,
         caches=("frames",),
         cache="detections",
@@ -144,7 +144,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "rims",
-        version=3,
+        version=4,
         video=True,
         caches=("frames",),
         cache="rims",
@@ -195,7 +195,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "hoop",
-        version=4,
+        version=5,
         video=True,
         caches=("frames", "entities"),
         cache="hoop",
