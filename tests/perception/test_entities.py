@@ -97,6 +97,14 @@ def test_orange_shorts_lose_to_a_fainter_ball_of_the_right_size():
     assert follow(samples).ball[:, 1] == pytest.approx(0.2)
 
 
+def test_the_path_keeps_to_a_near_ball_where_a_far_one_is_briefly_surer():
+    samples = [[ball(0.2 + 0.02 * n, 0.5, 0.4 if 8 <= n < 13 else 0.8)] for n in range(20)]
+    for n in range(8, 13):
+        box, *rest = ball(0.2 + 0.02 * n, 0.55, 0.7)
+        samples[n].append((np.add(box, [0.005, 0.009, -0.005, -0.009]), *rest))
+    assert follow(samples).ball[:, 1] == pytest.approx(0.5)
+
+
 def test_a_ball_held_still_for_a_free_throw_is_the_ball():
     assert follow([[person(0.5, 0.5, WHITE), ball(0.51, 0.45)]] * 30).ball_seen.all()
 

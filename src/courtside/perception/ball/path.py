@@ -8,7 +8,7 @@ from courtside.cache.labels import Kind
 from courtside.cache.records import Detections, Record
 from courtside.cache.timeline import hold
 from courtside.perception.ball.decoys import on_a_head, stillness, too_large
-from courtside.perception.geometry import centres, distance
+from courtside.perception.geometry import centres, distance, sizes
 from courtside.perception.motion.camera import pan_so_far
 
 NEUTRAL_CONFIDENCE = 0.25
@@ -25,6 +25,9 @@ HEAD_COST = 0.7
 
 SIZE_COST = 1.0
 """For a candidate that is too large for the player it is on."""
+
+GROWTH_COST, MAX_GROWTH_COST = 4.0, 2.0
+"""For the squared logarithm of a change in size. In a gym, other balls are further away."""
 
 RESTART_COST = 3.0
 """For picking up the ball somewhere else. A lone candidate is never worth it."""
@@ -62,7 +65,10 @@ def find_ball(
 
     position = np.zeros((len(detections), 2))
     seen, known = np.zeros((2, len(detections)), bool)
-    for stretch in _best_stretches(samples, points - pan[samples], gains, time, gap, aspect):
+    log_sizes = np.log(sizes(detections.boxes[usable])[:, 1])
+    for stretch in _best_stretches(
+        samples, points - pan[samples], log_sizes, gains, time, gap, aspect
+    ):
         on_path = samples[stretch]
         span = np.arange(on_path[0], on_path[-1] + 1)
         for axis in range(2):
@@ -74,6 +80,7 @@ def find_ball(
 def _best_stretches(
     samples: np.ndarray,
     points: np.ndarray,
+    log_sizes: np.ndarray,
     gains: np.ndarray,
     time: np.ndarray,
     gap: float,
@@ -94,6 +101,8 @@ def _best_stretches(
             moved = distance(points[first:end], points[candidate], aspect) / RANDOM_WALK_SPEED
             seconds = time[sample] - time[before]
             cost = moved**2 / seconds / 2 + MISS_COST * (sample - before - 1)
+            growth = log_sizes[first:end] - log_sizes[candidate]
+            cost += (GROWTH_COST * growth**2).clip(max=MAX_GROWTH_COST)
             through = total[first:end] - cost
             if through.max() > best:
                 best, previous[candidate] = through.max(), first + through.argmax()
