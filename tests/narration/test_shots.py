@@ -45,6 +45,11 @@ def test_a_ball_that_rattles_in_is_one_visit_and_a_second_shot_is_another():
     assert [(v.start, v.basket) for v in find_visits(hoop, shots=[1.4, 2.7])] == [(2, -8), (3, 8)]
 
 
+def test_a_ball_that_bounces_on_the_ring_three_times_is_one_visit():
+    [visit] = find_visits(seen(70, arrivals=[2, 2.9, 3.8], baskets=[4]), shots=[1.4])
+    assert (visit.start, visit.end, visit.basket) == (2, 3.8, 8)
+
+
 @pytest.fixture(scope="module")
 def shot():
     """A clip whose one shot the narrator finds, and when its ball arrives."""

@@ -6,8 +6,8 @@ from footage import encode, plain, sampled
 
 from courtside.cache.labels import Kind, MapClass
 from courtside.cache.records import ClassMap, Detections
-from courtside.perception.detector.boxes import match
-from courtside.perception.detector.distance import distant_band
+from courtside.perception.detector.boxes import joined, match
+from courtside.perception.detector.distance import area_between, distant_band
 from courtside.perception.interfaces import NO_BOXES, Boxes
 from courtside.runner.extraction import extract
 from courtside.settings.section import Compute
@@ -29,16 +29,24 @@ def people(*boxes):
 def videos(tmp_path_factory):
     """The same play, near and in a corner of a grey hall."""
     folder = tmp_path_factory.mktemp("distance")
-    near = list(render(simulate_play(3, fps=10), 512, 288, frames=range(4)))
+    near = list(render(simulate_play(3, fps=10), 512, 288, frames=range(5)))
     far = [np.pad(p, ((396, 36), (640, 128), (0, 0)), constant_values=110) for p in near]
     return encode(folder / "near.mp4", near, 10), encode(folder / "far.mp4", far, 10)
 
 
 def test_the_band_holds_distant_people_with_room_to_move_and_there_is_none_for_others():
     band = distant_band(people((0.1, 0.4, 0.12, 0.5), (0.5, 0.5, 0.52, 0.6)), 16 / 9)
-    assert band == pytest.approx((0.28, 0.68))
+    assert band == pytest.approx((0, 0.28, 1, 0.68))
     assert distant_band(people((0.1, 0.4, 0.15, 0.65)), 16 / 9) is None
     assert distant_band(NO_BOXES, 16 / 9) is None
+
+
+def test_between_two_looks_people_are_sought_round_their_places_in_both_and_round_the_rim():
+    before, after = people((0.3, 0.4, 0.32, 0.5)), people((0.5, 0.5, 0.52, 0.6))
+    assert area_between([before, after], 2) == pytest.approx((0.225, 0.33, 0.595, 0.65))
+    rim = Boxes(np.array([[0.1, 0.3, 0.11, 0.31]]), np.array([Kind.RIM]), np.array([0.6]))
+    assert area_between([joined(before, rim), after], 2)[:2] == pytest.approx((0.025, 0.23))
+    assert area_between([rim], 2) is area_between([], 2) is None
 
 
 def test_only_the_far_view_is_distant(videos, tmp_path):
@@ -46,11 +54,14 @@ def test_only_the_far_view_is_distant(videos, tmp_path):
     assert [is_distant(sampled(v), Compute()) for v in (*videos, empty)] == [False, True, False]
 
 
-def test_distant_players_are_found_where_a_near_view_has_them(videos, tmp_path, monkeypatch):
+@pytest.mark.parametrize("sample", [0, 3], ids=["in a survey", "between two"])
+def test_distant_players_are_found_where_a_near_view_has_them(
+    videos, tmp_path, monkeypatch, sample
+):
     def detect(video, name):
         cache = extract(video, tmp_path / name, caches=["detections"])["detections"]
-        key = cache.read(Detections)[0]
-        return key.boxes[key.kind == Kind.PLAYER], cache.read(ClassMap).class_map[0]
+        key = cache.read(Detections)[sample]
+        return key.boxes[key.kind == Kind.PLAYER], cache.read(ClassMap).class_map[sample]
 
     (near, _), (far, class_map) = map(detect, videos, ("near", "far"))
     monkeypatch.setattr(stage, "is_distant", lambda *_: False)
@@ -58,11 +69,12 @@ def test_distant_players_are_found_where_a_near_view_has_them(videos, tmp_path, 
     truth = near * SCALE + np.tile(CORNER, 2)
     closely, coarsely = (match(truth, boxes, 0.6).shape[1] for boxes in (far, coarse))
     assert closely >= 0.8 * len(truth) and coarsely <= closely - 3
-    rows, _ = np.nonzero(class_map[..., MapClass.BACKGROUND] < 128)
-    assert truth[:, 1].min() < np.median(rows) / len(class_map) < truth[:, 3].max()
+    cells = np.argwhere(class_map[..., MapClass.BACKGROUND] < 128)
+    middle = (np.median(cells, 0) / class_map.shape[:2])[::-1]
+    assert (truth[:, :2].min(0) < middle).all() and (middle < truth[:, 2:].max(0)).all()
 
 
-def test_a_job_that_goes_on_between_two_looks_for_the_band_finds_the_same(videos, tmp_path):
+def test_a_job_that_goes_on_between_two_surveys_finds_the_same(videos, tmp_path):
     frames = extract(videos[1], tmp_path, caches=["frames"])["frames"].path
     work = stage.segment.plan(videos[1], frames, tmp_path / "detections.h5")
 

@@ -15,7 +15,7 @@ from courtside.corpus.labelled_pictures import RING_ASPECT, LabelledPicture
 from courtside.errors import CourtsideError
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.hoop import crops, watching
-from courtside.perception.hoop.judge import Judge
+from courtside.perception.hoop.judge import STILL_ODDS, Judge
 from courtside.perception.hoop.rim_finder import RimFinder
 from courtside.perception.hoop.training import rim_collages
 from courtside.perception.hoop.training.drawn_rims import draw_hoop
@@ -27,7 +27,7 @@ from courtside.runner.extraction import extract
 from courtside.settings.section import Compute
 from courtside.simulation.hoop import view
 from courtside.stages.hoop import hoop
-from courtside.weights.catalog import SHIPPED, SHIPPED_HOOP_JUDGE
+from courtside.weights.catalog import SHIPPED, SHIPPED_HOOP_JUDGE, SHIPPED_RIM_FINDER
 
 pytestmark = pytest.mark.usefixtures("warm")
 
@@ -104,6 +104,40 @@ def test_fewer_baskets_are_lost_to_a_misplaced_ring_than_in_one_look(pictures, m
     at_first = np.array([judge(view)[:, 1].max() > 0 for view in misplaced])
     assert said[scores].sum() > at_first[scores].sum()
     assert said[~scores].sum() <= at_first[~scores].sum()
+
+
+def test_the_judge_is_asked_only_round_a_change_and_says_the_same_there(pictures, monkeypatch):
+    clips = (simulate_hoop(pictures, np.random.default_rng([2**31, n])) for n in range(60))
+    clip = next(clip for clip in clips if clip.scores is not None)
+    judge, view = Judge(SHIPPED_HOOP_JUDGE), np.pad(clip.crops, [(150, 150), *[(0, 0)] * 3], "edge")
+    odds = judge(view)
+    monkeypatch.setattr("courtside.perception.hoop.judge.has_changed", lambda c: c.any((1, 2, 3)))
+    everywhere = judge(view)
+    assert odds[150:-150] == pytest.approx(everywhere[150:-150], abs=0.01) and odds.max() > 0
+    assert (odds[:100] == STILL_ODDS).all() and everywhere[:100].max() < -3
+
+
+def test_a_faint_ball_is_a_change_and_grain_is_none():
+    view = np.random.default_rng(0).normal(60, 5, (20, crops.SIDE, crops.SIDE, 3)).astype(np.uint8)
+    cv2.circle(view[10], (30, 12), 4, (85, 70, 60), -1)
+    assert np.flatnonzero(crops.has_changed(view)).tolist() == [10, 11]
+
+
+@pytest.mark.parametrize(("width", "blur"), [(16, 0.5), (40, 0.8), (130, 3.5)])
+def test_the_shipped_finder_finds_a_far_hoop_and_a_near_blurred_one(width, blur):
+    finder, found = RimFinder(SHIPPED_RIM_FINDER, Compute()), 0
+    for seed in range(8):
+        pixels = texture(seed, 960, 544, 40) // 2 + 40
+        ring = draw_hoop(pixels, np.array([500, 280]), width, np.random.default_rng(seed))
+        seen = finder(cv2.GaussianBlur(pixels, (0, 0), blur))
+        is_there = np.abs(seen.rings[0] * [960, 544, 960] - ring).max() < 0.25 * width
+        found += is_there and seen.ring_score[0] > 0.4
+    assert found >= 6
+
+
+@pytest.mark.parametrize("size", [(960, 540), (2, 2)])
+def test_a_bare_picture_has_no_ring(size):
+    assert not RimFinder(SHIPPED_RIM_FINDER, Compute())(plain(90, *size)).ring_score.any()
 
 
 def test_moving_a_crop_gives_what_a_misplaced_ring_would():

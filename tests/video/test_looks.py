@@ -14,7 +14,7 @@ def looked_at(tmp_path, pictures):
 
 
 @pytest.mark.parametrize(
-    ("pixels_a_second", "later"), [(0, [52, 82]), (8, [32, 42, 52, 62, 72, 82])]
+    ("pixels_a_second", "later"), [(0, [42, 72]), (8, [22, 32, 42, 52, 62, 72, 82])]
 )
 def test_a_still_camera_is_looked_at_seldom_though_players_move(tmp_path, pixels_a_second, later):
     hall = texture(0, 480, 180, 4)
@@ -23,9 +23,9 @@ def test_a_still_camera_is_looked_at_seldom_though_players_move(tmp_path, pixels
         for player in range(5):
             corner = np.array([(3 * n + 60 * player) % 300, 20 + 25 * player])
             cv2.rectangle(picture, corner, corner + np.array([12, 36]), (255, 255, 255), -1)
-    assert looked_at(tmp_path, pictures) == [2, 7, 12, 17, 22, *later]
+    assert looked_at(tmp_path, pictures) == [2, 7, 12, *later]
 
 
 def test_a_cut_starts_the_looks_afresh(tmp_path):
     pictures = [texture(0, 320, 180)] * 40 + [texture(1, 320, 180) // 3] * 10
-    assert looked_at(tmp_path, pictures) == [2, 7, 12, 17, 22, 42, 47]
+    assert looked_at(tmp_path, pictures) == [2, 7, 12, 42, 47]

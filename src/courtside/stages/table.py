@@ -166,7 +166,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "calibration",
-        version=3,
+        version=4,
         video=True,
         caches=("frames", "camera"),
         cache="calibration",
@@ -176,7 +176,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "track",
-        version=9,
+        version=10,
         caches=("frames", "detections", "camera", "rims", "calibration"),
         cache="entities",
         records={"entities": records.Entities, "hoops": records.Hoops},
@@ -310,7 +310,7 @@ STAGES: dict[str, Stage] = {
         Stage("import_features", version=1),
         Stage("splits", version=2),
         Stage("train", version=3, gpu=True, warm=True),
-        Stage("predict", version=12, gpu=True, warm=True, cost=Cost(900, 0.03)),
+        Stage("predict", version=13, gpu=True, warm=True, cost=Cost(900, 0.03)),
         Stage("game", version=10, warm=True),
         Stage("caption", version=1, warm=True),
         Stage("score", version=2, warm=True),

@@ -10,7 +10,7 @@ from courtside.cache.timeline import runs
 from courtside.video.picture import resized
 from courtside.video.reader import SampledVideo, View
 
-FIRST_LOOKS, STILL_SECONDS = 5, 3.0
+FIRST_LOOKS, STILL_SECONDS = 3, 3.0
 """After so many in a camera shot, a camera that stands still is looked at only this often."""
 LATER_STEP = 2
 """What the first looks have found, the camera's motion carries well for so many intervals."""

@@ -18,11 +18,13 @@ from courtside.perception.calibration.maps import HEIGHT, WIDTH, CourtMaps, line
 from courtside.perception.geometry import cell_centres, look_up
 
 PIXELS = np.array([WIDTH, HEIGHT])
-MIN_COURT_CELLS, MIN_LINE_POINTS, MAX_LINE_POINTS = 30, 60, 400
+MIN_COURT_CELLS, MIN_LINE_POINTS, MAX_LINE_POINTS = 10, 60, 400
+CELL_STEP = 3
+"""Neighbouring cells say much the same, so only one in so many is used."""
 MIN_HEAT = 0.25
 TOLERANCES_PIXELS = (24, 16, 10, 6, 4, 3, 2.5, 2.5)
 """One for each round of the fit. A point that is further from its line counts for little."""
-PLACE_WEIGHT, PLACE_TOLERANCE_PIXELS = 0.004, 25
+PLACE_WEIGHT, PLACE_TOLERANCE_PIXELS = 0.012, 25
 """The rough places only settle what the lines leave open."""
 KIND_METRES = 1000
 """Puts each kind of line on a plane of its own, so that one search tree does for all."""
@@ -66,9 +68,9 @@ def read_marks(maps: CourtMaps) -> tuple[Marks, Marks]:
     ridge = np.flatnonzero(np.maximum(before, after) <= 0)
     ridge = ridge[:: max(-(-len(ridge) // MAX_LINE_POINTS), 1)]
     lines = Marks(cells[ridge] / maps.lines.shape[:0:-1], heat[ridge] ** 2, kinds[ridge])
-    inside = maps.on_court > 0.5
+    inside = tuple(axis[::CELL_STEP] for axis in np.nonzero(maps.on_court > 0.5))
     return lines, Marks(
-        cell_centres(*inside.shape)[inside], maps.on_court[inside], maps.places[inside]
+        cell_centres(*maps.on_court.shape)[inside], maps.on_court[inside], maps.places[inside]
     )
 
 

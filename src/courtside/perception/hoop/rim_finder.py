@@ -26,7 +26,7 @@ from courtside.weights.catalog import RESNET18
 if TYPE_CHECKING:
     from torch import nn
 
-PROPOSALS, CANDIDATES, MIN_CONFIDENCE, SAME_RING_IOU = 4, 6, 0.1, 0.2
+PROPOSALS, CANDIDATES, MIN_CONFIDENCE, SAME_RING_IOU = 4, 6, 0.14, 0.2
 TYPICAL_RIM_PIXELS, COARSE_STRIDE = 30, 16
 PATCH_SIZE, PATCH_CENTRE, PATCH_RING_PIXELS = (192, 160), np.array([96, 88]), 40
 PATCH_WEIGHT = 2.0
@@ -71,12 +71,13 @@ def _rings(outputs: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def _merged(tables: Sequence[np.ndarray]) -> np.ndarray:
-    """The rings of all sizes of the picture, each with its mean confidence over them."""
+    """The rings of all sizes of the picture, each with its root mean square confidence in them."""
     rings = _distinct(tables)
-    overlaps = (box_iou(_squares(rings), _squares(table)) > SAME_RING_IOU for table in tables)
-    rings[:, 3] = np.mean(
-        [(is_same * table[:, 3]).max(1) for is_same, table in zip(overlaps, tables, strict=True)], 0
-    )
+    scores = [
+        (table[:, 3] * (box_iou(_squares(rings), _squares(table)) > SAME_RING_IOU)).max(1)
+        for table in tables
+    ]
+    rings[:, 3] = np.sqrt(np.square(scores).mean(0))
     return rings[rings[:, 3] >= MIN_CONFIDENCE]
 
 
