@@ -15,11 +15,12 @@ from courtside.cache.labels import Kind
 from courtside.cache.records import HoopEvents, Hoops
 from courtside.cache.store import stack
 from courtside.game.sightings import Sighting
-from courtside.narration.calibration import PRIOR, Fact, calibrate
+from courtside.narration.calibration import PRIOR, Fact, calibrate, shipped_calibration
 from courtside.narration.dribbles import join_dribbles
+from courtside.narration.facts import decide
 from courtside.narration.footage import Footage
 from courtside.narration.formation import team_1_is_further_out
-from courtside.narration.shots import without_echoes
+from courtside.narration.shots import as_in_a_workout, without_echoes
 from courtside.narration.sightings import begun_before_cuts
 from courtside.narration.spotting import Spot, separate
 from courtside.narration.visits import find_visits
@@ -48,6 +49,12 @@ def test_a_ball_that_rattles_in_is_one_visit_and_a_second_shot_is_another():
 def test_a_ball_that_bounces_on_the_ring_three_times_is_one_visit():
     [visit] = find_visits(seen(70, arrivals=[2, 2.9, 3.8], baskets=[4]), shots=[1.4])
     assert (visit.start, visit.end, visit.basket) == (2, 3.8, 8)
+
+
+@pytest.mark.parametrize(("arrivals", "baskets"), [([2], [8]), ([2, 3.6], [-8, 8])])
+def test_a_ball_that_drops_in_late_is_the_same_unless_another_arrives(arrivals, baskets):
+    visits = find_visits(seen(70, arrivals, baskets=[3.7]), shots=[1.4])
+    assert [visit.basket for visit in visits] == baskets
 
 
 @pytest.fixture(scope="module")
@@ -220,3 +227,11 @@ def test_calibration_finds_known_weights_and_keeps_its_prior_without_examples():
     weights = calibrate(Fact.BASKET, list(zip(evidence, holds, strict=True)))
     assert weights == pytest.approx([0.1, 0.6, 1], abs=0.1)
     assert calibrate(Fact.BASKET, []) == list(PRIOR[Fact.BASKET])
+
+
+@pytest.mark.parametrize(("players", "action"), [(1, "shot"), (7, "free_throw")])
+def test_a_free_throw_without_kits_needs_players_who_line_up(players, action):
+    evidence = {Fact.KIND: (5, 3)}
+    scene = SimpleNamespace(people=SimpleNamespace(role=np.full((40, players), Kind.PLAYER)))
+    spot = as_in_a_workout(Spot(20, 2, 2, 0.99, Action.FREE_THROW, evidence), scene)
+    assert decide(spot, shipped_calibration()).facts.action == action

@@ -11,6 +11,7 @@ from scipy.ndimage import center_of_mass
 from courtside.cache import parts
 from courtside.cache.labels import NONE, Kind
 from courtside.cache.records import HoopEvents, Hoops
+from courtside.cache.store import stack
 from courtside.corpus.labelled_pictures import RING_ASPECT, LabelledPicture
 from courtside.errors import CourtsideError
 from courtside.perception.detector.weights import CourtWeights
@@ -26,7 +27,7 @@ from courtside.perception.hoop.training.simulated_hoops import simulate_hoop
 from courtside.runner.extraction import extract
 from courtside.settings.section import Compute
 from courtside.simulation.hoop import view
-from courtside.stages.hoop import hoop
+from courtside.stages.hoop import _judged, hoop
 from courtside.weights.catalog import SHIPPED, SHIPPED_HOOP_JUDGE, SHIPPED_RIM_FINDER
 
 pytestmark = pytest.mark.usefixtures("warm")
@@ -138,6 +139,15 @@ def test_the_shipped_finder_finds_a_far_hoop_and_a_near_blurred_one(width, blur)
 @pytest.mark.parametrize("size", [(960, 540), (2, 2)])
 def test_a_bare_picture_has_no_ring(size):
     assert not RimFinder(SHIPPED_RIM_FINDER, Compute())(plain(90, *size)).ring_score.any()
+
+
+@pytest.mark.parametrize(("basket", "told"), [(6, [7, 6]), (-4, [8, -5])])
+def test_a_basket_at_one_hoop_outweighs_the_balls_fall_past_another(basket, told):
+    near, far = np.full((2, 120, 2), -8.0)
+    near[50], far[60] = (7, basket), (8, -5)
+    views = [watching.HoopView(0, odds) for odds in (near, far)]
+    events = stack(_judged(views, np.arange(40) / 10, 10, lambda odds: odds))
+    assert [events.arrival.max(), events.basket.max()] == told
 
 
 def test_moving_a_crop_gives_what_a_misplaced_ring_would():

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from courtside.basketball.actions import Action
+from courtside.cache.labels import Kind
 from courtside.cache.records import HoopEvents
 from courtside.narration.calibration import Calibration, Fact, log_odds, probability_of
 from courtside.narration.reading import SceneReading
@@ -29,6 +30,7 @@ CLOSE_SECONDS, SPREAD_SECONDS = 1.25, 0.15
 """From its start, a layup or a dunk arrives sooner than this, and another shot later."""
 SAME_SHOT_SECONDS, FALLING_SECONDS = 0.2, 1.0
 """From a shot's end until the next begins: after a fake, and after a basket."""
+MIN_LINED_UP = 4
 
 
 def settle_shots(
@@ -63,6 +65,14 @@ def without_echoes(spots: Sequence[Spot]) -> list[Spot]:
         elif gap < FALLING_SECONDS and _goes_in(first) and _only_nears_the_hoop(second):
             echoes.append(second)
     return [spot for spot in spots if spot not in echoes]
+
+
+def as_in_a_workout(spot: Spot, scene: SceneReading) -> Spot:
+    """With nobody lined up, nothing tells a free throw from another shot at the line."""
+    players = (scene.people.role[spot.samples(FPS)] == Kind.PLAYER).sum(1)
+    if spot.action is not Action.FREE_THROW or (players >= MIN_LINED_UP).any():
+        return spot
+    return replace(spot, evidence={**spot.evidence, Fact.KIND: (0, 0)})
 
 
 def _goes_in(shot: Spot) -> bool:

@@ -13,6 +13,8 @@ MIN_ODDS, NEVER = -2.0, -20.0
 """Log-odds."""
 MIN_GAP_SECONDS, RATTLE_SECONDS = 0.7, 1.3
 """Between two visits. Up to the longer, the second is a bounce unless somebody shot again."""
+ROLL_SECONDS = 2.0
+"""A ball that goes in without arriving may have rolled round the ring for so long."""
 SETTLE_SECONDS = 1.3
 """How long after its arrival a ball may still drop in."""
 MIN_MISS_SECONDS = 0.5
@@ -42,21 +44,23 @@ def find_visits(hoop: HoopEvents, shots: Sequence[float] = ()) -> list[Visit]:
     starts, visits = (peaks - round(0.4 * FPS)).clip(0), list[Visit]()
     for start, peak, following in zip(starts, peaks, [*starts[1:], len(arrival)], strict=False):
         stop, near = peak + round(SETTLE_SECONDS * FPS), arrival[start : peak + 3]
-        first = start + near.argmax() if near.max() > MIN_ODDS else peak
+        has_arrived = near.max() > MIN_ODDS
+        first = start + near.argmax() if has_arrived else peak
         is_whole = bool(hoop.watched[first:stop].sum() >= MIN_MISS_SECONDS * FPS)
         most = basket[start : min(stop, following)].max()
         time = first / FPS
         visit = Visit(time, time, float(odds[peak + 1]), float(most), is_whole, time)
-        if visits and _is_a_bounce(visits[-1], visit, shots):
+        wait = ROLL_SECONDS if most > 0 and not has_arrived else RATTLE_SECONDS
+        if visits and _is_a_bounce(visits[-1], visit, shots, wait):
             visit = _joined(visits.pop(), visit)
         visits.append(visit)
     return visits
 
 
-def _is_a_bounce(last: Visit, visit: Visit, shots: Sequence[float]) -> bool:
+def _is_a_bounce(last: Visit, visit: Visit, shots: Sequence[float], wait: float) -> bool:
     shot_again = any(last.start < middle < visit.start for middle in shots)
     is_new = shot_again and min(last.arrival, visit.arrival) > 0
-    return visit.start - last.bounce <= RATTLE_SECONDS and not is_new
+    return visit.start - last.bounce <= wait and not is_new
 
 
 def _joined(first: Visit, second: Visit) -> Visit:

@@ -67,8 +67,10 @@ def _judged(
     surest, odds = np.full(len(frames), -np.inf), np.zeros((len(frames), 2))
     for view in views:
         peaks = maximum_filter1d(judge(view.crops), int(np.ceil(FPS / fps)), axis=0)
-        # Of two hoops, the one at which something happens is in play.
-        activity = maximum_filter1d(peaks.max(1), 2 * FPS + 1)
+        # Of two hoops, the one at which most happens is in play. A ball that has dropped through
+        # one can seem to arrive at another behind it.
+        arrival, basket = maximum_filter1d(peaks, 2 * FPS + 1, axis=0).T
+        activity = np.maximum(arrival, basket) + basket.clip(0)
         at = (frames - view.first).clip(0, len(peaks) - 1)
         wins = (at == frames - view.first) & (activity[at] > surest)
         surest[wins], odds[wins] = activity[at[wins]], peaks[at[wins]]
