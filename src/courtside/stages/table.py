@@ -152,7 +152,7 @@ VIDEO_STAGES = (
         weights=lambda _: ["resnet18"],
         shipped=SHIPPED_RIM_FINDER,
         gpu=True,
-        cost=Cost(500, 1.2),
+        cost=Cost(500, 1.8),
     ),
     VideoStage(
         "scoreboard",

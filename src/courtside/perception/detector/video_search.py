@@ -62,7 +62,7 @@ class VideoSearch:
         """The pictures from `first_sample(first)` on -> the rows from `first` on."""
         start, size = self.first_sample(first), self._detector.batch_size
         seen = map(_Sample, count(start), moments(pictures, start, self._index, self._fps, threads))
-        placed = self._with_areas(seen, start, threads)
+        placed = self._with_areas(seen, start, threads) if self._surveys else seen
         samples = islice(placed, self._keys.latest(first) - start, None)
         detected = chain.from_iterable(in_threads(self._detect, batches(samples, size), threads))
         around = batches(self._keys.around(detected, first), size)
@@ -71,18 +71,16 @@ class VideoSearch:
     def _with_areas(
         self, samples: Iterable[_Sample], first: int, threads: int
     ) -> Iterator[_Sample]:
-        if not (surveys := self._surveys):
-            yield from samples
-            return
-        surveyed = in_threads(
-            lambda s: self._survey(s) if s.number in surveys else s, samples, threads
-        )
-        for before, now, after in surveys.around(surveyed, first):
+        assert self._surveys
+        surveyed = in_threads(self._survey, samples, threads)
+        for before, now, after in self._surveys.around(surveyed, first):
             looks = [look.people for look in (before, after) if look.people and look.area]
             yield now if now.people else now._replace(area=area_between(looks, now.moment.aspect))
 
     def _survey(self, sample: _Sample) -> _Sample:
         """A rough look at the whole picture, and a close one if the people are distant."""
+        if not self._surveys or sample.number not in self._surveys:
+            return sample
         pictures = [sample.moment.picture]
         [people] = self._court.find_people(pictures)
         if band := distant_band(people, sample.moment.aspect):
@@ -95,23 +93,19 @@ class VideoSearch:
         return self._detector
 
     def _detect(self, batch: list[_Sample]) -> list[_Sample]:
-        keys, detected = [sample for sample in batch if sample.number in self._keys], list[Boxes]()
-        for area, group in groupby(keys, attrgetter("area")):
-            alike = list(group)
-            pictures, changes = zip(
-                *((k.moment.picture, k.moment.change()) for k in alike), strict=True
-            )
-            if isinstance(self._detector, CourtDetector):
-                people = [key.people for key in alike if key.people]
-                if len(people) < len(alike):
-                    people = self._detector.find_people(pictures, area)
-                windows = [_down_to(area, WHOLE_PICTURE)] * len(alike)
-                detected += map(
-                    joined, people, self._detector.find_balls(pictures, changes, windows)
-                )
-            else:
-                detected += self._detector.detect(pictures, changes)
-        return [self._as_key(s, detected.pop(0)) if s.number in self._keys else s for s in batch]
+        keys = groupby((s for s in batch if s.number in self._keys), attrgetter("area"))
+        found = (boxes for area, alike in keys for boxes in self._find_all(list(alike), area))
+        return [self._as_key(s, next(found)) if s.number in self._keys else s for s in batch]
+
+    def _find_all(self, keys: list[_Sample], area: Area | None) -> list[Boxes]:
+        pictures, changes = [k.moment.picture for k in keys], [k.moment.change() for k in keys]
+        if not isinstance(self._detector, CourtDetector):
+            return self._detector.detect(pictures, changes)
+        people = [key.people for key in keys if key.people]
+        if len(people) < len(keys):
+            people = self._detector.find_people(pictures, area)
+        windows = [_down_to(area, WHOLE_PICTURE)] * len(keys)
+        return list(map(joined, people, self._detector.find_balls(pictures, changes, windows)))
 
     def _as_key(self, sample: _Sample, boxes: Boxes) -> _Sample:
         class_map = ClassMap(shrink_map(boxes.class_map, *self._grid[::-1]))

@@ -74,12 +74,10 @@ def _shift(before: np.ndarray, after: np.ndarray) -> np.ndarray:
 
 def has_changed(crops: np.ndarray) -> np.ndarray:
     """For each steady crop, whether anything in it differs from the one before."""
-    steps = cv2.absdiff(
-        *(c.reshape(-1, SIDE, 3) for c in (crops, crops[np.r_[0, : len(crops) - 1]]))
-    )
-    cells = cv2.resize(
-        steps, None, fx=1 / CHANGE_CELL, fy=1 / CHANGE_CELL, interpolation=cv2.INTER_AREA
-    )
+    earlier, cells_across = np.concatenate([crops[:1], crops[:-1]]), SIDE // CHANGE_CELL
+    steps = cv2.absdiff(crops.reshape(-1, SIDE, 3), earlier.reshape(-1, SIDE, 3))
+    size = cells_across, cells_across * len(crops)
+    cells = cv2.resize(steps, size, interpolation=cv2.INTER_AREA)
     return cells.reshape(len(crops), -1).max(1) > MIN_CHANGE_LEVELS
 
 
