@@ -20,7 +20,7 @@ from courtside.narration.reading import SceneReading, read_camera_shot
 from courtside.narration.scenes import FPS, VideoScenes
 from courtside.narration.shots import as_in_a_workout, at_the_hoop, settle_shots, without_echoes
 from courtside.narration.spotting import Spot, separate, spot_at, spot_events
-from courtside.narration.wording import word_play
+from courtside.narration.wording import has_users_words, word_play
 from courtside.settings.models import CaptionSettings
 
 
@@ -61,7 +61,7 @@ def narrate_with(
         spots = [spot for spot in spots if _shows_play(scene, spot, needs_ball=settings.needs_ball)]
         spots = spots if keeps_echoes else without_echoes(spots)
         spots = separate(join_dribbles(spots), len(scene.wide) / FPS)
-        if not teams and "simulated_clips" in trained.training:
+        if not teams and not has_users_words(trained):
             spots = [as_in_a_workout(spot, scene) for spot in spots]
         footage.add(scene, spots)
         for narrated in _plays(trained, scene, spots, teams, settings, calibration):

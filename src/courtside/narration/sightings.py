@@ -24,6 +24,7 @@ from courtside.narration.shirts import shirt_votes
 from courtside.narration.shot_range import SHOOTING_SECONDS, find_range, flight_of
 from courtside.narration.shots import AFTER_SECONDS, BEFORE_SECONDS
 from courtside.narration.trails import find_trail
+from courtside.narration.wording import has_users_words
 from courtside.settings.models import CaptionSettings
 
 STANDING_SECONDS: dict[Action | None, tuple[float, float]] = {Action.SHOT: (-0.1, 0.3)}
@@ -47,7 +48,7 @@ def sight(
         list(begun_before_cuts(sightings, video.header.start)),
         [tuple(colour) for colour in video.kits.colours.round(1).tolist()] if video.kits else [],
         dict(zip(COURTS, misfits, strict=True)),
-        "simulated_clips" not in trained.training,
+        has_users_words(trained),
         warnings,
         NO_BASKETBALL not in warnings,
     )

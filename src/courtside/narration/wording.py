@@ -17,6 +17,11 @@ from courtside.settings.models import CaptionSettings, Colour
 
 
 @torch.inference_mode()
+def has_users_words(trained: Checkpoint[GeometryNarrator]) -> bool:
+    """Whether it learned from a user's sentences, unlike the shipped weights."""
+    return "simulated_clips" not in trained.training
+
+
 def word_play(
     trained: Checkpoint[GeometryNarrator],
     context: Tensor,
@@ -48,7 +53,7 @@ def word_play(
     if (sentence := vocabulary.decode(best.words)) in stock:
         return describe(stock[sentence], player.team)
     # The shipped weights learned from simulated clips, and know no user's words.
-    if "simulated_clips" in trained.training or not agrees(sentence, facts):
+    if not has_users_words(trained) or not agrees(sentence, facts):
         return describe(phrases(facts)[0], player.team)
     phrase = sentence.removeprefix(f"{SUBJECT} ")
     has_room = phrase != sentence and not phrase.startswith(("in ", "for "))

@@ -1,7 +1,6 @@
 """Distant players, as in a view of the whole hall. At the usual sizes, half of them are missed."""
 
 from collections.abc import Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +44,7 @@ def distant_band(rough: Boxes, aspect: float) -> Area | None:
 
 def area_between(looks: Sequence[Boxes], aspect: float) -> Area | None:
     """Where the people and rims of these close looks can be in the time between them."""
-    if not looks or np.isnan(height := usual_height(seen := reduce(joined, looks), aspect)):
+    if not looks or np.isnan(height := usual_height(seen := joined(*looks), aspect)):
         return None
     rims = seen.boxes_xyxy[(seen.kinds == Kind.RIM) & (seen.scores >= MIN_RIM_CONFIDENCE)]
     return _around(np.vstack([_people(seen), rims]), RUNNING_ROOM_HEIGHTS * height, aspect)

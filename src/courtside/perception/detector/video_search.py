@@ -62,25 +62,24 @@ class VideoSearch:
         """The pictures from `first_sample(first)` on -> the rows from `first` on."""
         start, size = self.first_sample(first), self._detector.batch_size
         seen = map(_Sample, count(start), moments(pictures, start, self._index, self._fps, threads))
-        placed = self._with_areas(seen, start, threads) if self._surveys else seen
+        placed = self._with_areas(seen, self._surveys, start, threads) if self._surveys else seen
         samples = islice(placed, self._keys.latest(first) - start, None)
         detected = chain.from_iterable(in_threads(self._detect, batches(samples, size), threads))
         around = batches(self._keys.around(detected, first), size)
         return chain.from_iterable(in_threads(self._fill, around, threads))
 
     def _with_areas(
-        self, samples: Iterable[_Sample], first: int, threads: int
+        self, samples: Iterable[_Sample], surveys: Keys, first: int, threads: int
     ) -> Iterator[_Sample]:
-        assert self._surveys
-        surveyed = in_threads(self._survey, samples, threads)
-        for before, now, after in self._surveys.around(surveyed, first):
+        def survey(sample: _Sample) -> _Sample:
+            return self._survey(sample) if sample.number in surveys else sample
+
+        for before, now, after in surveys.around(in_threads(survey, samples, threads), first):
             looks = [look.people for look in (before, after) if look.people and look.area]
             yield now if now.people else now._replace(area=area_between(looks, now.moment.aspect))
 
     def _survey(self, sample: _Sample) -> _Sample:
         """A rough look at the whole picture, and a close one if the people are distant."""
-        if not self._surveys or sample.number not in self._surveys:
-            return sample
         pictures = [sample.moment.picture]
         [people] = self._court.find_people(pictures)
         if band := distant_band(people, sample.moment.aspect):
