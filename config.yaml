@@ -46,6 +46,9 @@ decode:
   cut_threshold: 0.08 # The mean change of colour, from 0 to 1, from which a jump is a camera cut. Dark pictures need less.
   crop_bars: true # Leave out black bars. Positions, and the report's copy, are then of the picture between them.
 
+breaks:
+  # skip: true # Seek nothing in adverts, the studio and other camera shots that are far from any view of the court. thorough: false.
+
 segment:
   # backend: court # Our own detector. Or ultralytics.
   # weights: null # From `courtside train-detector`, or YOLO's .pt. null: the shipped one, or YOLO11n-seg.

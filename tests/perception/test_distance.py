@@ -89,5 +89,7 @@ def test_a_job_that_goes_on_between_two_surveys_finds_the_same(videos, tmp_path)
 def test_glances_are_spread_over_the_video(tmp_path, ending):
     pictures = [plain(40 + number) for number in range(200)]
     video = sampled(encode(tmp_path / f"a.{ending}", pictures, 10, options={"g": "10"}))
-    levels = [picture.mean() - 40 for picture in glances(video, 4, 32)]
+    samples, seen = zip(*glances(video, np.array([2.5, 7.5, 12.5, 17.5]), 32), strict=True)
+    levels = [picture.mean() - 40 for picture in seen]
     assert levels == pytest.approx([25, 75, 125, 175], abs=10)
+    assert levels == pytest.approx(samples, abs=3)

@@ -19,6 +19,7 @@ WITH_B_FRAMES = {"preset": "fast", "bf": "3", "g": "12", "x264-params": "b-adapt
 FORMS = {
     "a.mp4": ("libx264", WITH_B_FRAMES),
     "open.mkv": ("libx264", WITH_B_FRAMES | {"x264-params": "b-adapt=0:open-gop=1"}),
+    "refresh.mkv": ("libx264", {"preset": "fast", "g": "12", "x264-params": "intra-refresh=1"}),
     "a.ts": ("libx264", WITH_B_FRAMES),
     "a.avi": ("libx264", WITH_B_FRAMES),
     "a.h264": ("libx264", WITH_B_FRAMES),
@@ -66,6 +67,16 @@ def test_frames_between_the_samples_and_after_the_last_are_those_that_show(film,
     assert_same(pictures, frames[shown])
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_jumping_over_stretches_gives_the_frames_of_a_plain_decoding(film, seed):
+    path, frames = film
+    video, random = sampled(path), np.random.default_rng(seed)
+    shown = np.sort(random.choice(100, 3, replace=False))
+    views = video.view_of(shown * 10 // 25), video.view_at(shown / 25 + 0.02)
+    for view, expected in zip(views, (shown * 10 // 25 * 25 // 10, shown), strict=True):
+        assert_same(*video.share([view], threads=1 + 3 * (seed % 2)), frames[expected])
+
+
 @pytest.mark.parametrize(("start", "end", "threads"), [(2.0, 3.0, 1), (3.1, None, 2), (0, 1, 2)])
 def test_an_excerpt_holds_those_frames_with_times_from_zero(film, tmp_path, start, end, threads):
     path, frames = film
@@ -94,6 +105,10 @@ def test_frames_that_nothing_needs_are_not_decoded(tmp_path, name, between):
         decoded = [frame.pts for frame in decoder.only((stamps[30:] + between).tolist())]
     assert set(stamps[30:]) <= set(decoded)
     assert len(decoded) < 40
+    with Decoder(path) as decoder:
+        decoded = [frame.pts for frame in decoder.only(stamps[[1, 39]].tolist())]
+    assert {*stamps[[1, 39]]} <= set(decoded)
+    assert not any(stamps[5] < stamp < stamps[30] for stamp in decoded)
 
 
 @pytest.mark.parametrize("film", ["a.mp4"], indirect=True)

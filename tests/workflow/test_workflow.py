@@ -20,7 +20,7 @@ from courtside.weights.catalog import BLAZEPOSE
 CONFIG = {"videos": "my clips", "annotations": "plays.json", "training": "{epochs: 2}"}
 AWKWARD = "-it's {a} 比赛.MOV"
 PER_VIDEO = {"decode", "segment", "flow", "rims", "track", "hoop", "pose", "descriptors"}
-PER_VIDEO |= {"regions", "clips", "scoreboard", "calibration", "numbers", "camera"}
+PER_VIDEO |= {"regions", "clips", "scoreboard", "calibration", "numbers", "camera", "breaks"}
 AFTER_TRAINING = {
     "caption",
     "overlay",

@@ -25,7 +25,7 @@ class Parts:
         output: Path,
         header: Header,
         time: np.ndarray,
-        inputs: Sequence[Path | Mapping | str],
+        inputs: Sequence[Path | Mapping | str | None],
         *,
         packed: bool = True,
         rows: int | None = None,

@@ -40,6 +40,11 @@ class Stamps(Record):
 
 
 @dataclass(frozen=True)
+class Breaks(Record):
+    is_break: np.ndarray = column(bool, units="far from any view of the court, and so not searched")
+
+
+@dataclass(frozen=True)
 class Detections(Record):
     boxes: np.ndarray = column(np.float32, "box xyxy", "fraction")
     kind: np.ndarray = column(np.uint8, "box", "0 empty, 1 player, 2 referee, 3 ball, 4 rim")

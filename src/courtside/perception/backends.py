@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from courtside.errors import CourtsideError
 from courtside.loaded import kept_loaded
@@ -10,10 +10,12 @@ from courtside.perception.interfaces import Detector, FlowEstimator, PoseEstimat
 from courtside.settings.loading import load_settings
 from courtside.settings.perception import FlowSettings, PoseSettings, SegmentSettings
 from courtside.settings.section import Compute
-from courtside.weights.catalog import PRETRAINED, SHIPPED_COURT_HEAD, Pretrained
+from courtside.weights.catalog import PRETRAINED, SHIPPED_COURT_HEAD, SHIPPED_RIM_FINDER, Pretrained
 
 if TYPE_CHECKING:
+    from courtside.perception.detector.detector import CourtDetector
     from courtside.perception.features.maps import FeatureMaps
+    from courtside.perception.hoop.rim_finder import RimFinder
 
 RESEARCH = ("ultralytics", "mmpose", "ptlflow")
 """The backends that `pip install` leaves out. Each is named after its library."""
@@ -30,6 +32,17 @@ def load_detector(settings: SegmentSettings, compute: Compute) -> Detector:
     from courtside.perception.detector.detector import CourtDetector
 
     return CourtDetector(settings.weights or SHIPPED_COURT_HEAD, settings, compute)
+
+
+def load_shipped_detector(compute: Compute) -> "CourtDetector":
+    return cast("CourtDetector", load_detector(SegmentSettings(), compute))
+
+
+@kept_loaded
+def load_rim_finder(weights: Path | None, compute: Compute) -> "RimFinder":
+    from courtside.perception.hoop.rim_finder import RimFinder
+
+    return RimFinder(weights or SHIPPED_RIM_FINDER, compute)
 
 
 @kept_loaded

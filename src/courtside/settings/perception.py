@@ -46,6 +46,10 @@ class DecodeSettings(Section):
     crop_bars: bool = True
 
 
+class BreakSettings(Section):
+    skip: bool = True
+
+
 class SegmentSettings(BackendSection):
     ONLY_FOR: ClassVar = {
         "court": ("people_size", "interval"),
@@ -182,6 +186,7 @@ STACKS: dict[str, dict[str, dict[str, Any]]] = {
 
 Preset = Literal["fast", "thorough"]
 THOROUGH: dict[tuple[str, str | None], dict[str, Any]] = {
+    ("breaks", None): {"skip": False},
     ("segment", "court"): {"people_size": 960, "interval": 0},
     ("flow", "dis"): {"model": "medium"},
     ("pose", None): {"interval": 0},

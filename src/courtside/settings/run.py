@@ -27,6 +27,7 @@ from courtside.settings.data import (
 from courtside.settings.experiments import ExperimentSettings
 from courtside.settings.models import CaptionSettings, RankingSettings, TrainingSettings
 from courtside.settings.perception import (
+    BreakSettings,
     CalibrationSettings,
     DecodeSettings,
     DescriptorSettings,
@@ -119,6 +120,7 @@ class Settings(ModelSections):
     warm: bool = True
 
     decode: DecodeSettings = DecodeSettings()
+    breaks: BreakSettings = BreakSettings()
     segment: SegmentSettings = SegmentSettings()
     flow: FlowSettings = FlowSettings()
     rims: RimSettings = RimSettings()

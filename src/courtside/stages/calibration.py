@@ -41,12 +41,12 @@ def calibration(
     output: Path,
     settings: CalibrationSettings = CalibrationSettings(),
     compute: Compute = Compute(),
+    breaks: Path | None = None,
 ) -> Work:
     """Its parts hold each picture's own fits. `camera` is read only at the end, to steady them."""
-    source = SampledVideo(video, frames)
-    parts = Parts(
-        output, derive(source.header, "calibration", settings=settings), source.time, [frames]
-    )
+    source = SampledVideo(video, frames, breaks)
+    header = derive(source.header, "calibration", settings=settings)
+    parts = Parts(output, header, source.time, [frames, breaks])
 
     def finish(parts: Parts) -> None:
         fits = stack(row for part in parts.caches() for row in part.samples(CourtFits))

@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from courtside.loaded import kept_loaded
-from courtside.perception.backends import load_detector
-from courtside.perception.detector.detector import CourtDetector
+from courtside.perception.backends import load_shipped_detector
 from courtside.perception.detector.distance import MAX_DISTANT_HEIGHT, usual_height
 from courtside.settings.perception import SegmentSettings
 from courtside.settings.section import Compute
@@ -19,13 +18,13 @@ GLANCE_SECONDS, MAX_GLANCES = 4.0, 15
 @kept_loaded
 def is_distant(source: SampledVideo, compute: Compute) -> bool:
     """By the shipped detector, so that no stage depends on another's settings. Two stages ask."""
-    detector = load_detector(settings := SegmentSettings(), compute)
-    assert isinstance(detector, CourtDetector)
-    count = min(math.ceil(source.header.duration / GLANCE_SECONDS), MAX_GLANCES)
+    detector, seconds = load_shipped_detector(compute), source.header.duration
+    count = min(math.ceil(seconds / GLANCE_SECONDS), MAX_GLANCES)
+    times = seconds * (np.arange(count) + 0.5) / count
     heights = np.array(
         [
             usual_height(detector.find_people([picture])[0], source.header.aspect)
-            for picture in glances(source, count, settings.people_size)
+            for _, picture in glances(source, times, SegmentSettings().people_size)
         ]
     )
     return bool(np.sum(heights <= MAX_DISTANT_HEIGHT) > np.sum(heights > MAX_DISTANT_HEIGHT))

@@ -32,7 +32,8 @@ _load = kept_loaded(NumberReader)
 
 
 class _Sample(NamedTuple):
-    picture: np.ndarray
+    picture: np.ndarray | None
+    """None where no shirt is large enough to read."""
     people: Entities
     graphic: Graphic
     row: Numbers | None = None
@@ -62,12 +63,17 @@ def numbers(
     def view(row: int) -> View:
         first = keys.latest(row)
         people = Cache(entities).samples(Entities, first)
-        windows = np.array([torso_bounds(p.boxes[is_readable(p)], width / height) for p in people])
-        return source.view(longest, first)._replace(window=lambda place: windows[place])
+        shown = {n: p.boxes[is_readable(p)] for n, p in enumerate(people, first)}
+        samples = np.array([sample for sample, boxes in shown.items() if len(boxes)], int)
+        windows = np.array([torso_bounds(shown[sample], width / height) for sample in samples])
+        return source.view_of(samples, longest)._replace(window=lambda place: windows[place])
 
     def read(sample: _Sample, tracks: np.ndarray) -> Numbers:
-        picture, people = _without_graphic(sample.picture, sample.graphic.graphic), sample.people
+        people = sample.people
         row = Numbers(np.full(len(people.track), NONE), np.zeros(len(people.track)))
+        if sample.picture is None:
+            return row
+        picture = _without_graphic(sample.picture, sample.graphic.graphic)
         for slot in np.flatnonzero(is_readable(people) & np.isin(people.track, tracks)):
             row.number[slot], row.number_score[slot] = reader.read(picture, people.boxes[slot])
         return row
@@ -84,8 +90,11 @@ def numbers(
         first = keys.latest(row)
         people = Cache(entities).samples(Entities, first)
         graphics = Cache(scoreboard).samples(Graphic, first)
-        samples = enumerate(map(_Sample, pictures, people, graphics), first)
-        around = keys.around(in_threads(read_key, samples, compute.threads), row)
+        samples = (
+            _Sample(next(pictures) if is_readable(shown).any() else None, shown, graphic)
+            for shown, graphic in zip(people, graphics, strict=True)
+        )
+        around = keys.around(in_threads(read_key, enumerate(samples, first), compute.threads), row)
         return in_threads(read_between, around, compute.threads)
 
     header = derive(source.header, "numbers", settings=settings)

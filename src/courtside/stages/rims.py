@@ -7,9 +7,9 @@ import numpy as np
 
 from courtside.cache.parts import Parts
 from courtside.cache.records import RimCandidates
-from courtside.loaded import kept_loaded
+from courtside.perception.backends import load_rim_finder
 from courtside.perception.detector.distance import DISTANT_SIZE
-from courtside.perception.hoop.rim_finder import NOT_LOOKED, RimFinder
+from courtside.perception.hoop.rim_finder import NOT_LOOKED
 from courtside.settings.perception import RimSettings
 from courtside.settings.section import Compute
 from courtside.stages.framing import is_distant
@@ -18,9 +18,6 @@ from courtside.stages.passes import PictureStage, Work
 from courtside.threads import in_threads
 from courtside.video.looks import Looks
 from courtside.video.reader import SampledVideo, View
-from courtside.weights.catalog import SHIPPED_RIM_FINDER
-
-_load = kept_loaded(RimFinder)
 
 
 @PictureStage
@@ -30,9 +27,10 @@ def rims(
     output: Path,
     settings: RimSettings = RimSettings(),
     compute: Compute = Compute(),
+    breaks: Path | None = None,
 ) -> Work:
-    source = SampledVideo(video, frames)
-    finder = _load(settings.weights or SHIPPED_RIM_FINDER, compute)
+    source = SampledVideo(video, frames, breaks)
+    finder = load_rim_finder(settings.weights, compute)
     looks = Looks(source, settings.interval)
 
     def look(picture: np.ndarray | None) -> RimCandidates:
@@ -46,5 +44,5 @@ def rims(
         return looks.view(size, first)
 
     header = derive(source.header, "rims", settings=settings)
-    parts = Parts(output, header, source.time, [frames, compute.precision])
+    parts = Parts(output, header, source.time, [frames, breaks, compute.precision])
     return Work(source, parts, view, rows, {"backend": str(finder)}, compute.threads)

@@ -22,25 +22,34 @@ _load = kept_loaded(TextReader)
 
 
 @PictureStage
-def scoreboard(video: Path, frames: Path, output: Path, compute: Compute = Compute()) -> Work:
-    source, reader = SampledVideo(video, frames), _load(compute)
+def scoreboard(
+    video: Path,
+    frames: Path,
+    output: Path,
+    compute: Compute = Compute(),
+    breaks: Path | None = None,
+) -> Work:
+    source, reader = SampledVideo(video, frames, breaks), _load(compute)
     part, follower = 0, ScoreboardFollower(reader)
 
     def view(first: int) -> View:
+        samples = first + np.flatnonzero(~source.is_break[first:])
+
         def window(place: int) -> np.ndarray:
-            sample = first + place
+            sample = samples[place]
             is_ignored = sample // ROWS == part and follower.ignores(source.time[sample])
             return WHOLE_PICTURE * (not is_ignored)
 
-        return source.view(SIZE, first)._replace(window=window)
+        return source.view_of(samples, SIZE)._replace(window=window)
 
     def rows(pictures: Iterator[np.ndarray], first: int) -> Iterator[Row]:
         nonlocal part, follower
-        for sample, picture in enumerate(pictures, first):
+        for sample in range(first, len(source.time)):
             # Each part starts afresh, so that it does not matter where a job begins.
             if sample // ROWS != part:
                 part, follower = sample // ROWS, ScoreboardFollower(reader)
-            reading = follower(picture, source.time[sample])
+            is_break = source.is_break[sample]
+            reading = UNREAD if is_break else follower(next(pictures), source.time[sample])
             yield reading, Graphic(follower.box * (reading is not UNREAD))
 
     def finish(parts: Parts) -> None:
@@ -53,6 +62,9 @@ def scoreboard(video: Path, frames: Path, output: Path, compute: Compute = Compu
         parts.discard()
 
     parts = Parts(
-        output, derive(source.header, "scoreboard"), source.time, [frames, compute.precision]
+        output,
+        derive(source.header, "scoreboard"),
+        source.time,
+        [frames, breaks, compute.precision],
     )
     return Work(source, parts, view, rows, {"backend": str(reader)}, compute.threads, finish=finish)

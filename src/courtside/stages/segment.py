@@ -16,13 +16,15 @@ from courtside.perception.detector.class_map import (
     paint_class_map,
 )
 from courtside.perception.detector.distance import DISTANT_SIZE
-from courtside.perception.detector.video_search import VideoSearch
+from courtside.perception.detector.video_search import VideoSearch, record_key
+from courtside.perception.interfaces import NO_BOXES
 from courtside.perception.tracking.kits import Teams, confident_kits
 from courtside.settings.perception import SegmentSettings
 from courtside.settings.section import Compute
 from courtside.stages.framing import is_distant
 from courtside.stages.identity import derive
 from courtside.stages.passes import PictureStage, Work
+from courtside.stages.stretches import Stretches
 from courtside.video.picture import fit
 from courtside.video.reader import SampledVideo
 
@@ -34,20 +36,29 @@ def segment(
     output: Path,
     settings: SegmentSettings = SegmentSettings(),
     compute: Compute = Compute(),
+    breaks: Path | None = None,
 ) -> Work:
-    source, detector = SampledVideo(video, frames), load_detector(settings, compute)
+    source, detector = SampledVideo(video, frames, breaks), load_detector(settings, compute)
     grid = fit(source.header.width, source.header.height, LONGEST_SIDE)
     distant = settings.backend == "court" and is_distant(source, compute)
     size = max(settings.size, DISTANT_SIZE) if distant else settings.size
-    search = VideoSearch(
-        detector, source.index, source.header.fps, settings.key_interval, grid, is_distant=distant
+    fps, interval = source.header.fps, settings.key_interval
+    search = partial(
+        VideoSearch, detector, fps=fps, interval=interval, grid=grid, is_distant=distant
+    )
+    stretches = Stretches(
+        source,
+        size,
+        lambda index, row: search(index).first_sample(row),
+        lambda index, pictures, row: search(index).rows(pictures, row, compute.threads),
+        record_key(np.zeros((1, 1, 3), np.uint8), NO_BOXES, grid),
     )
     header = derive(source.header, "segment", settings=settings)
     return Work(
         source,
-        Parts(output, header, source.time, [frames, compute.precision], packed=False),
-        lambda row: source.view(size, search.first_sample(row)),
-        partial(search.rows, threads=compute.threads),
+        Parts(output, header, source.time, [frames, breaks, compute.precision], packed=False),
+        stretches.view,
+        stretches.rows,
         {"backend": str(detector), "size": str(size)},
         compute.threads,
         finish=_order_teams,

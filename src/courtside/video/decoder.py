@@ -6,7 +6,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain, islice, starmap, tee
+from itertools import chain, groupby, islice, starmap, tee
+from operator import itemgetter
 from pathlib import Path
 from typing import Self, cast
 
@@ -98,20 +99,27 @@ class Decoder:
 
     def since(self, stamp: int) -> Iterator[av.VideoFrame]:
         """The frames from a little before this time stamp. Only for files with rising stamps."""
-        return self.decode(self._packets_since(stamp))
+        packets = _leading_to_the_wanted(self._wanted_since(stamp))
+        return self.decode(packet for _, packet, _ in packets)
 
     def only(self, stamps: Sequence[float]) -> Iterator[av.VideoFrame]:
         """The frames that show at these rising stamps, and those that they are predicted from."""
         codec = self.stream.codec_context
 
-        def marked(packet: av.Packet, following: float) -> av.Packet:
+        def is_wanted(packet: av.Packet, following: float) -> bool:
             first, last = (bisect_left(stamps, stamp) for stamp in (packet.pts or 0, following))
+            return first < last or first == len(stamps) or packet.pts is None
+
+        def marked(_: int, packet: av.Packet, wanted: bool) -> av.Packet:
             # An HEVC frame that is no reference in its own layer may be one for a higher layer.
-            may_go = packet.pts is not None and (codec.name == "h264" or packet.is_disposable)
-            codec.skip_frame = "NONREF" if may_go and first == last else "DEFAULT"
+            may_go = codec.name == "h264" or packet.is_disposable
+            codec.skip_frame = "NONREF" if may_go and not wanted else "DEFAULT"
             return packet
 
-        return self.decode(starmap(marked, _with_following(self._packets_since(stamps[0]))))
+        packets = ((pair[0], is_wanted(*pair)) for pair in _with_following(self.packets()))
+        for _, unbroken in groupby(_leading_to_the_wanted(packets), itemgetter(0)):
+            yield from self.decode(starmap(marked, unbroken))
+            codec.flush_buffers()
 
     def key_frames(self, times: Iterable[float], each: int = 1) -> Iterator[av.VideoFrame]:
         """So many from before each time on the file's clock, and none twice. Seeking is inexact."""
@@ -122,19 +130,14 @@ class Decoder:
             chosen |= {p.pos: p for p in islice((p for p in self.packets() if p.is_keyframe), each)}
         return self.decode(chosen.values())
 
-    def _packets_since(self, stamp: float) -> Iterator[av.Packet]:
-        # Seeking is inexact in many containers, and reading without decoding is quick. A key frame
-        # of an open group of pictures needs the group before it, so that is kept too.
-        packets, earlier, latest = self.packets(), list[av.Packet](), list[av.Packet]()
-        for packet in packets:
+    def _wanted_since(self, stamp: int) -> Iterator[tuple[av.Packet, bool]]:
+        has_begun = False
+        for packet in self.packets():
             if packet.pts is None or packet.pts >= stamp:
-                return chain(earlier, latest, [packet], packets)
-            if packet.is_keyframe:
-                earlier, latest = latest, []
-            latest.append(packet)
-            if not packet.is_discard:
+                has_begun = True
+            elif not (has_begun or packet.is_discard):
                 self.stamps_before.append(packet.pts)
-        return chain(earlier, latest)
+            yield packet, has_begun
 
     def decode(self, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
         pixel_aspect = self.stream.sample_aspect_ratio
@@ -197,6 +200,29 @@ class Decoder:
     def seconds_missing(self) -> float:
         """How much longer the header says the file is than what was read. Call after decoding."""
         return 0 if self.is_streamed else max(self.stated_seconds - self.read_until, 0)
+
+
+def _leading_to_the_wanted(
+    packets: Iterable[tuple[av.Packet, bool]],
+) -> Iterator[tuple[int, av.Packet, bool]]:
+    """Those that the wanted ones or the last may rest on, each after the count of jumps so far.
+
+    Seeking is inexact in many containers, and reading without decoding is quick. A key frame of an
+    open group of pictures needs the group before it, so that is kept too.
+    """
+    waiting, latest_key, jumps = list[av.Packet](), 0, 0
+    for packet, is_wanted in packets:
+        if packet.is_keyframe:
+            jumps += latest_key > 0
+            del waiting[:latest_key]
+            latest_key = len(waiting)
+        if is_wanted:
+            yield from ((jumps, earlier, False) for earlier in waiting)
+            yield jumps, packet, True
+            waiting, latest_key = [], 0
+        else:
+            waiting.append(packet)
+    yield from ((jumps, earlier, False) for earlier in waiting)
 
 
 def _with_following(packets: Iterable[av.Packet]) -> Iterator[tuple[av.Packet, float]]:

@@ -10,10 +10,14 @@ from courtside.video.picture import PictureMaker
 from courtside.video.reader import SampledVideo
 
 
-def glances(source: SampledVideo, count: int, longest: int) -> Iterator[np.ndarray]:
-    """The key frames before evenly spaced times. There may be fewer, as in a damaged file."""
+def glances(
+    source: SampledVideo, times: np.ndarray, longest: int
+) -> Iterator[tuple[int | None, np.ndarray]]:
+    """The key frames before these times, each with the next sample if that is known.
+
+    There may be fewer, as in a damaged file.
+    """
     header, maker = source.header, PictureMaker(*source.size(longest))
-    times = header.start + header.duration * (np.arange(count) + 0.5) / count
     with Decoder(source.path) as decoder:
-        for frame in decoder.key_frames(decoder.start_time + times):
-            yield maker.undistorted(without_bars(frame, header.bars))
+        for frame in decoder.key_frames(decoder.start_time + header.start + times):
+            yield source.sample_from(frame), maker.undistorted(without_bars(frame, header.bars))

@@ -27,6 +27,7 @@ class Looks:
             numbers = numbers[min(every, len(numbers)) // 2 :: every]
             numbers[:] = range(len(numbers))
         self._number[(self._number >= FIRST_LOOKS) & (self._number % LATER_STEP > 0)] = -1
+        self._number[source.is_break] = -1
 
     def view(self, longest: int, first: int) -> View:
         return self._source.view_of(first + np.flatnonzero(self._number[first:] >= 0), longest)

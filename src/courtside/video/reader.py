@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 import av
 import numpy as np
 
-from courtside.cache.records import Frames, Stamps
+from courtside.cache.records import Breaks, Frames, Stamps
 from courtside.cache.store import Cache
 from courtside.cache.timeline import EARLY
 from courtside.video.bars import without_bars
@@ -37,7 +37,7 @@ class View(NamedTuple):
 class SampledVideo:
     """A video, seen through the index in its `frames.h5`."""
 
-    def __init__(self, video: Path, frames: Path) -> None:
+    def __init__(self, video: Path, frames: Path, breaks: Path | None = None) -> None:
         cache = Cache(frames)
         self.path, self.header, self.time = video, cache.header, cache.time
         if self.header.status == "broken":
@@ -48,6 +48,9 @@ class SampledVideo:
         self.index, self._has_stamps = cache.read(Frames), cache.holds(Stamps)
         self._keys = (
             cache.read(Stamps).source_stamp if self._has_stamps else self.index.source_frame
+        )
+        self.is_break = (
+            Cache(breaks).read(Breaks).is_break if breaks else np.zeros(len(self.time), bool)
         )
 
     def __repr__(self) -> str:
@@ -71,6 +74,16 @@ class SampledVideo:
 
     def view_of(self, samples: np.ndarray, longest: int | None = None) -> View:
         return View(self._keys[samples], self.size(longest))
+
+    def sample_from(self, frame: av.VideoFrame) -> int | None:
+        """The first that shows this frame or a later one. None outside them, or without stamps."""
+        if (
+            self._has_stamps
+            and frame.pts is not None
+            and self._keys[0] <= frame.pts <= self._keys[-1]
+        ):
+            return int(np.searchsorted(self._keys, frame.pts))
+        return None
 
     def pictures(self, longest: int | None = None, threads: int = 1, first: int = 0) -> Pictures:
         """One upright (height, width, 3) RGB picture a sample, with this longest side if given.

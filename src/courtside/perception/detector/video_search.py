@@ -107,8 +107,7 @@ class VideoSearch:
         return list(map(joined, people, self._detector.find_balls(pictures, changes, windows)))
 
     def _as_key(self, sample: _Sample, boxes: Boxes) -> _Sample:
-        class_map = ClassMap(shrink_map(boxes.class_map, *self._grid[::-1]))
-        return sample._replace(row=(record_detections(sample.moment.picture, boxes), class_map))
+        return sample._replace(row=record_key(sample.moment.picture, boxes, self._grid))
 
     def _fill(self, batch: list[tuple[_Sample, _Sample, _Sample]]) -> list[Detected]:
         balls = self._find_balls([around for around in batch if not around[1].row])
@@ -138,6 +137,10 @@ class VideoSearch:
             return before.row if middle == first else after.row
         share = (middle - first) / (last - first)
         return between_keys(now.moment.picture, balls, before.row, after.row, share)
+
+
+def record_key(picture: np.ndarray, boxes: Boxes, grid: tuple[int, int]) -> Detected:
+    return record_detections(picture, boxes), ClassMap(shrink_map(boxes.class_map, *grid[::-1]))
 
 
 def _down_to(area: Area | None, window: np.ndarray) -> np.ndarray:

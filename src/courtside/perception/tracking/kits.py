@@ -58,8 +58,14 @@ def _lab(picture: np.ndarray, boxes: np.ndarray, places: np.ndarray) -> np.ndarr
     size = sizes(boxes)[:, None]
     whole = whole_heights(boxes, picture.shape[1] / len(picture))[:, None]
     down = np.minimum(places[:, 1] * whole, LOWEST_SHARE * size[..., 1])
-    rgb = look_up(picture, boxes[:, None, :2] + np.dstack([places[:, 0] * size[..., 0], down]))
-    return cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB) * [100 / 255, 1, 1] - [0, 128, 128]
+    across = places[:, 0] * size[..., 0]
+    return to_lab(look_up(picture, boxes[:, None, :2] + np.dstack([across, down])))
+
+
+def to_lab(rgb: np.ndarray) -> np.ndarray:
+    """(N, points, 3) bytes -> CIELAB."""
+    lab = cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB) if len(rgb) else rgb
+    return lab * [100 / 255, 1, 1] - [0, 128, 128]
 
 
 def _is_confident_player(detections: Detections) -> np.ndarray:
