@@ -100,9 +100,10 @@ def test_interlaced_video_has_no_combing(tmp_path):
 
 
 @pytest.mark.parametrize(("curve", "white", "middle_grey"), [(18, 0.75, 0.38), (16, 0.58, 0.42)])
-def test_hdr_white_is_white_and_grey_is_grey(tmp_path, curve, white, middle_grey):
+@pytest.mark.parametrize("matrix", [2, 9, 10])
+def test_hdr_white_is_white_and_grey_is_grey(tmp_path, curve, white, middle_grey, matrix):
     # The signal levels are those of ITU-R BT.2408.
-    tag = tagged(color_trc=curve, color_primaries=9)
+    tag = tagged(color_trc=curve, color_primaries=9, colorspace=matrix)
     picture = np.hstack([plain(round(255 * white)), plain(round(255 * middle_grey))])
     path = encode(tmp_path / "a.mp4", [picture] * 3, pix_fmt="yuv420p10le", prepare=tag)
     shown = next(sampled(path).pictures())

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
-from typing import cast
+from typing import Any, cast
 
 import av
 import cv2
@@ -66,7 +66,7 @@ def letterboxed(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 class PictureMaker:
     def __init__(self, width: int, height: int) -> None:
         self.size = width, height
-        self._scaler = VideoReformatter()
+        self._scaler, self._reducer = VideoReformatter(), VideoReformatter()
 
     def __call__(self, frame: av.VideoFrame) -> np.ndarray:
         """(height, width, 3) RGB bytes, stretched to that size."""
@@ -75,15 +75,21 @@ class PictureMaker:
         is_hdr = frame.color_trc in (PQ, HLG)
         # FFmpeg is slow at mild scaling, and quick at changing colours alone.
         full_size = frame.interlaced_frame or (2 * width >= frame.width and not is_hdr)
-        pixels: np.ndarray = self._scaler.reformat(
-            frame,
-            *((frame.width, frame.height) if full_size else (width, height)),
-            format="rgb48le" if is_hdr else "rgb24",
-            src_colorspace=colour_matrix(frame),
-            src_color_range=frame.color_range,
-            interpolation="AREA" if width < frame.width else "BILINEAR",
-            threads=1,
-        ).to_ndarray()
+        size = (frame.width, frame.height) if full_size else (width, height)
+        matrix = colour_matrix(frame)
+        options: dict[str, Any] = {
+            "src_colorspace": matrix,
+            "src_color_range": frame.color_range,
+            "interpolation": "AREA" if width < frame.width else "BILINEAR",
+            "threads": 1,
+        }
+        source = frame
+        if is_hdr:
+            # From ten bits, it is slow at changing colours too.
+            source = self._reducer.reformat(
+                frame, *size, "yuv420p", dst_colorspace=matrix, **options
+            )
+        pixels: np.ndarray = self._scaler.reformat(source, *size, "rgb24", **options).to_ndarray()
         # The two fields were filmed at different moments, so one is kept.
         pixels = stretched(pixels[::2] if frame.interlaced_frame else pixels, (width, height))
         if is_hdr:
@@ -108,7 +114,7 @@ def colour_matrix(frame: av.VideoFrame) -> Colorspace | None:
 
 
 def _tone_map(signal: np.ndarray, curve: int) -> np.ndarray:
-    """16-bit BT.2100 -> SDR bytes. Its reference white becomes white; highlights are clipped."""
+    """BT.2100 -> SDR, in bytes. Its reference white becomes white; highlights are clipped."""
     to_light, to_bytes = _tone_curves(curve)
     return cv2.LUT(cv2.transform(cv2.LUT(signal, to_light), BT2020_TO_BT709), to_bytes)
 
@@ -116,8 +122,7 @@ def _tone_map(signal: np.ndarray, curve: int) -> np.ndarray:
 @cache
 def _tone_curves(curve: int) -> tuple[np.ndarray, np.ndarray]:
     """Tables to linear light in 16 bits, and from it."""
-    levels = np.arange(2**16)
-    signal = levels / levels[-1]
+    levels, signal = np.arange(2**16), np.arange(256) / 255
     if curve == HLG:
         high = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
         light = np.where(signal <= 0.5, signal**2 / 3, high) / 0.265
