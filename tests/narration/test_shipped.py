@@ -1,6 +1,7 @@
 """The shipped weights, on simulated games that they have not met."""
 
 import json
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -12,6 +13,8 @@ from simulated_caches import clips, write_video
 from courtside.basketball.actions import Action
 from courtside.basketball.events import Play
 from courtside.cache.labels import NONE
+from courtside.cache.records import Breaks
+from courtside.cache.store import Cache, write_cache
 from courtside.captioning.checkpoint import Checkpoint
 from courtside.corpus.captions import Captions, write_captions
 from courtside.corpus.english import read_facts
@@ -188,6 +191,15 @@ def test_what_is_not_seen_gets_a_warning(scenes, tmp_path, caplog, columns, warn
     assert (not captions.events) == silent
     assert [warning in text for text in captions.warnings] == [True]
     assert warning in caplog.text
+
+
+@pytest.mark.parametrize(("samples", "warnings"), [(50, []), (120, ["skipped: 12 s"])])
+def test_long_breaks_get_a_warning(scenes, tmp_path, samples, warnings):
+    write_video(tmp_path, scenes[:3])
+    index = Cache(tmp_path / "frames.h5")
+    with write_cache(tmp_path / "breaks.h5", index.header, index.time) as cache:
+        cache.extend(Breaks(np.arange(len(index.time)) < samples))
+    assert re.findall(r"skipped: \d+ s", " ".join(narrated(tmp_path).warnings)) == warnings
 
 
 def test_a_hoop_that_is_seldom_in_view_gets_plays_and_a_warning(scenes, tmp_path):

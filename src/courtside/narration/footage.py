@@ -10,11 +10,14 @@ from courtside.narration.reading import SceneReading
 from courtside.narration.settings import FPS
 from courtside.narration.spotting import Spot
 from courtside.perception.hoop.crops import RING_PIXELS
+from courtside.progress import format_duration
 
 NO_BASKETBALL = (
     "No hoop is seen for sure, so this is not taken for basketball and has no plays. Film with "
     "the hoop in the picture, give its place in track.rim, or set captions.needs_rim to false."
 )
+MIN_SKIPPED_SECONDS = 10
+"""Less goes without a word, as round a clip's close-ups."""
 SURE_RIM_SCORE, SURE_SHOT_SCORE, SHOT_VOUCHES_SECONDS, MIN_BASKETBALL_SHARE = 0.55, 0.7, 10, 0.05
 """So much of the play must have a sure hoop in view, or lie round a sure shot at one."""
 ARRIVING_SHOT_SCORE = 0.5
@@ -30,6 +33,7 @@ class Footage:
     """Counts of samples in a wide view, and of sure shots."""
 
     width: int
+    skipped_seconds: float = 0.0
     wide: int = 0
     ball_seen: int = 0
     rim_seen: int = 0
@@ -66,6 +70,11 @@ class Footage:
                 "that whole players show, each at least a tenth of the picture's height."
             ]
         warnings = []
+        if self.skipped_seconds >= MIN_SKIPPED_SECONDS:
+            warnings.append(
+                f"Breaks that show no court were skipped: {format_duration(self.skipped_seconds)} "
+                "in all. If plays are missing there, set breaks.skip to false."
+            )
         if (share := self.ball_seen / self.wide) < MIN_BALL_SHARE:
             warnings.append(
                 f"The ball is seen in only {share:.0%} of the play, so most passes and dribbles "

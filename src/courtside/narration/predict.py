@@ -51,7 +51,8 @@ def narrate_with(
     keeps_echoes: bool = False,
 ) -> tuple[list[Narrated], list[str]]:
     threshold = trained.threshold if settings.threshold is None else settings.threshold
-    teams, plays, footage = find_teams(video, settings), [], Footage(video.header.width)
+    teams, plays = find_teams(video, settings), []
+    footage = Footage(video.header.width, video.skipped_seconds)
     for camera_shot in video.camera_shots:
         scene = read_camera_shot(trained.model, video, camera_shot)
         spots = settle_shots(spot_events(scene.reading, FPS), scene, calibration)

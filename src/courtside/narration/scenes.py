@@ -9,6 +9,7 @@ import numpy as np
 from courtside.basketball.events import Event
 from courtside.cache.labels import DESCRIPTOR_VALUES, JOINTS
 from courtside.cache.records import (
+    Breaks,
     CameraMotion,
     Descriptors,
     Detections,
@@ -45,6 +46,13 @@ class VideoScenes:
         """None unless two are clearly worn."""
         detections = Cache(self.folder / "detections.h5").read(Detections)
         return kits if (kits := Teams.fit(detections)).are_worn(detections) else None
+
+    @property
+    def skipped_seconds(self) -> float:
+        """Caches of the first release have no breaks."""
+        if not (path := self.folder / "breaks.h5").exists():
+            return 0.0
+        return np.count_nonzero(Cache(path).read(Breaks).is_break) / self.header.fps
 
     def camera_shot_at(self, time: float) -> slice:
         after = bisect_right(self.camera_shots, time * FPS, key=lambda samples: samples.start)

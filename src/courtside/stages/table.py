@@ -321,7 +321,7 @@ STAGES: dict[str, Stage] = {
         Stage("import_features", version=1),
         Stage("splits", version=2),
         Stage("train", version=3, gpu=True, warm=True),
-        Stage("predict", version=14, gpu=True, warm=True, cost=Cost(900, 0.03)),
+        Stage("predict", version=15, gpu=True, warm=True, cost=Cost(900, 0.03)),
         Stage("game", version=10, warm=True),
         Stage("caption", version=1, warm=True),
         Stage("score", version=2, warm=True),
