@@ -46,12 +46,14 @@ def breaks_in(tmp_path, *camera_shots, options=None):
     return [(run.start / 10, run.stop / 10) for run in runs(is_break) if is_break[run.start]]
 
 
-@pytest.mark.parametrize("key_frames", [{"g": "5"}, {"g": "150"}])
-def test_a_break_keeps_four_seconds_from_the_court_however_rare_key_frames_are(
-    tmp_path, key_frames
-):
+@pytest.mark.parametrize(
+    "options",
+    [{"g": "5"}, {"g": "150"}, {"flags": "+ildct"}],
+    ids=["many key frames", "few", "interlaced"],
+)
+def test_a_break_keeps_four_seconds_from_the_court(tmp_path, options):
     shots = ("hoop", 10), ("studio", 9), ("soccer", 11), ("hoop", 10), ("studio", 7), ("hoop", 5)
-    assert breaks_in(tmp_path, *shots, options=key_frames) == [(14, 26)]
+    assert breaks_in(tmp_path, *shots, options=options) == [(14, 26)]
 
 
 def test_a_view_without_a_hoop_is_known_by_its_floor(tmp_path):

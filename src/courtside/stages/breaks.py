@@ -57,17 +57,23 @@ def find_breaks(
         fresh = ((n, picture) for n, picture in pictures if n is not None and n not in looks)
         looks.update(in_threads(lambda pair: (pair[0], look(pair[1])), fresh, threads))
 
+    def decode(samples: np.ndarray) -> None:
+        [pictures] = source.share([source.view_of(samples, SIZE)], threads)
+        look_at(zip(samples.tolist(), pictures, strict=True))
+
     def due() -> np.ndarray:
         doubtful = set(shot[_is_break(looks, shot, fps)])
         return _unseen([run for run in runs(shot) if shot[run.start] in doubtful], looks, fps)
 
     look_at(glances(source, np.array([source.time[run].mean() for run in runs(shot)]), SIZE))
+    if not looks:
+        # In interlaced or damaged video, nothing says where a key frame belongs.
+        decode(_unseen(runs(shot), looks, fps))
     with_hoops = [sample for sample, seen in looks.items() if seen.has_sure_hoop]
     if np.isin(shot, shot[with_hoops]).mean() < MIN_HOOP_SHARE:
         return np.zeros(len(shot), bool)
     look_at(glances(source, source.time[due()], SIZE))
-    [pictures] = source.share([source.view_of(samples := due(), SIZE)], threads)
-    look_at(zip(samples.tolist(), pictures, strict=True))
+    decode(due())
     return _is_break(looks, shot, fps)
 
 
