@@ -45,7 +45,7 @@ PLAYS ?= $(COURTSIDE_TEST_DATA)/data/plays
 narrator: $(INSTALLED)
 	$(BIN)/snakemake features --cores $(CORES) --directory build/narrator --config videos=$(abspath $(PLAYS))/videos
 	$(BIN)/courtside train-narrator --results build/narrator/results --annotations $(PLAYS)/annotations.json \
-		$(if $(TRACKING),--tracking $(TRACKING)) --output src/courtside/weights/narrator
+		--output src/courtside/weights/narrator
 
 # Refits the narrator's probabilities. Run it after changing any weights.
 calibration: accuracy

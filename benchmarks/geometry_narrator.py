@@ -1,10 +1,9 @@
 """Score the shipped narrator's recipe and its baselines on real plays, over three folds by game.
 
-python benchmarks/geometry_narrator.py TEST_DATA RESULTS OUTPUT [--tracking FILE] [--joined FOLDER]
+python benchmarks/geometry_narrator.py TEST_DATA RESULTS OUTPUT [--joined FOLDER]
 
-RESULTS holds the clips' caches, and `models/pretrained` from `courtside train-narrator`, which read
-FILE. FOLDER is from `joined_plays.py`, with its caches in `results`. Models and captions are kept
-in OUTPUT.
+RESULTS holds the clips' caches, and `models/pretrained` from `courtside train-narrator`. FOLDER is
+from `joined_plays.py`, with its caches in `results`. Models and captions are kept in OUTPUT.
 """
 
 import argparse
@@ -59,9 +58,7 @@ def false_events(labels: dict, plays: Plays) -> str:
     return f"{len(false)} events in {seconds:.0f} s of gaps {false}"
 
 
-def trainers(
-    results: Path, output: Path, tracking: Path | None
-) -> dict[str, Callable[[Annotations, Path], Checkpoint]]:
+def trainers(results: Path, output: Path) -> dict[str, Callable[[Annotations, Path], Checkpoint]]:
     pretrained, features = Checkpoint.load(results / "models/pretrained"), results / "features"
     settings = load_settings({"model": "geometry", "device": "cpu"})
     longer = settings.training.model_copy(update={"epochs": 150})
@@ -74,13 +71,7 @@ def trainers(
         "simulation only": lambda *_: pretrained,
         "real only": partial(fit, start=None, training=longer),
         SHIPPED: lambda train, folder: adapt(
-            pretrained,
-            features,
-            train,
-            folder,
-            output / "simulated-clips",
-            settings.compute,
-            tracking,
+            pretrained, features, train, folder, output / "simulated-clips", settings.compute
         ),
         "fine-tuned on real sentences": partial(fit, start=results / "models/pretrained"),
     }
@@ -88,7 +79,7 @@ def trainers(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("test_data", "results", "output", "--tracking", "--joined"):
+    for name in ("test_data", "results", "output", "--joined"):
         parser.add_argument(name, type=Path)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
@@ -119,7 +110,7 @@ def main() -> None:
         )
         report("blind", {video: events for fold in blind for video, events in fold.items()})
         report("rules", {video: narrate_by_rules(scenes[video]) for video in scenes})
-        for name, fit in trainers(arguments.results, output, arguments.tracking).items():
+        for name, fit in trainers(arguments.results, output).items():
             models, plays = {}, {}
             for fold, (train, scored) in folds.items():
                 folder = output / name.replace(" ", "-") / f"model-{fold}"

@@ -14,9 +14,6 @@ def train(
     annotations: Annotated[
         Path | None, typer.Option(help="Real clips to adapt to. Default: simulation only.")
     ] = None,
-    tracking: Annotated[
-        Path | None, typer.Option(help="Real games' positions, as .npz, for half of the clips.")
-    ] = None,
     results: Annotated[
         Path, typer.Option(help="The workflow's results for those clips. Work is kept there too.")
     ] = Path("results"),
@@ -32,13 +29,10 @@ def train(
     from courtside.corpus.annotations import repair
     from courtside.corpus.manifest import read_manifest
     from courtside.corpus.splits import gather_annotations
-    from courtside.corpus.tracking import read_tracking
     from courtside.narration.pretraining import adapt, in_stock_phrases, pretrain
     from courtside.narration.scenes import VideoScenes
     from courtside.settings.section import Compute
 
-    if tracking:
-        read_tracking(tracking)
     real = {}
     if annotations:
         if not (manifest := results / "videos.tsv").exists():
@@ -53,10 +47,8 @@ def train(
     torch.set_num_threads(threads)
     compute, shards = Compute(device=device, threads=threads), results / "simulated-clips"
     folder = results / "models" / "pretrained" if real else output
-    pretrained = pretrain(
-        folder, shards, clips=clips, epochs=epochs, compute=compute, seed=seed, tracking=tracking
-    )
+    pretrained = pretrain(folder, shards, clips=clips, epochs=epochs, compute=compute, seed=seed)
     if real:
-        adapt(pretrained, results / "features", real, output, shards, compute, tracking)
+        adapt(pretrained, results / "features", real, output, shards, compute)
     shutil.rmtree(shards)
     print(f"Wrote {output}. To narrate with it, set checkpoint={output}.")

@@ -14,7 +14,6 @@ from courtside.captioning.checkpoint import CURVES, Checkpoint
 from courtside.corpus.annotations import Annotation
 from courtside.corpus.english import as_play
 from courtside.errors import CourtsideError
-from courtside.files import sha256
 from courtside.narration.batch import collate
 from courtside.narration.examples import AnnotatedScenes
 from courtside.narration.model import THRESHOLD
@@ -33,21 +32,13 @@ REAL_SHARE = 0.25
 
 
 def pretrain(
-    folder: Path,
-    shards: Path,
-    *,
-    clips: int,
-    epochs: int,
-    compute: Compute,
-    seed: int,
-    tracking: Path | None = None,
+    folder: Path, shards: Path, *, clips: int, epochs: int, compute: Compute, seed: int
 ) -> Checkpoint[GeometryNarrator]:
     """Simulated clips are kept in `shards`. A run that was stopped resumes."""
     network, count = GeometrySettings(), -(-clips // CLIPS_IN_A_SHARD)
     training = PRETRAINING.model_copy(update={"epochs": epochs})
     record = training.model_dump() | {"seed": seed, "simulated_clips": count * CLIPS_IN_A_SHARD}
     record |= {"simulator": SHARD_FORMAT, "fingerprints": [], "validation_fingerprints": []}
-    record |= {"tracking": sha256(tracking)} if tracking else {}
     # The shards outlast only a run that was stopped, here while it was adapting.
     if (
         shards.exists()
@@ -56,7 +47,7 @@ def pretrain(
     ):
         return done
     held_out, examples = (
-        SimulatedClips(shards, numbers, network, seed, compute.threads, tracking)
+        SimulatedClips(shards, numbers, network, seed, compute.threads)
         for numbers in (
             range(VALIDATION_SHARDS),
             range(VALIDATION_SHARDS, VALIDATION_SHARDS + count),
@@ -76,7 +67,6 @@ def adapt(
     folder: Path,
     shards: Path,
     compute: Compute,
-    tracking: Path | None = None,
 ) -> Checkpoint[GeometryNarrator]:
     """Real clips teach when things happen. Their own sentences are not learned."""
     network, seed = pretrained.model.settings, pretrained.training["seed"]
@@ -84,7 +74,7 @@ def adapt(
     real = AnnotatedScenes(features, reworded, network, VOCABULARY, augment=True)
     count = min(REHEARSED_SHARDS, pretrained.training["simulated_clips"] // CLIPS_IN_A_SHARD)
     rehearsed = range(VALIDATION_SHARDS, VALIDATION_SHARDS + count)
-    simulated = SimulatedClips(shards, rehearsed, network, seed, compute.threads, tracking)
+    simulated = SimulatedClips(shards, rehearsed, network, seed, compute.threads)
     repeats = max(round(len(simulated) * REAL_SHARE / (1 - REAL_SHARE) / len(real)), 1)
     mixed: Dataset = ConcatDataset([simulated, *[real] * repeats])
     record = pretrained.training | {

@@ -2,7 +2,7 @@
 
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import fields
-from functools import cache, partial
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -11,14 +11,12 @@ from torch.utils.data import Dataset
 from tqdm import tqdm
 
 from courtside.basketball.commentary import every_sentence
-from courtside.corpus.tracking import read_tracking
 from courtside.corpus.vocabulary import Vocabulary
-from courtside.files import atomic, sha256
+from courtside.files import atomic
 from courtside.narration.batch import Example, collate
 from courtside.narration.examples import make_example
 from courtside.narration.settings import GeometrySettings
 from courtside.simulation.game.clips import CLIPS_OF_A_GAME, simulate_clips
-from courtside.simulation.game.recordings import Recording, read_recording
 
 SHARD_FORMAT = "v3"
 GAMES_IN_A_SHARD = 25
@@ -30,21 +28,13 @@ class SimulatedClips(Dataset):
     """The shards with these numbers. No game is in two of them."""
 
     def __init__(
-        self,
-        folder: Path,
-        shards: range,
-        settings: GeometrySettings,
-        seed: int,
-        workers: int,
-        tracking: Path | None = None,
+        self, folder: Path, shards: range, settings: GeometrySettings, seed: int, workers: int
     ) -> None:
-        names = [SHARD_FORMAT, str(seed), *settings.cues, str(settings.skeletons)]
-        folder /= "-".join([*names, sha256(tracking)[:16]] if tracking else names)
+        folder /= "-".join([SHARD_FORMAT, str(seed), *settings.cues, str(settings.skeletons)])
         paths = {number: folder / f"{number}.safetensors" for number in shards}
         missing = {number: path for number, path in paths.items() if not path.exists()}
         with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
-            make = partial(_make_shard, settings, seed, tracking)
-            made = pool.map(make, missing, missing.values())
+            made = pool.map(partial(_make_shard, settings, seed), missing, missing.values())
             list(tqdm(made, "simulating", len(missing), unit="shard", mininterval=10, delay=5))
         self._shards = [load_file(path) for path in paths.values()]
 
@@ -56,19 +46,12 @@ class SimulatedClips(Dataset):
         return Example(**{name: values[row] for name, values in self._shards[shard].items()})
 
 
-@cache
-def _recordings(tracking: Path | None) -> list[Recording]:
-    return list(map(read_recording, read_tracking(tracking))) if tracking else []
-
-
-def _make_shard(
-    settings: GeometrySettings, seed: int, tracking: Path | None, number: int, path: Path
-) -> None:
+def _make_shard(settings: GeometrySettings, seed: int, number: int, path: Path) -> None:
     batch = collate(
         [
             make_example(clip.scene, settings, VOCABULARY, clip.events, clip.holder)
             for game in range(GAMES_IN_A_SHARD)
-            for clip in simulate_clips([seed, number, game], _recordings(tracking))
+            for clip in simulate_clips([seed, number, game])
         ]
     )
     columns = {field.name: getattr(batch, field.name) for field in fields(batch)}

@@ -20,10 +20,6 @@ def unit(vector: np.ndarray) -> np.ndarray:
     return vector / (np.abs(vector) + 1e-9)
 
 
-def stride_rate(velocity: np.ndarray) -> np.ndarray:
-    return _STRIDES_PER_SECOND[0] + _STRIDES_PER_SECOND[1] * np.abs(velocity)
-
-
 class Runners:
     """A tick is one `steer` and then one `turn`. Places and directions are x + iy."""
 
@@ -48,7 +44,8 @@ class Runners:
     def turn(self, look: np.ndarray) -> None:
         turn = np.angle(look * np.exp(-1j * self.angle))
         self.angle += np.clip(0.6 * turn, -_MAX_TURN_RADIANS, _MAX_TURN_RADIANS)
-        self.stride += 2 * np.pi * stride_rate(self.velocity) * TICK
+        rate = _STRIDES_PER_SECOND[0] + _STRIDES_PER_SECOND[1] * np.abs(self.velocity)
+        self.stride += 2 * np.pi * rate * TICK
         self.history.append(np.array([self.place, self.angle, self.stride]))
 
     def path(self) -> CubicSpline:

@@ -23,14 +23,10 @@ from courtside.simulation.game import cameras
 from courtside.simulation.game.ball_noise import covered, noisy_ball, noisy_rim
 from courtside.simulation.game.director import FPS, Game, simulate_game
 from courtside.simulation.game.people_noise import People, noisy_people
-from courtside.simulation.game.recordings import Recording
-from courtside.simulation.game.replay import replay_game
 
 CLIPS_OF_A_GAME, SAMPLES = 6, 100
 _GAME_SECONDS = 45
 _TEAM_SIZES = {(5, 5): 0.86, (3, 3): 0.05, (2, 2): 0.02, (1, 1): 0.02, (2, 0): 0.02, (1, 0): 0.03}
-_REPLAYED_SHARE = 0.5
-"""Recordings have no outcomes, free throws or small teams, so the other games stay."""
 _MIN_DRIBBLE_SECONDS = 0.9
 _VAGUE_PROBABILITY = 0.12
 """That a sentence leaves out the kind of shot, and again that it leaves out the outcome."""
@@ -44,14 +40,11 @@ class Clip(NamedTuple):
     """(T,): the slot of whoever truly has the ball."""
 
 
-def simulate_clips(seed: Sequence[int], recordings: Sequence[Recording] = ()) -> Iterator[Clip]:
-    """Camera shots from one game, each with a camera and mistakes of its own."""
+def simulate_clips(seed: Sequence[int]) -> Iterator[Clip]:
+    """Camera shots from one game, each with a camera and mistakes of its nearest."""
     rng = np.random.default_rng(seed)
-    if recordings and rng.random() < _REPLAYED_SHARE:
-        game = replay_game(_GAME_SECONDS, recordings, rng)
-    else:
-        teams = list(_TEAM_SIZES)[rng.choice(len(_TEAM_SIZES), p=list(_TEAM_SIZES.values()))]
-        game = simulate_game(_GAME_SECONDS, rng, teams)
+    teams = list(_TEAM_SIZES)[rng.choice(len(_TEAM_SIZES), p=list(_TEAM_SIZES.values()))]
+    game = simulate_game(_GAME_SECONDS, rng, teams)
     shots = [shot.end for shot in game.actions if shot.action in SHOTS]
     for _ in range(CLIPS_OF_A_GAME):
         count = SAMPLES if rng.random() < 0.75 else int(rng.integers(25, SAMPLES))

@@ -1,6 +1,5 @@
 """How a game goes on: what is done next with the ball, at random and by where it is."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,32 +56,16 @@ def simulate_game(
     movement = Movement(script, tuple(handler.parts), heights, floor.path())
 
     time = _WARM_UP_SECONDS + np.arange(round(seconds * FPS)) / FPS
-    shown = filmed_times(time, rng)
+    # At 24 or 25 frames a second, a sample shows a frame that is up to 0.04 s old.
+    frame_rate = rng.choice([24, 25, 30, 30, 60])
+    shown = np.floor(time * frame_rate + 0.2) / frame_rate
     ball, holder = trace(handler.waypoints, movement, shown)
     guard = np.array(floor.guarding, float)[np.rint(time / TICK).astype(int)]
-    bodies = posed(movement, grips(handler.waypoints), ball, shown, guard, rng)
+    gestures = gesture(movement, grips(handler.waypoints), shown, guard * rng.random(PEOPLE) ** 0.5)
+    crouch = gestures.crouch * rng.uniform(0, 1.5, PEOPLE) + rng.uniform(0, 0.4, PEOPLE)
+    bodies = pose(movement, gestures._replace(crouch=crouch), ball, shown)
     side = 0 if floor.full_court else floor.side
     return Game(time, bodies, heights, floor.present, ball, holder, handler.actions, side)
-
-
-def filmed_times(time: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """At 24 or 25 frames a second, a sample shows a frame that is up to 0.04 s old."""
-    frame_rate = rng.choice([24, 25, 30, 30, 60])
-    return np.floor(time * frame_rate + 0.2) / frame_rate
-
-
-def posed(
-    movement: Movement,
-    held: Sequence[tuple[float, float, int]],
-    ball: np.ndarray,
-    time: np.ndarray,
-    guard: np.ndarray,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    """A game's `bodies`. Each person guards and crouches in a way of their own."""
-    gestures = gesture(movement, held, time, guard * rng.random(PEOPLE) ** 0.5)
-    crouch = gestures.crouch * rng.uniform(0, 1.5, PEOPLE) + rng.uniform(0, 0.4, PEOPLE)
-    return pose(movement, gestures._replace(crouch=crouch), ball, time)
 
 
 class _Director:
