@@ -22,12 +22,13 @@ from courtside.stages.segment import segment
 
 WOOD, GRASS, NOBODY = np.tile([65, 8, 25], (8, 1)), np.tile([45, -30, 30], (8, 1)), np.zeros((0, 3))
 LOOKS = {
-    "hoop": Look(0.8, False, WOOD),
-    "midcourt": Look(0.2, False, WOOD),
-    "soccer": Look(0.3, False, GRASS),
-    "studio": Look(0.2, True, NOBODY),
-    "close at the hoop": Look(0.8, True, NOBODY),
-    "faint hoop": Look(0.5, False, GRASS),
+    "hoop": Look(0.8, False, WOOD, is_workout=False),
+    "midcourt": Look(0.2, False, WOOD, is_workout=False),
+    "soccer": Look(0.3, False, GRASS, is_workout=False),
+    "studio": Look(0.2, True, NOBODY, is_workout=False),
+    "close at the hoop": Look(0.8, True, NOBODY, is_workout=False),
+    "faint hoop": Look(0.5, False, GRASS, is_workout=False),
+    "workout": Look(0.3, False, NOBODY, is_workout=True),
 }
 
 
@@ -66,8 +67,8 @@ def test_a_camera_shot_that_comes_to_the_hoop_late_is_kept_whole(tmp_path):
     assert breaks_in(tmp_path, *shots) == [(14, 16)]
 
 
-@pytest.mark.parametrize("name", ["close at the hoop", "faint hoop"])
-def test_a_possible_hoop_keeps_only_its_own_camera_shot(tmp_path, name):
+@pytest.mark.parametrize("name", ["close at the hoop", "faint hoop", "workout"])
+def test_possible_play_keeps_only_its_own_camera_shot(tmp_path, name):
     shots = ("hoop", 10), ("studio", 10), (name, 5), ("studio", 10)
     assert breaks_in(tmp_path, *shots) == [(14, 20), (25, 35)]
 

@@ -27,8 +27,8 @@ FLOOR_LAB_WEIGHT, SAME_FLOOR_DISTANCE, MIN_SAME_FLOOR_SHARE = np.array([0.5, 1, 
 
 class Shows(IntEnum):
     SOMETHING_ELSE = 0
-    PERHAPS_A_HOOP = 1
-    """A faint one, or one behind a close-up."""
+    PERHAPS_PLAY = 1
+    """A faint hoop, one behind a close-up, or a workout, whose hoop may be found only later."""
     COURT = 2
 
 
@@ -37,6 +37,8 @@ class Look(NamedTuple):
     is_close_up: bool
     floor: np.ndarray
     """(people, 3): CIELAB round the feet of each. Empty unless the view is wide."""
+    is_workout: bool
+    """Whether it could be: a few whole people, who are too few to tell the floor by."""
 
     @property
     def has_sure_hoop(self) -> bool:
@@ -48,8 +50,8 @@ class Look(NamedTuple):
         is_alike = np.count_nonzero(apart < SAME_FLOOR_DISTANCE) > MIN_SAME_FLOOR_SHARE * apart.size
         if is_alike or (self.has_sure_hoop and not self.is_close_up):
             return Shows.COURT
-        is_possible = self.hoop_confidence >= POSSIBLE_RING
-        return Shows.PERHAPS_A_HOOP if is_possible else Shows.SOMETHING_ELSE
+        is_possible = self.hoop_confidence >= POSSIBLE_RING or self.is_workout
+        return Shows.PERHAPS_PLAY if is_possible else Shows.SOMETHING_ELSE
 
 
 def look_for_court(picture: np.ndarray, detector: CourtDetector, finder: RimFinder) -> Look:
@@ -62,8 +64,10 @@ def look_for_court(picture: np.ndarray, detector: CourtDetector, finder: RimFind
         confidence = finder(seen).ring_score.max()
     is_person = is_confident_person(detected.kinds, detected.scores)
     whole = detected.boxes_xyxy[is_person & (heights < MAX_BACKGROUND_HEIGHT)]
-    floor = _floor_colours(picture, whole if len(whole) >= MIN_WIDE_PEOPLE else whole[:0])
-    return Look(float(confidence), is_close_up, floor)
+    is_wide = len(whole) >= MIN_WIDE_PEOPLE
+    floor = _floor_colours(picture, whole if is_wide else whole[:0])
+    is_workout = not is_wide and 0 < len(whole) == is_person.sum()
+    return Look(float(confidence), is_close_up, floor, is_workout)
 
 
 def _floor_colours(picture: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:
