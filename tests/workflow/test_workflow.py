@@ -244,6 +244,16 @@ def test_the_other_videos_finish_when_some_come_go_or_grow_during_the_run(tmp_pa
     assert rows["growing"].startswith("it is still being written")
 
 
+def test_the_choice_of_a_job_weighs_only_some_of_many_that_are_ready(tmp_path):
+    first = encode(tmp_path / "0.mp4", [plain(90)] * 3)
+    (tmp_path / "clips").mkdir()
+    for number in range(45):
+        shutil.copy(first, tmp_path / f"clips/{number}.mp4")
+    project = Project(tmp_path, {"videos": "clips"})
+    assert project.jobs("results/videos.tsv", "--verbose")["decode"] == 45
+    assert "Ready subsampled jobs: 40 (out of 45)" in project.printed
+
+
 def test_sentences_without_times_are_scored_only_as_one_corpus(project):
     rows = f"video;text;split\nfirst;He passes.;train\n{AWKWARD};He passes it.;test"
     (project / "plays.csv").write_text(rows, "utf-8")

@@ -157,6 +157,8 @@ PLANNED = set()
 # Snakemake takes --jobs for --cores on one machine, and needs it for a cluster.
 ON_A_CLUSTER = ON_A_NODE or workflow.resource_settings.nodes is not None
 SHORT_VIDEO = Length(10, 1)
+JOBS_WEIGHED = 40
+"""They are drawn at random. Among so many, a follower seldom goes before the job that it follows."""
 
 # Jobs live as long as the run. Searching them for garbage is a quarter of a large dry run.
 gc.set_threshold(200_000)
@@ -182,8 +184,11 @@ def adjust_execution():
         # One video's failure must not stop the others.
         workflow.execution_settings.keep_going = True
         if not ON_A_CLUSTER:
+            scheduling, cores = workflow.scheduling_settings, workflow.resource_settings.cores or 1
             # The limit leaves a timer running for every finished job, and hundreds fill a core.
-            workflow.scheduling_settings.max_jobs_per_timespan = None
+            scheduling.max_jobs_per_timespan = None
+            # Each choice of a job would weigh all that are ready, which are several for each video.
+            scheduling.subsample = scheduling.subsample or max(JOBS_WEIGHED, 2 * cores)
 
 
 def signed(function):
