@@ -57,6 +57,19 @@ def stretched(picture: np.ndarray, size: Sequence[int]) -> np.ndarray:
     return cv2.resize(picture, size, interpolation=how)
 
 
+def zoomed(
+    picture: np.ndarray,
+    scale: float | np.ndarray,
+    shift: np.ndarray,
+    size: Sequence[int],
+    border: int = cv2.BORDER_CONSTANT,
+) -> np.ndarray:
+    """A picture of this size, which has each point at `scale * point + shift`."""
+    # OpenCV counts from the centres of pixels, and we from their corners.
+    matrix = np.column_stack([np.eye(2) * scale, shift + (scale - 1) / 2])
+    return cv2.warpAffine(picture, matrix, size, borderMode=border)
+
+
 def letterboxed(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     if size == picture.shape[1::-1]:
         return picture

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from courtside.perception.detector.grid import STRIDE
+from courtside.video.picture import zoomed
 
 PATCH = 48
 """The side of what the judge sees: about three balls, so that a head comes with its shoulders."""
@@ -52,7 +53,5 @@ def cut_patches(picture: np.ndarray, places: Places, count: int) -> np.ndarray:
     strip = np.zeros((count, PATCH, PATCH, picture.shape[2]), np.uint8)
     for patch, centre, diameter in zip(strip, places.centres, places.diameters, strict=False):
         scale = patch_scale(diameter)
-        # OpenCV counts from the centres of pixels, and places from their corners.
-        matrix = np.column_stack([scale * np.eye(2), PATCH / 2 - 0.5 - scale * (centre - 0.5)])
-        patch[:] = cv2.warpAffine(picture, matrix, (PATCH, PATCH))
+        patch[:] = zoomed(picture, scale, PATCH / 2 - scale * centre, (PATCH, PATCH))
     return strip.reshape(count * PATCH, PATCH, -1)

@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from courtside.video.picture import zoomed
+
 FPS = 30
 SIDE, RING_PIXELS = 64, 16
 CENTRE = np.array([32.0, 29.0])
@@ -32,9 +34,8 @@ def cut(picture: np.ndarray, ring: np.ndarray) -> np.ndarray:
         half = cv2.resize(part, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         return cut(half, (ring - [left, top, 0]) / 2)
     factor = 2 if scale < 2 / 3 else 1
-    matrix = np.column_stack([np.eye(2) * scale, CENTRE + MARGIN - ring[:2] * scale]) * factor
-    matrix[:, 2] += (factor * scale - 1) / 2
-    large = cv2.warpAffine(picture, matrix, (side * factor,) * 2, borderMode=cv2.BORDER_REPLICATE)
+    shift = factor * (CENTRE + MARGIN - ring[:2] * scale)
+    large = zoomed(picture, factor * scale, shift, (factor * side,) * 2, cv2.BORDER_REPLICATE)
     return cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA)
 
 

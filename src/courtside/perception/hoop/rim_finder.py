@@ -20,7 +20,7 @@ from courtside.perception.geometry import box_iou
 from courtside.perception.inference.probes import probes
 from courtside.perception.inference.runtime import load_network
 from courtside.settings.section import Compute
-from courtside.video.picture import resized
+from courtside.video.picture import resized, zoomed
 from courtside.weights.catalog import RESNET18
 
 if TYPE_CHECKING:
@@ -97,9 +97,7 @@ def _patch(ring: np.ndarray, picture: np.ndarray, half: np.ndarray) -> np.ndarra
     # Shrinking in one step would skip the pixels of a thin ring.
     source = half if scale < 0.6 else picture
     scales = scale * np.divide(picture.shape[1::-1], source.shape[1::-1])
-    # OpenCV counts from the centres of pixels, and rings from their corners.
-    matrix = np.column_stack([np.diag(scales), PATCH_CENTRE - scale * ring[:2] + (scales - 1) / 2])
-    return cv2.warpAffine(source, matrix, PATCH_SIZE, borderMode=cv2.BORDER_REPLICATE)
+    return zoomed(source, scales, PATCH_CENTRE - scale * ring[:2], PATCH_SIZE, cv2.BORDER_REPLICATE)
 
 
 def _checked(ring: np.ndarray, outputs: Sequence[np.ndarray]) -> np.ndarray:

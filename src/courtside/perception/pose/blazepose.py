@@ -13,6 +13,7 @@ from courtside.perception.inference.graphs import core, openvino
 from courtside.perception.inference.probes import HEIGHT, WIDTH, probes
 from courtside.perception.inference.runtime import on_openvino
 from courtside.settings.section import Compute
+from courtside.video.picture import zoomed
 
 CROP = 256
 COCO_LANDMARKS = [0, 2, 5, 7, 8, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]
@@ -66,9 +67,7 @@ class BlazePose:
         longer = max(sizes(box).max(), 1)
         scale = CROP / (self._margin * longer)
         corner = centres(box) - CROP / scale / 2
-        # OpenCV counts from the centres of pixels, and boxes from their corners.
-        shift = (0.5 - corner) * scale - 0.5
-        crop = cv2.warpAffine(picture, np.column_stack([np.eye(2) * scale, shift]), (CROP, CROP))
+        crop = zoomed(picture, scale, -scale * corner, (CROP, CROP))
         [output] = self._network(crop * np.float32(1 / 255))
         landmarks = output.reshape(-1, 5)[COCO_LANDMARKS]
         points = landmarks[:, :2] / scale + corner
