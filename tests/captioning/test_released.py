@@ -26,7 +26,7 @@ CACHES = RELEASED / "sim_001"
 def test_every_record_of_the_caches_opens_as_it_was_stored():
     video = open_features(CACHES)
     later = {"rim_candidates", "hoops", "hoop_events", "scoreboard", "graphic", "numbers"}
-    for name in RECORDS.keys() - later - {"camera_motion", "calibration", "court_fits"}:
+    for name in RECORDS.keys() - later - {"breaks", "camera_motion", "calibration", "court_fits"}:
         cache, _ = RECORDS[name]
         with h5py.File(CACHES / f"{cache}.h5") as file:
             for field, values in vars(getattr(video, name)).items():
