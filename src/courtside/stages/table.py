@@ -116,7 +116,7 @@ VIDEO_STAGES = (
         records={"breaks": records.Breaks},
         weights=lambda _: ["resnet18"],
         gpu=True,
-        cost=Cost(500, 0.15),
+        cost=Cost(630, 0.11),
     ),
     VideoStage(
         "segment",
