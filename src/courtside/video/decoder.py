@@ -123,12 +123,15 @@ class Decoder:
 
     def key_frames(self, times: Iterable[float], each: int = 1) -> Iterator[av.VideoFrame]:
         """So many from before each time on the file's clock, and none twice. Seeking is inexact."""
-        chosen = dict[int | None, av.Packet]()
+        seen = set[int | None]()
         for time in times:
             with suppress(av.FFmpegError):
                 self.container.seek(int(time * av.time_base))
-            chosen |= {p.pos: p for p in islice((p for p in self.packets() if p.is_keyframe), each)}
-        return self.decode(chosen.values())
+            keys = islice((packet for packet in self.packets() if packet.is_keyframe), each)
+            fresh = {packet.pos: packet for packet in keys if packet.pos not in seen}
+            seen.update(fresh)
+            yield from self.decode(fresh.values())
+            self.stream.codec_context.flush_buffers()
 
     def _wanted_since(self, stamp: int) -> Iterator[tuple[av.Packet, bool]]:
         has_begun = False
