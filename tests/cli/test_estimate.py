@@ -1,7 +1,8 @@
 import re
 
+import numpy as np
 import pytest
-from footage import encode
+from footage import encode, plain
 from typer.testing import CliRunner
 
 from courtside.cli import app
@@ -9,6 +10,7 @@ from courtside.errors import CourtsideError
 from courtside.runner.estimate import try_out
 from courtside.runner.extraction import extract
 from courtside.runner.resources import busy_cores
+from courtside.runner.trials import trial
 from courtside.settings.loading import load_settings
 from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
@@ -33,6 +35,31 @@ def test_the_disk_is_that_of_the_caches_that_a_run_makes(video, tmp_path, monkey
     (copy := tmp_path / "b.mp4").write_bytes(video.read_bytes())
     costs = try_out({path: stated_length(path) for path in (video, copy)}, load_settings({}))
     assert costs["features"].bytes == pytest.approx(2 * made, rel=0.02)
+
+
+def test_a_break_is_tried_as_one(video):
+    live, skipped = (trial(video, load_settings({}), 0, 1.5, is_break=b) for b in (False, True))
+    assert skipped["report"][1] < live["report"][1]
+
+
+@pytest.mark.parametrize(("skip", "share_skipped"), [(True, 0.75), (False, 0)])
+def test_breaks_count_by_their_share_and_are_not_tried_for_play(
+    tmp_path, monkeypatch, skip, share_skipped
+):
+    """Play, from 30 s to 70 s of 160, stores 100 bytes a second, and a break stores 1."""
+
+    def rates(_video, _settings, start, _length, is_break=False):
+        assert not skip or is_break != (30 <= start + 5 < 70)
+        return {"report": np.array([0.0, 1 if is_break else 100])}
+
+    def likely_breaks(source, _look, times):
+        return abs(source.header.start + times - 50) > 20
+
+    monkeypatch.setattr("courtside.runner.estimate.rates", rates)
+    monkeypatch.setattr("courtside.runner.estimate.likely_breaks", likely_breaks)
+    path = encode(tmp_path / "a.mp4", [plain(90, 64, 36)] * 160, 1)
+    costs = try_out({path: stated_length(path)}, load_settings({"breaks": {"skip": skip}}))
+    assert costs["report"].bytes == 160 * (share_skipped + 100 * (1 - share_skipped))
 
 
 def test_the_excerpts_of_readable_videos_are_counted_and_nothing_is_left_behind(video, caplog):

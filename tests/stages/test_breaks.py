@@ -11,14 +11,17 @@ from courtside.cache.records import Breaks
 from courtside.cache.store import write_cache
 from courtside.cache.timeline import runs
 from courtside.perception.court_views import Look
+from courtside.progress import Progress
 from courtside.runner.extraction import extract
 from courtside.settings.loading import load_settings
 from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
-from courtside.stages.breaks import find_breaks
+from courtside.stages.breaks import find_breaks, likely_breaks
 from courtside.stages.camera import camera
+from courtside.stages.decode import decode
 from courtside.stages.passes import make_pass
 from courtside.stages.segment import segment
+from courtside.video.reader import SampledVideo
 
 WOOD, GRASS, NOBODY = np.tile([65, 8, 25], (8, 1)), np.tile([45, -30, 30], (8, 1)), np.zeros((0, 3))
 LOOKS = {
@@ -32,7 +35,7 @@ LOOKS = {
 }
 
 
-def breaks_in(tmp_path, *camera_shots, options=None):
+def filmed(tmp_path, *camera_shots, options=None):
     """Each is stretches of a name and seconds. A picture's corner says what a look finds."""
     pictures = []
     for number, stretches in enumerate(camera_shots):
@@ -40,10 +43,15 @@ def breaks_in(tmp_path, *camera_shots, options=None):
             picture = plain(200 if number % 2 else 90, 128, 96)
             picture[:16, :16] = 40 + 30 * list(LOOKS).index(name)
             pictures += [picture] * (10 * seconds)
-    video = sampled(encode(tmp_path / "a.mp4", pictures, 10, options=options))
-    is_break = find_breaks(
-        video, lambda picture: list(LOOKS.values())[round((picture[40, 40, 0] - 40.0) / 30)]
-    )
+    return encode(tmp_path / "a.mp4", pictures, 10, options=options)
+
+
+def look(picture):
+    return list(LOOKS.values())[round((picture[40, 40, 0] - 40.0) / 30)]
+
+
+def breaks_in(tmp_path, *camera_shots, options=None):
+    is_break = find_breaks(sampled(filmed(tmp_path, *camera_shots, options=options)), look)
     return [(run.start / 10, run.stop / 10) for run in runs(is_break) if is_break[run.start]]
 
 
@@ -76,6 +84,26 @@ def test_possible_play_keeps_only_its_own_camera_shot(tmp_path, name):
 @pytest.mark.parametrize("seconds", [0, 2])
 def test_nothing_is_skipped_where_hoops_are_hardly_found(tmp_path, seconds):
     assert breaks_in(tmp_path, ("hoop", seconds), ("soccer", 15), ("studio", 15)) == []
+
+
+def test_the_progress_rises_while_the_looks_are_made(tmp_path, monkeypatch):
+    video = sampled(filmed(tmp_path, ("hoop", 10), ("studio", 20), ("soccer", 20)))
+    monkeypatch.setattr("courtside.progress.LISTENER_INTERVAL", 0)
+    monkeypatch.setattr(Progress, "listener", (shares := []).append)
+    find_breaks(video, look)
+    assert shares == sorted(shares)
+    assert shares[0] == 0 and 0.9 < shares[-1] < 1
+
+
+@pytest.mark.parametrize("hoop_seconds", [10, 1])
+def test_key_frames_beyond_an_excerpt_tell_the_breaks_of_the_whole(tmp_path, hoop_seconds):
+    shots = ("hoop", hoop_seconds), ("studio", 12), ("midcourt", 5), ("studio", 6), ("soccer", 12)
+    video = filmed(tmp_path, *shots, options={"g": "5"})
+    whole = find_breaks(sampled(video), look)[5::10]
+    decode(video, frames := tmp_path / "excerpt.h5", start=20, end=21)
+    guessed = likely_breaks(SampledVideo(video, frames), look, np.arange(len(whole)) + 0.7 - 20)
+    np.testing.assert_array_equal(guessed, whole)
+    assert whole.any() == (hoop_seconds == 10)
 
 
 @pytest.fixture(scope="module")

@@ -2,27 +2,29 @@
 
 import tempfile
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from courtside.loaded import keeping_models
-from courtside.runner.extraction import extract, render
+from courtside.runner.extraction import extract
+from courtside.runner.trials import TRIAL_SECONDS, Costs, excerpt_of, rates, trial
 from courtside.settings.run import Settings
-from courtside.stages.preview import is_copied
-from courtside.stages.table import VIDEO_STAGES, WRITER, feature_caches, narration_caches
-from courtside.video.length import Length, stated_length
+from courtside.stages.breaks import LOOK_SECONDS, likely_breaks, load_look
+from courtside.video.length import Length
+from courtside.video.reader import SampledVideo
 
 TRIALS, WARM_UP_SECONDS = 3, 0.7
-OPENING_SECONDS, TRIAL_SECONDS = 3.0, 10.0
-"""A video's first seconds cost more, so a longer one is tried for both of these lengths."""
 TRIAL_BUDGET = 40.0
 """No further trial starts after so many seconds."""
+SURVEY_PLACES, MIN_SURVEYED_SECONDS = 32, 120.0
+"""A video of this length is first looked at for breaks, in so many places."""
 
-JOB_SECONDS, NARRATING_SECONDS, RUN_SECONDS = 0.05, 0.015, 5.0
-"""Snakemake's own work for a job, the narrator's for a second, and starting and the report."""
+RUN_SECONDS = 5.0
+"""For starting, and for the report."""
 MAX_WORKER_SECONDS = 15.0
 """To load libraries and networks. What is more went to converting them, which is done once."""
 
@@ -32,76 +34,69 @@ class Cost(NamedTuple):
     bytes: float
 
 
+class _Survey(NamedTuple):
+    live_times: np.ndarray
+    break_share: float
+    break_rates: Costs
+
+
 def try_out(videos: Mapping[Path, Length], settings: Settings, cores: int = 1) -> dict[str, Cost]:
     """The whole cost of all `videos`, for the targets `report`, `features` and `overlays`."""
     # The trials are spread evenly over the seconds of video, from the lightest to the densest.
     paths = sorted(videos, key=lambda path: videos[path].density)
     ends = np.cumsum([videos[path].seconds for path in paths])
     places = np.roll(np.arange(TRIALS) + 0.5, -(TRIALS // 2)) * ends[-1] / TRIALS
-    rates: list[dict[str, np.ndarray]] = []
+    survey, trials = cache(lambda path: _survey(path, settings, videos[path].seconds)), []
     with keeping_models():
         imported, seconds = time.process_time(), min(WARM_UP_SECONDS, videos[paths[0]].seconds)
-        cold, began = _trial(paths[0], settings, settings.start, seconds), time.monotonic()
+        cold, budget = trial(paths[0], settings, 0, seconds), TRIAL_BUDGET
         for place in places:
             number = int(np.searchsorted(ends, place))
-            length = videos[paths[number]].seconds
-            start = min(place - ends[number] + length, max(length - TRIAL_SECONDS, 0))
-            rates.append(_rates(paths[number], settings, settings.start + start, length))
-            if time.monotonic() - began > TRIAL_BUDGET:
+            video, length = paths[number], videos[paths[number]].seconds
+            surveyed, began = survey(video), time.monotonic()
+            trials.append(
+                _rates_near(video, settings, place - ends[number] + length, length, surveyed)
+            )
+            if (budget := budget - (time.monotonic() - began)) < 0:
                 break
 
     def whole(target: str) -> Cost:
         # A target's worker loads only the networks that it needs.
         worker = min(imported + cold[target][0], MAX_WORKER_SECONDS)
         start_up = [RUN_SECONDS + worker * min(cores, 2 * len(videos)), 0]
-        return Cost(*np.mean([trial[target] for trial in rates], 0) * ends[-1] + start_up)
+        return Cost(*np.mean([tried[target] for tried in trials], 0) * ends[-1] + start_up)
 
-    return {target: whole(target) for target in rates[0]}
-
-
-def _rates(video: Path, settings: Settings, start: float, length: float) -> dict[str, np.ndarray]:
-    """For each target, the mean CPU time and bytes of a second of this video."""
-    costs = _trial(video, settings, start, min(length, TRIAL_SECONDS))
-    if length > TRIAL_SECONDS:
-        rest = (length - TRIAL_SECONDS) / (TRIAL_SECONDS - OPENING_SECONDS)
-        for target, opening in _trial(video, settings, start, OPENING_SECONDS).items():
-            costs[target] += rest * (costs[target] - opening).clip(0)
-    return {target: cost / length for target, cost in costs.items()}
+    return {target: whole(target) for target in trials[0]}
 
 
-def _trial(video: Path, settings: Settings, start: float, seconds: float) -> dict[str, np.ndarray]:
-    excerpt = settings.model_copy(update={"start": start, "end": start + seconds, "threads": 1})
-    with tempfile.TemporaryDirectory() as name:
-        folder, before = Path(name), time.process_time()
+def _rates_near(
+    video: Path, settings: Settings, start: float, length: float, survey: _Survey | None
+) -> Costs:
+    """Where there are breaks, the trial lies as far through the rest as `start` is through all."""
+    if survey:
+        start = np.quantile(survey.live_times, start / length, method="nearest") - TRIAL_SECONDS / 2
+    live = rates(video, settings, max(min(start, length - TRIAL_SECONDS), 0), length)
+    if not survey:
+        return live
+    share, skipped = survey.break_share, survey.break_rates
+    return {target: (1 - share) * live[target] + share * skipped[target] for target in live}
 
-        def measure(files: Iterable[Path]) -> np.ndarray:
-            """Since the last call. Each file counts as a job."""
-            nonlocal before
-            sizes, since, before = (
-                [path.stat().st_size for path in files],
-                before,
-                time.process_time(),
-            )
-            return np.array([before - since + len(sizes) * JOB_SECONDS, sum(sizes)])
 
-        index = extract(video, folder, excerpt, ["frames"])
-        decoding = measure([index["frames"].path])
-        caches = extract(video, folder, excerpt, narration_caches(settings), made=index.keys())
-        shared, caches = decoding + measure(cache.path for cache in caches.values()), index | caches
-        others = extract(video, folder, excerpt, feature_caches(settings), made=caches.keys())
-        costs = {
-            "report": shared + np.array([NARRATING_SECONDS * seconds + 3 * JOB_SECONDS, 0]),
-            "features": shared + measure(cache.path for cache in others.values()),
-        }
-        for stage in VIDEO_STAGES:
-            if stage.name == "preview" and is_copied(
-                video, folder / "frames.h5", **stage.arguments(settings)
-            ):
-                bytes_a_second = video.stat().st_size / stated_length(video).seconds
-                costs["report"] += JOB_SECONDS, bytes_a_second * seconds
-            elif stage.target in ("report", "overlays") and {*caches, *others} >= {*stage.caches}:
-                made = measure(render(stage, video, folder, excerpt))
-                if stage.name in WRITER["numbers"].shares_decoding and "numbers" in caches:
-                    made[0] = max(made[0] - decoding[0], 0) + JOB_SECONDS
-                costs[stage.target] = costs.get(stage.target, shared) + made
-    return costs
+def _survey(video: Path, settings: Settings, length: float) -> _Survey | None:
+    """None if no break is seen."""
+    if length < MIN_SURVEYED_SECONDS or not settings.breaks.skip or settings.reads_only_clips:
+        return None
+    times = length * (np.arange(SURVEY_PLACES) + 0.5) / SURVEY_PLACES
+    with tempfile.TemporaryDirectory() as folder:
+        excerpt = excerpt_of(settings, length / 2, WARM_UP_SECONDS)
+        source = SampledVideo(
+            video, extract(video, Path(folder), excerpt, ["frames"])["frames"].path
+        )
+    look, began = load_look(excerpt.compute), time.process_time()
+    is_break = likely_breaks(source, look, times - length / 2)
+    looking = [(time.process_time() - began) / SURVEY_PLACES / LOOK_SECONDS, 0]
+    if not is_break.any():
+        return None
+    start = min(np.quantile(times[is_break], 0.5, method="nearest"), length - TRIAL_SECONDS)
+    skipped = rates(video, settings, start, length, is_break=True)
+    return _Survey(times[~is_break], is_break.mean(), {t: r + looking for t, r in skipped.items()})

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from courtside.cache.store import write_cache
 from courtside.cache.timeline import runs
 from courtside.perception.backends import load_rim_finder, load_shipped_detector
 from courtside.perception.court_views import Look, Shows, look_for_court
+from courtside.progress import Progress
 from courtside.settings.perception import BreakSettings, RimSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
@@ -25,7 +27,7 @@ LOOK_SECONDS, NEAR_SECONDS = 4.0, 2.0
 """Between the looks in a doubtful camera shot, and how far off a key frame may stand in for one."""
 MIN_HOOP_SHARE = 0.1
 """Of the video. Where hoops are found in less, their absence tells nothing."""
-SIZE = RimSettings().size
+SIZE, PASSES = RimSettings().size, 3
 
 
 def breaks(
@@ -39,12 +41,15 @@ def breaks(
     source = SampledVideo(video, frames)
     is_break = np.zeros(len(source.time), bool)
     if settings.skip and source.index.shot[-1] and source.header.duration > MARGIN_SECONDS:
-        detector, finder = load_shipped_detector(compute), load_rim_finder(None, compute)
-        look = partial(look_for_court, detector=detector, finder=finder)
-        is_break = find_breaks(source, look, compute.threads)
+        is_break = find_breaks(source, load_look(compute), compute.threads)
     header = derive(source.header, "breaks", settings=settings)
     with write_cache(output, header, source.time) as cache:
         cache.extend(Breaks(is_break))
+
+
+def load_look(compute: Compute) -> Callable[[np.ndarray], Look]:
+    detector, finder = load_shipped_detector(compute), load_rim_finder(None, compute)
+    return partial(look_for_court, detector=detector, finder=finder)
 
 
 def find_breaks(
@@ -52,10 +57,14 @@ def find_breaks(
 ) -> np.ndarray:
     """One look clears most camera shots of the court. Key frames are tried first, being cheap."""
     shot, fps, looks = source.index.shot, source.header.fps, dict[int, Look]()
+    progress, passes = Progress(f"breaks of {source.path.name}", PASSES), count()
 
     def look_at(pictures: Iterable[tuple[int | None, np.ndarray]]) -> None:
         fresh = ((n, picture) for n, picture in pictures if n is not None and n not in looks)
-        looks.update(in_threads(lambda pair: (pair[0], look(pair[1])), fresh, threads))
+        done = next(passes)
+        for sample, seen in in_threads(lambda pair: (pair[0], look(pair[1])), fresh, threads):
+            looks[sample] = seen
+            progress.reach(done + sample / len(shot))
 
     def decode(samples: np.ndarray) -> None:
         [pictures] = source.share([source.view_of(samples, SIZE)], threads)
@@ -75,6 +84,31 @@ def find_breaks(
     look_at(glances(source, source.time[due()], SIZE))
     decode(due())
     return _is_break(looks, shot, fps)
+
+
+def likely_breaks(
+    source: SampledVideo, look: Callable[[np.ndarray], Look], times: np.ndarray
+) -> np.ndarray:
+    """For each time, a guess from key frames alone. They may lie beyond what `source` indexes."""
+
+    def looks_at(*moments: float) -> list[Look]:
+        return [look(picture) for _, picture in glances(source, np.array(moments), SIZE)]
+
+    looks = [looks_at(time) for time in times]
+    with_hoops = [seen for [seen] in filter(None, looks) if seen.has_sure_hoop]
+    if len(with_hoops) < MIN_HOOP_SHARE * len(times):
+        return np.zeros(len(times), bool)
+    floor = np.vstack([seen.floor for seen in with_hoops])
+    return np.array(
+        [
+            [seen.shows(floor) for seen in there] == [Shows.SOMETHING_ELSE]
+            and all(
+                near.shows(floor) != Shows.COURT
+                for near in looks_at(time - MARGIN_SECONDS, time + MARGIN_SECONDS)
+            )
+            for time, there in zip(times, looks, strict=True)
+        ]
+    )
 
 
 def _is_break(looks: dict[int, Look], shot: np.ndarray, fps: float) -> np.ndarray:
