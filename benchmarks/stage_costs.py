@@ -2,8 +2,8 @@
 
     python benchmarks/stage_costs.py VIDEO
 
-The stages are those that the shipped narrator reads. Each runs alone on one thread, with its
-networks loaded, and the time that it takes only to be given its pictures is counted apart.
+Each runs alone on one thread, with its networks loaded, and the time that it takes only to be
+given its pictures is counted apart.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from courtside.loaded import keeping_models
 from courtside.runner.calls import Call, limit_threads, run_stage, video_call
 from courtside.settings.loading import load_settings
 from courtside.settings.run import Settings
-from courtside.stages.table import narration_caches, stages_for
+from courtside.stages.table import VIDEO_STAGES
 from courtside.video.decoder import Decoder
 
 WARM_UP_SECONDS = 3
@@ -45,7 +45,7 @@ def read_pictures(call: Call) -> None:
 def stage_costs(video: Path, settings: Settings) -> list[tuple[str, float, float]]:
     with tempfile.TemporaryDirectory() as name:
         folder, rows = Path(name), []
-        for stage in stages_for(narration_caches(settings)):
+        for stage in VIDEO_STAGES:
             call = video_call(stage, settings, settings.compute, video, folder, folder)
             whole, pictures = (cpu_seconds(partial(do, call)) for do in (run_stage, read_pictures))
             seconds = Cache(folder / "frames.h5").header.duration

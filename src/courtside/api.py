@@ -39,7 +39,7 @@ def narrate(video: File, caches: File | None = None, **settings: Any) -> Caption
     [found] = find_games(path.absolute().parent, {path.stem: path.name}).values()
     setup = read_setup(found.file, stated.captions.teams)
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(caches or Path(scratch, "caches")).absolute()
+        folder = Path(caches or Path(scratch, path.name)).absolute()
         extract(path, folder, stated, () if caches else narration_caches(stated))
         arguments = folder, stated.checkpoint, stated.captions, stated.compute, stated.model
         if not stated.spec.game_caches:

@@ -9,7 +9,8 @@ log = logging.getLogger(__name__)
 INTERVAL, LISTENER_INTERVAL = 30.0, 0.5
 """Seconds between two reports."""
 ONE_BAR = "COURTSIDE_ONE_BAR"
-"""The variable by which `courtside run` asks the workflow and its workers for a single bar."""
+"""The variable by which `courtside run` asks the workflow and its workers for a single bar.
+It lists the caches that the targets may read."""
 
 
 class Progress:

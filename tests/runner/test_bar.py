@@ -6,7 +6,7 @@ import pytest
 from courtside import progress
 from courtside.progress import Progress
 from courtside.runner.bar import RunBar, due_costs
-from courtside.stages.table import STAGES, WRITER
+from courtside.stages.table import STAGES
 
 
 def cost(*names):
@@ -24,8 +24,13 @@ def test_what_reads_a_due_cache_is_due_and_a_follower_counts_in_its_leader():
     }
 
 
-def test_a_video_that_is_not_yet_indexed_has_all_its_work_ahead():
-    assert sum(due_costs({"decode": True}).values()) == cost(*(s.name for s in WRITER.values()))
+def test_a_video_that_is_not_yet_indexed_has_the_work_of_the_targets_ahead(monkeypatch):
+    shown = []
+    monkeypatch.setattr(RunBar, "_show", lambda _, share: shown.append(share))
+    bar = RunBar({"game": 100}.get, ["rims"])
+    bar.plan("decode", "game", is_due=True)
+    bar.reach(Path("logs/decode/game.log"), 1)
+    assert STAGES["decode"].cost.cpu_seconds / shown[0] == cost("decode", "breaks", "rims")
 
 
 def test_videos_count_by_their_length_and_the_bar_never_goes_back(monkeypatch):

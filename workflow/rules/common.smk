@@ -167,7 +167,7 @@ atexit.register(gc.freeze)
 if not ON_A_NODE:
     release_dead_lock()
 SHOWS_BAR = ONE_BAR in os.environ
-BAR = RunBar(lambda video: length_of(video).seconds)
+BAR = RunBar(lambda video: length_of(video).seconds, os.getenv(ONE_BAR, "").split())
 POOL = Pool(
     warm={name for name, stage in STAGES.items() if stage.warm and SETTINGS.warm},
     on_gpu={name for name in STAGES if needs.uses_gpu(name, SETTINGS)},

@@ -1,6 +1,7 @@
 """A long video's first plays, told before the run that takes a good part of its length."""
 
 import _thread
+import logging
 import multiprocessing
 import signal
 import threading
@@ -51,6 +52,8 @@ def _tell(video: Path, config: Mapping[str, Any]) -> None:
     interrupt_on_signals(lambda: None)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     Progress.listener = lambda _: None
+    # Its warnings are printed below its plays.
+    logging.disable(logging.WARNING)
     opening = f"the first {OPENING_SECONDS // 60} minutes of {printable(video.name)}"
     with suppress(KeyboardInterrupt, CourtsideError, OSError):
         print(f"Reading {opening}, for a first look.", flush=True)

@@ -21,10 +21,8 @@ from courtside.progress import ONE_BAR
 from courtside.runner.processes import interrupted
 
 NARRATING = "report", "captions", "games"
-TARGETS = (
-    *(*NARRATING, "features", "overlays", "tracks"),
-    *("train", "evaluate", "ranked", "experiments", "all"),
-)
+EXTRACTING = "features", "overlays", "all"
+TARGETS = *NARRATING, *EXTRACTING, "tracks", "train", "evaluate", "ranked", "experiments"
 MAX_RESTARTS = 2
 """After videos came, went or changed during the run."""
 
@@ -43,6 +41,7 @@ def run(
     """
     from courtside.cli.first_plays import show_first_plays
     from courtside.settings.loading import load_settings
+    from courtside.stages.table import feature_caches, narration_caches
 
     files, pairs, arguments, plain_cores = _parse(context.args)
     config = with_source(stated_settings(files, pairs), source)
@@ -65,7 +64,8 @@ def run(
     if plain_cores:
         # What the default profile says, without Snakemake's line about it.
         arguments += ["--workflow-profile", "none", "--scheduler", "greedy"]
-        context.with_resource(_listing_kept_in(output / "logs/run.log"))
+        caches = (feature_caches if {*arguments} & {*EXTRACTING} else narration_caches)(checked)
+        context.with_resource(_listing_kept_in(output / "logs/run.log", caches))
     videos_changed = output / ".snakemake/courtside-videos-changed"
     for _ in range(1 + MAX_RESTARTS):
         if _snakemake(arguments):
@@ -123,7 +123,7 @@ def _parse(words: list[str]) -> tuple[list[Path], list[str], list[str], int | No
 
 
 @contextmanager
-def _listing_kept_in(log: Path) -> Iterator[None]:
+def _listing_kept_in(log: Path, caches: list[str]) -> Iterator[None]:
     """One bar takes the place of Snakemake's messages. Its warnings and errors still show."""
     log.parent.mkdir(exist_ok=True)
     handler = logging.FileHandler(log, encoding="utf-8", errors="replace")
@@ -136,7 +136,7 @@ def _listing_kept_in(log: Path) -> Iterator[None]:
         return record.levelno > logging.INFO or str(record.msg).startswith("Nothing to be done")
 
     (logger := logging.getLogger("snakemake.logging")).addFilter(is_shown)
-    os.environ[ONE_BAR] = "1"
+    os.environ[ONE_BAR] = " ".join(caches)
     try:
         yield
     finally:

@@ -3,23 +3,25 @@
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tqdm import tqdm
 
 from courtside.progress import Progress
-from courtside.stages.table import VIDEO_STAGES, WRITER, VideoStage
+from courtside.stages.table import VIDEO_STAGES, WRITER, VideoStage, stages_for
 
 LAYOUT = "{percentage:3.0f}%|{bar}| {elapsed} so far, {remaining} left"
+UNINDEXED = {"decode": True}
 
 
 class RunBar:
     """A bar on a terminal, and otherwise a line now and then."""
 
-    def __init__(self, seconds_of: Callable[[str], float]) -> None:
-        """`seconds_of` gives a video's length."""
+    def __init__(self, seconds_of: Callable[[str], float], caches: Iterable[str] = ()) -> None:
+        """`seconds_of` gives a video's length, and `caches` are those that the targets may read."""
         self._seconds_of, self._lock = seconds_of, threading.Lock()
+        self._expected = {stage.name: True for stage in stages_for(list(caches))}
         self._planned = defaultdict[str, dict[str, bool]](dict)
         self._weights: dict[tuple[str, str], float] = {}
         self._shares: dict[tuple[str, str], float] = {}
@@ -62,7 +64,10 @@ class RunBar:
             * self._seconds_of(video)
             * (1 - self._inherited.get((stage, video), 0))
             for video, planned in self._planned.items()
-            for stage, cost in due_costs(planned).items()
+            # The other jobs are planned only once the videos are indexed.
+            for stage, cost in due_costs(
+                self._expected if planned == UNINDEXED else planned
+            ).items()
         }
         self._total, self._is_outdated = sum(self._weights.values()), False
         self._done = sum(self._weights.get(job, 0) * share for job, share in self._shares.items())
@@ -84,9 +89,6 @@ class RunBar:
 
 def due_costs(planned: dict[str, bool]) -> dict[str, float]:
     """For a second of one video. A stage that shares a decoding is done in that stage's job."""
-    # The other jobs are planned only once the videos are indexed.
-    if planned == {"decode": True}:
-        planned = {stage.name: True for stage in WRITER.values()}
     due: dict[str, VideoStage] = {}
     for stage in VIDEO_STAGES:
         reads_due = any(WRITER[cache].name in due for cache in stage.caches)
