@@ -9,7 +9,7 @@ from courtside.basketball.actions import Action, Outcome
 from courtside.basketball.court import COURTS
 from courtside.basketball.events import Play
 from courtside.basketball.game import GameSetup, GameVideo
-from courtside.cache.records import Scoreboard
+from courtside.cache.records import Frames, Scoreboard
 from courtside.cache.store import Header, write_cache
 from courtside.corpus.game_files import find_games, read_setup
 from courtside.corpus.inventory import Inventory
@@ -68,11 +68,12 @@ def narration(sightings, kits=(WHITE, RED)):
     return Narration(sightings, kits, {"nba": 1, "fiba": 2, "ncaa": 3, "high_school": 4})
 
 
-def footage(sightings, scoreboard=None, name="q1", offset=0, kits=(WHITE, RED)):
+def footage(sightings, scoreboard=None, name="q1", offset=0, kits=(WHITE, RED), cuts=()):
     scoreboard = board(120) if scoreboard is None else scoreboard
     video = GameVideo(name, f"{name}.mp4", 0, len(scoreboard) / FPS, offset)
     return Footage(
-        Timing(video, scoreboard, FPS), None if sightings is None else narration(sightings, kits)
+        Timing(video, scoreboard, FPS, [round(cut * FPS) for cut in cuts]),
+        None if sightings is None else narration(sightings, kits),
     )
 
 
@@ -95,6 +96,8 @@ def write_run(root, videos, seconds=30, scoreboards=None, *, pictures=True):
         header, time = Header("toy", 128, 72, seconds, FPS), np.arange(seconds * FPS) / FPS
         with write_cache(results / f"features/{video}/scoreboard.h5", header, time) as cache:
             cache.extend((scoreboards or {}).get(video, board(seconds)))
+        with write_cache(results / f"features/{video}/frames.h5", header, time) as cache:
+            cache.extend(Frames(np.arange(len(time)), time, np.zeros(len(time), int)))
         if pictures:
             source = encode(folder / names[video], [plain(8 * n) for n in range(seconds)], 1)
             previewed(source, results / f"report/media/{video}.mp4")

@@ -48,7 +48,11 @@ if not IMPORTED:
 
     rule game:
         input:
-            lambda wildcards: [cache("scoreboard", video) for video in videos_of(wildcards)],
+            lambda wildcards: [
+                cache(name, video)
+                for video in videos_of(wildcards)
+                for name in ("frames", "scoreboard")
+            ],
             narrations=narrations_of,
         output:
             "results/games/{game}.json",

@@ -1,5 +1,6 @@
 """Who plays, and the record of their game."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 
@@ -73,6 +74,11 @@ class GameVideo:
     duration: float
     offset: float
     warnings: Sequence[str] = field(default_factory=list)
+    edits: Sequence[float] = field(default_factory=list)
+    """The times of the cuts at which part of the game was left out."""
+
+    def last_edit(self, time: float) -> float:
+        return max((edit for edit in self.edits if edit <= time), default=-math.inf)
 
 
 @dataclass(frozen=True)

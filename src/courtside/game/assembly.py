@@ -51,7 +51,8 @@ def draft_game(name: str, videos: Sequence[Footage], setup: GameSetup) -> Game:
     ]
     scores = rising([reading for timing in timings for reading in timing.readings()])
     court = courts[0] if len(courts) == 1 else None
-    game = Game(name, [video.timing.video for video in videos], plays, teams, False, court, scores)
+    edited = [replace(video.timing.video, edits=video.timing.edits()) for video in videos]
+    game = Game(name, edited, plays, teams, False, court, scores)
     game = follow_scoreboard(_with_sides(game, setup, has_kits=any(worn)))
     game = without_warm_ups(without_dead_shots(game, seen), seen)
     plays = [replace(identified(play, game.teams), key=anchor_of(play)) for play in game.plays]

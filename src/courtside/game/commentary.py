@@ -11,7 +11,7 @@ from courtside.basketball.court import COURTS
 from courtside.basketball.game import Game, GamePlay, Score, Team
 from courtside.game.places import zone
 from courtside.game.possessions import Links, is_offensive, link_plays
-from courtside.game.rises import find_rises, first_score
+from courtside.game.rises import score_lines
 
 MIN_RUN_POINTS = 6
 SUFFIXES = {"jr", "jr.", "sr", "sr.", "ii", "iii", "iv"}
@@ -85,8 +85,7 @@ def _surname(name: str) -> str:
 
 def _remarks(game: Game) -> Iterator[str]:
     """On the score after each play that has one. Runs count from the scoreboard's own changes."""
-    rises = find_rises(game)
-    scores = list(dict.fromkeys([first_score(game, rises), *(r.reading.score for r in rises)]))
+    lines = list(score_lines(game))
     names = [team.name or str(team).capitalize() for team in game.teams] if game.is_linked else []
     for play in game.plays:
         if not play.standing:
@@ -96,7 +95,19 @@ def _remarks(game: Game) -> Iterator[str]:
         elif not names:
             yield f"The score is {score[0]}-{score[1]}."
         else:
-            yield _on_the_lead(scores[: scores.index(score) + 1], names, game.teams)
+            yield _on_the_lead(_scores_up_to(play, lines), names, game.teams)
+
+
+def _scores_up_to(basket: GamePlay, lines: Sequence[list[tuple[float, Score]]]) -> list[Score]:
+    """Of its own stretch. Two games in one video may pass through the same score."""
+    apart = {
+        (number, count): abs(time - basket.time)
+        for number, line in enumerate(lines)
+        for count, (time, score) in enumerate(line[1:], 2)
+        if score == basket.standing
+    }
+    number, count = min(apart, key=apart.__getitem__)
+    return [score for _, score in lines[number][:count]]
 
 
 def _on_the_lead(scores: Sequence[Score], names: Sequence[str], teams: Sequence[Team]) -> str:

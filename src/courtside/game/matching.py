@@ -39,7 +39,7 @@ class Shots:
 
     def before(self, rise: Rise, lag: float = MAX_LAG_SECONDS) -> list[int]:
         """Their indexes, the latest first."""
-        span = reversed(self.between(rise.since - lag, rise.time))
+        span = reversed(self.between(rise.earliest(lag), rise.time))
         return [n for n in span if self._plays[n].is_shot and n not in self.taken]
 
     def baskets(self, rise: Rise, lag: float = MAX_LAG_SECONDS) -> list[int]:
@@ -63,7 +63,7 @@ class Shots:
         The likeliest come first. One alone may be a field goal from the line, if the clock runs.
         """
         last = self._previous(rise)
-        span = self.between(max(last, rise.since - TRIP_SECONDS), rise.time)
+        span = self.between(max(last, rise.earliest(TRIP_SECONDS)), rise.time)
         own = [n for n in span if rise.may_follow(self._plays[n], self._game, TRIP_SECONDS)]
         line = list(takewhile(lambda n: self._plays[n].is_free_throw, reversed(own)))
         if not (line and rise.points in (2, 3) and line[0] in self.before(rise, SURE_LAG_SECONDS)):

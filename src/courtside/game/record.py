@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,16 @@ from courtside.corpus.captions import Captions
 from courtside.errors import CourtsideError
 from courtside.files import read_json, write_json
 from courtside.game.box_score import UNKNOWN, box_score
+from courtside.game.rises import starts_again
 
+EDITED = (
+    "The game clock jumps at cuts, as in highlights. Points that were scored in what was cut out "
+    "are not counted."
+)
+STARTS_AGAIN = (
+    "At {:g} s, the score starts again. If another game begins there, the box score adds up both: "
+    "take each apart, with `start` and `end`."
+)
 _GAME = TypeAdapter(Game)
 
 
@@ -70,6 +80,12 @@ def remove_replaced(folder: Path, game_of: Mapping[str, str]) -> None:
 def notes_on(game: Game, video: GameVideo) -> list[str]:
     """What a reader of this video's plays should know."""
     notes = [*video.warnings, *(note for where, note in game.unmatched if where == video.id)]
+    scores = [reading for reading in game.scores if reading.video == video.id]
+    notes += [
+        STARTS_AGAIN.format(new.time) for old, new in pairwise(scores) if starts_again(old, new)
+    ]
+    if video.edits and len(scores) > 1:
+        notes.append(EDITED)
     for gap in (gap for gap in game.disagreements if gap.video == video.id):
         points = f"{abs(gap.points)} {'point' if abs(gap.points) == 1 else 'points'}"
         points += f" for {gap.team}" if gap.team else ""

@@ -15,7 +15,11 @@ USUAL_LAG_SECONDS, MAX_LAG_SECONDS = 7.0, 20.0
 MAX_HIDDEN_SECONDS = 10.0
 """While the graphic is off for longer, two points may be two free throws."""
 UNFILMED_SECONDS = 2.5
-"""What shows so soon after a video begins was scored before it."""
+"""What shows so soon after a video's beginning, or after an edit, was scored before it."""
+FADE_SECONDS = 0.5
+"""The next clip's score may show so long before the cut to it."""
+MAX_TAKEN_BACK = 3
+"""Points. A score that falls further has started again, as for the next game."""
 KEYING_SECONDS, REVIEW_SECONDS = 4.0, 300.0
 """Between the steps of one entry, and until officials change a basket's value."""
 
@@ -30,18 +34,24 @@ class Rise:
     reading: ScoreReading
     is_filmed: bool
     """It was not scored before its video began."""
+    last_edit: float
+    """No shot before this one of the game's seconds explains it."""
 
     @property
     def is_one_basket(self) -> bool:
         is_brief = self.time - self.since <= MAX_HIDDEN_SECONDS
         return self.is_filmed and (self.points == 1 or (self.points <= 3 and is_brief))
 
+    def earliest(self, lag: float) -> float:
+        """For a shot that shows on the scoreboard at most so late."""
+        return max(self.since - lag, self.last_edit)
+
     def team(self, game: Game) -> str | None:
         return str(game.teams[self.side]) if game.is_linked else None
 
     def may_follow(self, play: GamePlay, game: Game, lag: float = MAX_LAG_SECONDS) -> bool:
         """Whether this is a shot of its side, as far as is known, and at the right time."""
-        is_due = play.is_shot and self.since - lag <= play.time <= self.time
+        is_due = play.is_shot and self.earliest(lag) <= play.time <= self.time
         return is_due and (None in (team := self.team(game), play.team) or play.team == team)
 
 
@@ -61,10 +71,41 @@ def rising(readings: Sequence[ScoreReading]) -> list[ScoreReading]:
     return max(chains, key=itemgetter(0))[1]
 
 
+def starts_again(old: ScoreReading, new: ScoreReading) -> bool:
+    return min(map(sub, new.score, old.score)) < -MAX_TAKEN_BACK
+
+
+def stretches(game: Game) -> list[list[ScoreReading]]:
+    """Its scores, apart where it was edited or starts again. No play explains those changes."""
+    videos = {video.id: video for video in game.videos}
+    parts = [[*game.scores[:1]]] if game.scores else []
+    for old, new in pairwise(game.scores):
+        since = min(old.until, new.time - UNFILMED_SECONDS)
+        edit = videos[new.video].last_edit(new.time + FADE_SECONDS)
+        if (old.video == new.video and edit > since) or starts_again(old, new):
+            parts.append([])
+        parts[-1].append(new)
+    return parts
+
+
 def find_rises(game: Game) -> list[Rise]:
     """Each reading's score is as it should have been."""
+    return [rise for readings in stretches(game) for rise in _settled(readings, game)[1]]
+
+
+def score_lines(game: Game) -> Iterator[list[tuple[float, Score]]]:
+    """For each stretch, its first score and each change, over the game's seconds."""
+    offsets = {video.id: video.offset for video in game.videos}
+    for readings in stretches(game):
+        first, rises = _settled(readings, game)
+        changes = dict.fromkeys((rise.time, rise.reading.score) for rise in rises)
+        yield [(offsets[readings[0].video] + readings[0].time, first), *changes]
+
+
+def _settled(readings: Sequence[ScoreReading], game: Game) -> tuple[Score, list[Rise]]:
+    """One stretch's first score, without what was taken back later, and its rises."""
     rises = list[Rise]()
-    for step in _moved_to_their_sides(_as_entries(_steps(game))):
+    for step in _moved_to_their_sides(_as_entries(_steps(readings, game))):
         earlier = [n for n in reversed(range(len(rises))) if rises[n].side == step.side]
         if step.points < 0:
             _take_back(step, rises, earlier)
@@ -72,39 +113,32 @@ def find_rises(game: Game) -> list[Rise]:
             rises.append(step)
         else:
             rises[number] = replace(rises[number], points=rises[number].points + step.points)
-    rises, settled = [rise for rise in rises if rise.points], list[Rise]()
-    score = first_score(game, rises)
+    rises, settled, first = [rise for rise in rises if rise.points], [], readings[-1].score
+    for rise in rises:
+        first = _plus(first, rise.side, -rise.points)
+    score = first
     for reading, group in groupby(rises, attrgetter("reading")):
         for rise in (together := list(group)):
             score = _plus(score, rise.side, rise.points)
         settled += [replace(rise, reading=replace(reading, score=score)) for rise in together]
-    return settled
-
-
-def first_score(game: Game, rises: Sequence[Rise]) -> Score:
-    """Without what was taken back later."""
-    score = game.scores[0].score if game.scores else (0, 0)
-    for rise in rises:
-        score = _plus(score, rise.side, -rise.points)
-    for step in _steps(game):
-        score = _plus(score, step.side, step.points)
-    return score
+    return first, settled
 
 
 def _plus(score: Score, side: int, points: int) -> Score:
     return (score[0], score[1] + points) if side else (score[0] + points, score[1])
 
 
-def _steps(game: Game) -> Iterator[Rise]:
+def _steps(readings: Sequence[ScoreReading], game: Game) -> Iterator[Rise]:
     """Each change of each side's score. A fall has negative points."""
     videos = {video.id: video for video in game.videos}
-    for old, new in pairwise(game.scores):
-        video, steps = videos[new.video], list(map(sub, new.score, old.score))
+    for old, new in pairwise(readings):
+        video = videos[new.video]
         since, time = videos[old.video].offset + old.until, video.offset + new.time
         is_filmed = old.video == new.video and new.time - video.start > UNFILMED_SECONDS
-        for side, points in enumerate(steps) if min(steps) >= -3 else ():
+        edit = video.offset + video.last_edit(new.time)
+        for side, points in enumerate(map(sub, new.score, old.score)):
             if points:
-                yield Rise(side, points, since, time, new, is_filmed)
+                yield Rise(side, points, since, time, new, is_filmed, edit)
 
 
 def _as_entries(steps: Iterable[Rise]) -> list[Rise]:

@@ -12,8 +12,8 @@ from courtside.game.rises import (
     MAX_LAG_SECONDS,
     USUAL_LAG_SECONDS,
     Rise,
-    find_rises,
-    first_score,
+    score_lines,
+    stretches,
 )
 
 ADDED_SECONDS = -4.0, -1.0
@@ -130,12 +130,12 @@ def _basket_of(rise: Rise, game: Game) -> GamePlay:
 def _is_denied(shot: GamePlay, game: Game, unexplained: Iterable[Rise]) -> bool:
     """Whether the scoreboard showed for long enough round a shot, and has no points for it."""
     lag = SURE_LAG_SECONDS if shot.is_basket else USUAL_LAG_SECONDS
-    readings = [reading for reading in game.scores if reading.video == shot.video]
-    is_shown = (
-        readings and readings[0].time <= shot.start and shot.middle + lag <= readings[-1].until
+    parts = [[each for each in part if each.video == shot.video] for part in stretches(game)]
+    is_shown = any(
+        part[0].time <= shot.start and shot.middle + lag <= part[-1].until for part in parts if part
     )
     # A graphic whose score never changes may be out of use.
-    is_used = len(readings) > 1 or not shot.is_basket
+    is_used = sum(map(len, parts)) > 1 or not shot.is_basket
     is_open = shot.outcome is None and any(
         rise.since - MAX_LAG_SECONDS <= shot.time <= rise.time for rise in unexplained
     )
@@ -168,10 +168,7 @@ def audit(game: Game) -> Game:
 def running_score(game: Game) -> list[tuple[float, Score]]:
     """Over the game's seconds: the scoreboard's without its mistakes, or else the plays'."""
     if game.scores:
-        opening, rises = game.scores[0], find_rises(game)
-        offset = next(video.offset for video in game.videos if video.id == opening.video)
-        changes = dict.fromkeys((rise.time, rise.reading.score) for rise in rises)
-        return [(offset + opening.time, first_score(game, rises)), *changes]
+        return [change for line in score_lines(game) for change in line]
     names, line = [str(team) for team in game.teams], [(0.0, (0, 0))]
     for play in game.plays if len(names) == 2 else ():
         if play.is_basket and play.team in names:

@@ -1,6 +1,6 @@
-"""What a video's scoreboard says about time: the period and clock, replays and dead time."""
+"""What a video's scoreboard says about time: the period and clock, replays, edits and dead time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,6 +21,8 @@ STOPPED_SECONDS = -1.5, 2.0
 MIN_STOPPED_SECONDS, MAX_STILL_VIDEO_SECONDS = 2.5, 90.0
 """A clock that never runs in a longer video is out of use."""
 NEAR_SECONDS = 0.6
+MIN_EDIT_SECONDS, MAX_SET_BACK_SECONDS = 3.0, 30.0
+"""Of the game clock. If it gains more than officials put back, another period has begun."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Timing:
     video: GameVideo
     board: Scoreboard
     fps: float
+    cuts: Sequence[int] = ()
+    """The first sample of each camera shot but the first."""
 
     def _samples(self, start: float, end: float) -> slice:
         first, last = (max(round((t - self.video.start) * self.fps), 0) for t in (start, end))
@@ -68,7 +72,8 @@ class Timing:
         shown, during = self.board.score[:, 0] != NONE, self._samples(*camera_shot)
         if shown.mean() < MIN_GRAPHIC_SHARE or not shown[: during.start].any():
             return False
-        if shown[during].mean() > MAX_REPLAY_GRAPHIC_SHARE:
+        # In highlights of several games, most scores fit no others, and only the clock is kept.
+        if (shown | (self.board.clock != NONE))[during].mean() > MAX_REPLAY_GRAPHIC_SHARE:
             return False
         read = np.flatnonzero(self.board.clock != NONE)
         if not 0 < (after := np.searchsorted(read, during.stop - 1)) < len(read):
@@ -76,7 +81,8 @@ class Timing:
         before, after = read[after - 1], read[after]
         gap = (after - before) / self.fps
         played = self.board.clock[before] - self.board.clock[after]
-        return not (gap > LIVE_GAP_SECONDS and played > LIVE_CLOCK_SHARE * gap)
+        ran_through = LIVE_CLOCK_SHARE * gap < played <= gap + MIN_EDIT_SECONDS
+        return not (gap > LIVE_GAP_SECONDS and ran_through)
 
     def readings(self) -> Iterator[ScoreReading]:
         read = np.flatnonzero(self.board.score[:, 0] != NONE)
@@ -84,3 +90,20 @@ class Timing:
             first, last = (read[run][[0, -1]] / self.fps + self.video.start).round(3).tolist()
             score = tuple(self.board.score[read[run.start]].tolist())
             yield ScoreReading(self.video.id, first, last, *self.at(first), score)
+
+    def edits(self) -> list[float]:
+        """The times of the cuts across which more of the game was played than the video lasts.
+
+        A clock that jumps with no cut was misread, or set right by the table.
+        """
+        read, cuts = np.flatnonzero(self.board.clock != NONE), np.array(self.cuts, int)
+        if not self._counts_down:
+            return []
+        # The graphic may be read a moment too long, or the cut found a moment late.
+        sides = cuts - round(NEAR_SECONDS * self.fps), cuts + round(NEAR_SECONDS * self.fps)
+        before = read[(np.searchsorted(read, sides[0], "right") - 1).clip(0)]
+        after = read[np.searchsorted(read, sides[1]).clip(max=len(read) - 1)]
+        old, new = self.board.clock[before], self.board.clock[after]
+        played = np.where(new > old + MAX_SET_BACK_SECONDS, old, old - new)
+        is_edit = played > (after - before) / self.fps + MIN_EDIT_SECONDS
+        return (cuts[is_edit] / self.fps + self.video.start).round(3).tolist()

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from courtside.basketball.game import Game, GameSetup, GameVideo
-from courtside.cache.records import Scoreboard
+from courtside.cache.records import Frames, Scoreboard
 from courtside.cache.store import Cache
+from courtside.cache.timeline import runs
 from courtside.corpus.corrections import read_corrections
 from courtside.corpus.keys import printable
 from courtside.game.assembly import Footage, draft_game, finish_game
@@ -50,6 +51,7 @@ def read_footage(
         about = GameVideo(
             video, printable(name), header.start, header.duration, seconds - header.start, warnings
         )
-        footage.append(Footage(Timing(about, cache.read(Scoreboard), header.fps), narration))
+        cuts = [run.start for run in runs(Cache(folder / "frames.h5").read(Frames).shot)[1:]]
+        footage.append(Footage(Timing(about, cache.read(Scoreboard), header.fps, cuts), narration))
         seconds += header.duration
     return footage

@@ -322,7 +322,7 @@ STAGES: dict[str, Stage] = {
         Stage("splits", version=2),
         Stage("train", version=3, gpu=True, warm=True),
         Stage("predict", version=15, gpu=True, warm=True, cost=Cost(900, 0.03)),
-        Stage("game", version=10, warm=True),
+        Stage("game", version=11, warm=True),
         Stage("caption", version=1, warm=True),
         Stage("score", version=2, warm=True),
         Stage("tables", version=1),
