@@ -8,6 +8,8 @@ from courtside.video.length import Length
 
 THOROUGH_FACTOR = 2.1
 """How many times as long that preset takes, over all stages."""
+FP32_FACTOR = 2.5
+"""The same without int8, which a node may lack. The other backends' costs are without it."""
 OVERHEAD_MB = 1500
 """For Snakemake, the models of a group's earlier jobs, and converting a network."""
 MB_PER_HOUR = 400
@@ -58,4 +60,5 @@ def _cost(stage: str, settings: Settings) -> Cost:
         return row.backends[backend].cost
     followers = sharing_decoding(row, settings) if isinstance(row, VideoStage) else []
     costs = [each.cost for each in (row, *followers) if each.cost]
-    return Cost(max(cost.megabytes for cost in costs), sum(cost.cpu_seconds for cost in costs))
+    seconds = FP32_FACTOR * sum(cost.cpu_seconds for cost in costs)
+    return Cost(max(cost.megabytes for cost in costs), seconds)
