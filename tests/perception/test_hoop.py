@@ -28,6 +28,8 @@ from courtside.runner.extraction import extract
 from courtside.settings.section import Compute
 from courtside.simulation.hoop import view
 from courtside.stages.hoop import _judged, hoop
+from courtside.stages.rims import find_rings
+from courtside.video.looks import Chosen
 from courtside.weights.catalog import SHIPPED, SHIPPED_HOOP_JUDGE, SHIPPED_RIM_FINDER
 
 pytestmark = pytest.mark.usefixtures("warm")
@@ -134,6 +136,16 @@ def test_the_shipped_finder_finds_a_far_hoop_and_a_near_blurred_one(width, blur)
         is_there = np.abs(seen.rings[0] * [960, 544, 960] - ring).max() < 0.25 * width
         found += is_there and seen.ring_score[0] > 0.4
     assert found >= 6
+
+
+def test_a_still_cameras_rings_are_checked_in_each_look_and_sought_in_every_fourth():
+    bare = texture(0, 480, 272, 40) // 2 + 40
+    draw_hoop(with_hoop := bare.copy(), np.array([250, 140]), 40, np.random.default_rng(0))
+    pictures = [bare] + [with_hoop] * 5 + [bare, with_hoop]
+    looks = [None, *(Chosen(picture, repeats) for repeats, picture in enumerate(pictures))]
+    rows = stack(find_rings(RimFinder(SHIPPED_RIM_FINDER, Compute()), looks))
+    assert rows.looked.tolist() == [False] + [True] * 8
+    assert np.flatnonzero(rows.ring_score[1:, 0] > 0.4).tolist() == [4, 5, 7]
 
 
 @pytest.mark.parametrize("size", [(960, 540), (2, 2)])

@@ -22,7 +22,7 @@ from courtside.settings.section import Compute
 from courtside.stages.identity import derive
 from courtside.stages.passes import PictureStage, Work
 from courtside.threads import in_threads
-from courtside.video.looks import Looks
+from courtside.video.looks import Chosen, Looks
 from courtside.video.picture import letterboxed
 from courtside.video.reader import SampledVideo
 from courtside.weights.catalog import SHIPPED_LINE_FINDER
@@ -74,8 +74,8 @@ def calibration(
     longest = min(WIDTH, int(HEIGHT * max(source.header.aspect, 1)))
     looks, without_bars = Looks(source, settings.interval), _without_bars(source.size(longest))
 
-    def fit(picture: np.ndarray | None) -> CourtFits:
-        fits = [] if picture is None else finder(letterboxed(picture, (WIDTH, HEIGHT)))
+    def fit(chosen: Chosen | None) -> CourtFits:
+        fits = finder(letterboxed(chosen.picture, (WIDTH, HEIGHT))) if chosen else []
         if not any(fit.holds for fit in fits):
             return NO_FITS
         return CourtFits(

@@ -23,12 +23,10 @@ from courtside.weights.catalog import (
 
 
 class Cost(NamedTuple):
-    """Measured by benchmarks/extraction.py with `precision=fp32 warm=false`, or by `estimate`."""
-
     megabytes: int
-    """At the peak, in a process of its own."""
+    """At the peak, by benchmarks/extraction.py with `precision=fp32 warm=false`."""
     cpu_seconds: float
-    """For a second of 720p video at 10 samples a second."""
+    """For a second of 720p video with the default settings, by benchmarks/stage_costs.py."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +102,7 @@ VIDEO_STAGES = (
         cache="frames",
         records={"frames": records.Frames},
         settings=lambda run: {"fps": run.fps, "settings": run.decode, **_excerpt(run)},
-        cost=Cost(160, 0.13),
+        cost=Cost(160, 0.07),
         group="indexing",
     ),
     VideoStage(
@@ -116,7 +114,7 @@ VIDEO_STAGES = (
         records={"breaks": records.Breaks},
         weights=lambda _: ["resnet18"],
         gpu=True,
-        cost=Cost(630, 0.11),
+        cost=Cost(630, 0.05),
     ),
     VideoStage(
         "segment",
@@ -128,7 +126,7 @@ VIDEO_STAGES = (
         weights=lambda run: downloads(run.segment),
         shipped=SHIPPED_COURT_HEAD,
         gpu=True,
-        cost=Cost(500, 2.15),
+        cost=Cost(500, 0.63),
         backends={"ultralytics": Backend(Cost(1950, 7.9), version=15)},
         shares_decoding=("clips", "camera", "flow", "rims", "scoreboard", "calibration"),
     ),
@@ -140,7 +138,7 @@ VIDEO_STAGES = (
         cache="camera",
         records={"camera_motion": records.CameraMotion},
         settings=lambda _: {},
-        cost=Cost(140, 0.12),
+        cost=Cost(140, 0.11),
     ),
     VideoStage(
         "flow",
@@ -150,12 +148,12 @@ VIDEO_STAGES = (
         cache="flow",
         records={"camera": records.CameraMotion, "flow": records.FlowField},
         weights=lambda run: downloads(run.flow),
-        cost=Cost(240, 0.34),
+        cost=Cost(240, 0.22),
         backends={"ptlflow": Backend(Cost(1500, 37))},
     ),
     VideoStage(
         "rims",
-        version=5,
+        version=6,
         video=True,
         caches=("frames", "breaks"),
         cache="rims",
@@ -163,7 +161,7 @@ VIDEO_STAGES = (
         weights=lambda _: ["resnet18"],
         shipped=SHIPPED_RIM_FINDER,
         gpu=True,
-        cost=Cost(500, 1.8),
+        cost=Cost(500, 0.35),
     ),
     VideoStage(
         "scoreboard",
@@ -173,7 +171,7 @@ VIDEO_STAGES = (
         cache="scoreboard",
         records={"scoreboard": records.Scoreboard, "graphic": records.Graphic},
         settings=lambda _: {},
-        cost=Cost(480, 0.18),
+        cost=Cost(480, 0.17),
     ),
     VideoStage(
         "calibration",
@@ -183,7 +181,7 @@ VIDEO_STAGES = (
         cache="calibration",
         records={"calibration": records.Calibration, "court_fits": records.CourtFits},
         shipped=SHIPPED_LINE_FINDER,
-        cost=Cost(350, 0.2),
+        cost=Cost(350, 0.11),
     ),
     VideoStage(
         "track",
@@ -191,7 +189,7 @@ VIDEO_STAGES = (
         caches=("frames", "detections", "camera", "rims", "calibration"),
         cache="entities",
         records={"entities": records.Entities, "hoops": records.Hoops},
-        cost=Cost(220, 0.09),
+        cost=Cost(220, 0.02),
     ),
     VideoStage(
         "numbers",
@@ -212,7 +210,7 @@ VIDEO_STAGES = (
         cache="hoop",
         records={"hoop_events": records.HoopEvents},
         shipped=SHIPPED_HOOP_JUDGE,
-        cost=Cost(1600, 0.4),
+        cost=Cost(1600, 0.16),
     ),
     VideoStage(
         "pose",
@@ -222,7 +220,7 @@ VIDEO_STAGES = (
         cache="poses",
         records={"poses": records.Poses},
         weights=lambda run: downloads(run.pose),
-        cost=Cost(320, 0.45),
+        cost=Cost(320, 0.28),
         backends={"mmpose": Backend(Cost(1500, 10))},
         shares_decoding=("regions",),
     ),
@@ -243,7 +241,7 @@ VIDEO_STAGES = (
         records={"regions": records.Regions},
         weights=lambda _: ["resnet18"],
         gpu=True,
-        cost=Cost(290, 0.4),
+        cost=Cost(290, 0.2),
     ),
     VideoStage(
         "clips",
@@ -260,7 +258,7 @@ VIDEO_STAGES = (
         records={"clips": records.Clips},
         weights=lambda run: [] if run.clips.weights or run.clips.names_timm_model else ["resnet18"],
         gpu=True,
-        cost=Cost(330, 0.42),
+        cost=Cost(330, 0.21),
     ),
     VideoStage(
         "overlay",
@@ -275,7 +273,7 @@ VIDEO_STAGES = (
         files={"output": "overlays/{video}.mp4"},
         target="overlays",
         settings=lambda run: {"settings": run.overlay, "descriptors": run.descriptors},
-        cost=Cost(300, 0.4),
+        cost=Cost(300, 0.28),
         # In one job with the narrator, it would wait for captions that wait for that job.
         group="drawing",
     ),
@@ -287,7 +285,7 @@ VIDEO_STAGES = (
         files={"output": "report/media/{video}.mp4", "poster": "report/media/{video}.jpg"},
         target="report",
         settings=lambda run: {"size": run.report.size, "sound": run.report.sound, **_excerpt(run)},
-        cost=Cost(300, 0.9),
+        cost=Cost(300, 0.5),
         group="telling",
     ),
     VideoStage(

@@ -1,6 +1,7 @@
 """When to look again for what only the camera moves, such as rims and lines."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -18,6 +19,12 @@ THUMBNAIL_PIXELS, MIN_STILL_CORRELATION = 160, 0.7
 """Of two thumbnails' edges. Players change few of them, and a pan of one pixel changes all."""
 
 
+class Chosen(NamedTuple):
+    picture: np.ndarray
+    repeats: int
+    """The looks since the camera last moved."""
+
+
 class Looks:
     def __init__(self, source: SampledVideo, interval: float) -> None:
         self._source, every = source, max(round(interval * source.header.fps), 1)
@@ -32,20 +39,23 @@ class Looks:
     def view(self, longest: int, first: int) -> View:
         return self._source.view_of(first + np.flatnonzero(self._number[first:] >= 0), longest)
 
-    def choose(self, pictures: Iterator[np.ndarray], first: int) -> Iterator[np.ndarray | None]:
-        """That view's pictures -> for each sample from `first` on, a picture to look at or None."""
-        seen, due = np.zeros(0), 0.0
+    def choose(self, pictures: Iterator[np.ndarray], first: int) -> Iterator[Chosen | None]:
+        """That view's pictures -> for each sample from `first` on, one to look at or None."""
+        seen, due, repeats = None, 0.0, 0
         for sample, number in enumerate(self._number[first:], first):
             # Each part starts afresh, so that it does not matter where a job begins.
-            due = 0.0 if sample % parts.ROWS == 0 else due
-            picture = next(pictures) if number >= 0 else None
-            if picture is not None:
-                edges = _edges(picture)
-                if number < FIRST_LOOKS or sample >= due or _has_moved(seen, edges):
-                    seen, due = edges, sample + STILL_SECONDS * self._source.header.fps
-                else:
-                    picture = None
-            yield picture
+            seen = None if sample % parts.ROWS == 0 else seen
+            if number < 0:
+                yield None
+                continue
+            edges = _edges(picture := next(pictures))
+            is_new = seen is None or number < FIRST_LOOKS or _has_moved(seen, edges)
+            if is_new or sample >= due:
+                seen, due = edges, sample + STILL_SECONDS * self._source.header.fps
+                repeats = 0 if is_new else repeats + 1
+                yield Chosen(picture, repeats)
+            else:
+                yield None
 
 
 def _edges(picture: np.ndarray) -> np.ndarray:

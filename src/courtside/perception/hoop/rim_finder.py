@@ -49,19 +49,29 @@ class RimFinder:
         return str(self._network)
 
     def __call__(self, picture: np.ndarray) -> RimCandidates:
-        half = resized(picture, max(max(picture.shape[:2]) // 2, 1))
-        proposals = _merged([self._propose(seen, picture) for seen in (picture, half)])
+        return self.check(picture, self.propose(picture))
+
+    def propose(self, picture: np.ndarray) -> np.ndarray:
+        """(N, 4): x, y and width in pixels, and the confidence. It is most of the work."""
+        return _merged([self._rings_in(seen, picture) for seen in (picture, _halved(picture))])
+
+    def check(self, picture: np.ndarray, proposals: np.ndarray) -> RimCandidates:
+        half = _halved(picture)
         patches = [_patch(ring, picture, half) for ring in proposals]
         table = _distinct(list(map(_checked, proposals, self._network.each(patches))))
         table = np.pad(table, ((0, CANDIDATES - len(table)), (0, 0)))
         height, width = picture.shape[:2]
         return RimCandidates(np.array(True), table[:, :3] / [width, height, width], table[:, 3])
 
-    def _propose(self, seen: np.ndarray, picture: np.ndarray) -> np.ndarray:
+    def _rings_in(self, seen: np.ndarray, picture: np.ndarray) -> np.ndarray:
         """The rings in a picture as it is `seen` at some size."""
         pixels = whole_cells(seen, COARSE_STRIDE, max(seen.shape))
         x, y = np.divide(picture.shape[1::-1], pixels.shape[1::-1])
         return _rings(self._network(pixels)) * [x, y, x, 1]
+
+
+def _halved(picture: np.ndarray) -> np.ndarray:
+    return resized(picture, max(max(picture.shape[:2]) // 2, 1))
 
 
 def _rings(outputs: Sequence[np.ndarray]) -> np.ndarray:
