@@ -38,9 +38,11 @@ def warnings(game):
 
 
 @pytest.mark.parametrize("later", [(12, 12), (11, 12), (19, 20)])
-def test_what_was_scored_in_a_part_that_was_cut_out_makes_no_basket(later):
-    whole = board(120, {0: (10, 12), 50: later})
-    game = played([seen(15, "jump_shot", MISSED, 0)], *edited(whole, (0, 20), (70, 90)))
+@pytest.mark.parametrize("is_a_dissolve", [False, True])
+def test_what_was_scored_in_a_part_that_was_cut_out_makes_no_basket(later, is_a_dissolve):
+    whole = board(120, {0: (10, 12), 50: later}, stopped=[] if is_a_dissolve else [(18, 25)])
+    scoreboard, cuts = edited(whole, (0, 20), (70, 90))
+    game = played([seen(15, "jump_shot", MISSED, 0)], scoreboard, [] if is_a_dissolve else cuts)
     assert (shots(game), points(game), warnings(game)) == ([(15, MISSED)], [0, 0], [EDITED])
     assert running_score(game) == [(0, (10, 12)), (20, later)]
 
@@ -58,16 +60,28 @@ def test_an_edit_may_lead_into_the_next_period():
     assert shots(played([seen(15, "layup", MISSED, 0)], scoreboard, [20])) == [(15, MISSED)]
 
 
-@pytest.mark.parametrize("what", ["a cut", "a clock that is set right", "a clock that counts up"])
+@pytest.mark.parametrize("what", ["cut", "set right", "counts up", "read too low", "read too high"])
 def test_the_scoreboard_still_counts_at_what_is_no_edit(what):
-    scoreboard, cuts = board(80, {0: (10, 12), 20: (12, 12)}), [20]
-    if what == "a clock that is set right":
-        scoreboard.clock[20 * FPS :] -= 40
-        cuts = []
-    if what == "a clock that counts up":
-        scoreboard.clock[:] = 700 - scoreboard.clock + 40 * (np.arange(80 * FPS) >= 20 * FPS)
+    stopped = [(17, 20)] if what == "set right" else []
+    scoreboard, cuts = board(80, {0: (10, 12), 20: (12, 12)}, stopped), [] if stopped else [20]
+    clock, later = scoreboard.clock, np.arange(80 * FPS) >= 20 * FPS
+    misread = later & (np.arange(80 * FPS) < 50 * FPS)
+    clock[:] = {
+        "cut": clock,
+        "set right": clock - 40 * later,
+        "counts up": 700 - clock + 40 * later,
+        "read too low": clock - 300 * misread,
+        "read too high": clock + 20 * misread,
+    }[what]
     game = played([seen(15, "layup", None, 0)], scoreboard, cuts)
     assert (shots(game), warnings(game)) == ([(15, MADE)], [])
+
+
+def test_a_countdown_that_is_ended_early_is_not_remarked_on():
+    scoreboard = board(80, {0: (0, 0), 43: (2, 0)})
+    scoreboard.clock[: 20 * FPS] -= 400
+    game = played([seen(40, "layup", None, 0)], scoreboard)
+    assert (shots(game), warnings(game)) == ([(40, MADE)], [])
 
 
 def test_the_same_score_after_an_edit_denies_a_basket():

@@ -75,7 +75,7 @@ class GameVideo:
     offset: float
     warnings: Sequence[str] = field(default_factory=list)
     edits: Sequence[float] = field(default_factory=list)
-    """The times of the cuts at which part of the game was left out."""
+    """The times at which part of the game was cut out."""
 
     def last_edit(self, time: float) -> float:
         return max((edit for edit in self.edits if edit <= time), default=-math.inf)

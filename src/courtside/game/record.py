@@ -13,10 +13,10 @@ from courtside.corpus.captions import Captions
 from courtside.errors import CourtsideError
 from courtside.files import read_json, write_json
 from courtside.game.box_score import UNKNOWN, box_score
-from courtside.game.rises import starts_again
+from courtside.game.rises import is_across_an_edit, starts_again
 
 EDITED = (
-    "The game clock jumps at cuts, as in highlights. Points that were scored in what was cut out "
+    "The game clock jumps ahead, as in highlights. Points that were scored in what was cut out "
     "are not counted."
 )
 STARTS_AGAIN = (
@@ -80,11 +80,9 @@ def remove_replaced(folder: Path, game_of: Mapping[str, str]) -> None:
 def notes_on(game: Game, video: GameVideo) -> list[str]:
     """What a reader of this video's plays should know."""
     notes = [*video.warnings, *(note for where, note in game.unmatched if where == video.id)]
-    scores = [reading for reading in game.scores if reading.video == video.id]
-    notes += [
-        STARTS_AGAIN.format(new.time) for old, new in pairwise(scores) if starts_again(old, new)
-    ]
-    if video.edits and len(scores) > 1:
+    changes = list(pairwise(reading for reading in game.scores if reading.video == video.id))
+    notes += [STARTS_AGAIN.format(new.time) for old, new in changes if starts_again(old, new)]
+    if any(is_across_an_edit(*change, video) for change in changes):
         notes.append(EDITED)
     for gap in (gap for gap in game.disagreements if gap.video == video.id):
         points = f"{abs(gap.points)} {'point' if abs(gap.points) == 1 else 'points'}"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from operator import attrgetter, itemgetter, sub
 
-from courtside.basketball.game import Game, GamePlay, Score, ScoreReading
+from courtside.basketball.game import Game, GamePlay, GameVideo, Score, ScoreReading
 
 USUAL_LAG_SECONDS, MAX_LAG_SECONDS = 7.0, 20.0
 """From the middle of a shot until the graphic changes. The longer needs a basket that was seen."""
@@ -75,14 +75,17 @@ def starts_again(old: ScoreReading, new: ScoreReading) -> bool:
     return min(map(sub, new.score, old.score)) < -MAX_TAKEN_BACK
 
 
+def is_across_an_edit(old: ScoreReading, new: ScoreReading, video: GameVideo) -> bool:
+    since = min(old.until, new.time - UNFILMED_SECONDS)
+    return old.video == new.video and video.last_edit(new.time + FADE_SECONDS) > since
+
+
 def stretches(game: Game) -> list[list[ScoreReading]]:
     """Its scores, apart where it was edited or starts again. No play explains those changes."""
     videos = {video.id: video for video in game.videos}
     parts = [[*game.scores[:1]]] if game.scores else []
     for old, new in pairwise(game.scores):
-        since = min(old.until, new.time - UNFILMED_SECONDS)
-        edit = videos[new.video].last_edit(new.time + FADE_SECONDS)
-        if (old.video == new.video and edit > since) or starts_again(old, new):
+        if is_across_an_edit(old, new, videos[new.video]) or starts_again(old, new):
             parts.append([])
         parts[-1].append(new)
     return parts

@@ -11,6 +11,7 @@ from courtside.basketball.game import GameVideo, ScoreReading
 from courtside.cache.labels import NONE
 from courtside.cache.records import Scoreboard
 from courtside.cache.timeline import runs
+from courtside.game.edits import SLACK_SECONDS, find_edits
 
 MIN_GRAPHIC_SHARE, MAX_REPLAY_GRAPHIC_SHARE = 0.4, 0.15
 """Of a video, for the graphic's absence to mean something; and of a replay."""
@@ -21,8 +22,6 @@ STOPPED_SECONDS = -1.5, 2.0
 MIN_STOPPED_SECONDS, MAX_STILL_VIDEO_SECONDS = 2.5, 90.0
 """A clock that never runs in a longer video is out of use."""
 NEAR_SECONDS = 0.6
-MIN_EDIT_SECONDS, MAX_SET_BACK_SECONDS = 3.0, 30.0
-"""Of the game clock. If it gains more than officials put back, another period has begun."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ class Timing:
         before, after = read[after - 1], read[after]
         gap = (after - before) / self.fps
         played = self.board.clock[before] - self.board.clock[after]
-        ran_through = LIVE_CLOCK_SHARE * gap < played <= gap + MIN_EDIT_SECONDS
+        ran_through = LIVE_CLOCK_SHARE * gap < played <= gap + SLACK_SECONDS
         return not (gap > LIVE_GAP_SECONDS and ran_through)
 
     def readings(self) -> Iterator[ScoreReading]:
@@ -92,18 +91,5 @@ class Timing:
             yield ScoreReading(self.video.id, first, last, *self.at(first), score)
 
     def edits(self) -> list[float]:
-        """The times of the cuts across which more of the game was played than the video lasts.
-
-        A clock that jumps with no cut was misread, or set right by the table.
-        """
-        read, cuts = np.flatnonzero(self.board.clock != NONE), np.array(self.cuts, int)
-        if not self._counts_down:
-            return []
-        # The graphic may be read a moment too long, or the cut found a moment late.
-        sides = cuts - round(NEAR_SECONDS * self.fps), cuts + round(NEAR_SECONDS * self.fps)
-        before = read[(np.searchsorted(read, sides[0], "right") - 1).clip(0)]
-        after = read[np.searchsorted(read, sides[1]).clip(max=len(read) - 1)]
-        old, new = self.board.clock[before], self.board.clock[after]
-        played = np.where(new > old + MAX_SET_BACK_SECONDS, old, old - new)
-        is_edit = played > (after - before) / self.fps + MIN_EDIT_SECONDS
-        return (cuts[is_edit] / self.fps + self.video.start).round(3).tolist()
+        samples = find_edits(self.board.clock, self.cuts, self.fps) if self._counts_down else []
+        return [round(self.video.start + sample / self.fps, 3) for sample in samples]
