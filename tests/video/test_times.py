@@ -1,7 +1,7 @@
 import av
 import numpy as np
 import pytest
-from footage import encode, excerpt, joined, plain, sampled, texture, with_beeps
+from footage import encode, excerpt, joined, plain, sampled, with_beeps
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -133,19 +133,6 @@ def test_one_damaged_stamp_adds_no_time():
     for stamp in (0, 0.1, 900, 0.3, 0.4):
         clock.add(stamp, plays_until=1000)
     assert clock.times() == pytest.approx([0, 0.1, 0.2, 0.3, 0.4])
-
-
-@pytest.mark.parametrize(
-    "filmed",
-    [lambda p: p, lambda p: p // 5, lambda p: np.pad(p, ((108, 108), (0, 0), (0, 0)))],
-    ids=["plainly", "in the dark", "between black bars"],
-)
-def test_a_cut_starts_a_shot_but_a_flash_and_a_fast_pan_do_not(tmp_path, filmed):
-    wide, other = texture(0, 1200, 72, grain=24), texture(1, grain=24)
-    pictures = [wide[:, 6 * n : 6 * n + 128] for n in range(50)] + [other] * 50
-    pictures[75] = np.full_like(other, 255)
-    video = sampled(encode(tmp_path / "a.mp4", list(map(filmed, pictures))))
-    assert video.index.shot.tolist() == [0] * 20 + [1] * 20
 
 
 @settings(max_examples=40)

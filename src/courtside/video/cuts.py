@@ -1,10 +1,12 @@
-"""Finding camera cuts: sudden changes of the whole picture that last."""
+"""Finding camera cuts: sudden changes of the whole picture that last, and dissolves."""
 
 from collections import deque
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+
+from courtside.video.dissolves import DissolveFinder
 
 THUMBNAIL_SIZE = 48, 28
 FLASH_FRAMES = 2
@@ -26,6 +28,7 @@ class CutFinder:
         self._step: list[float] = []
         self._lasting: list[float] = []
         self._level: list[float] = []
+        self._dissolves = DissolveFinder()
 
     def add(self, thumbnail: np.ndarray) -> None:
         full_scale = 255 * thumbnail.size
@@ -37,6 +40,7 @@ class CutFinder:
         for back, change in enumerate(reversed(changes), 1):
             self._lasting[-back:] = [min(value, change) for value in self._lasting[-back:]]
         self._recent.append(thumbnail)
+        self._dissolves.add(thumbnail)
 
     def camera_shots(self, threshold: float, share: float = 1.0) -> np.ndarray:
         """For each frame, the number of cuts up to it. `share` of the picture is no black bar."""
@@ -48,4 +52,4 @@ class CutFinder:
         is_cut = np.array(self._lasting) > np.maximum(least, usual)
         # At either end, a flash cannot be told from a cut.
         is_cut[: FLASH_FRAMES + 1] = is_cut[-FLASH_FRAMES:] = False
-        return np.cumsum(is_cut)
+        return np.cumsum(self._dissolves.with_dissolves(is_cut, least))
