@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 import pytest
-from footage import encode, plain
+from footage import encode, plain, texture
 from typer.testing import CliRunner
 
 from courtside.cli import app
@@ -69,6 +69,19 @@ def test_the_excerpts_of_readable_videos_are_counted_and_nothing_is_left_behind(
     assert re.search(r"on 8 cores.*\nreport .*kB\nfeatures .*kB\n\n", run.stdout)
     assert "Left out" in caplog.text
     assert len(list(video.parent.iterdir())) == 2
+
+
+def test_a_download_that_was_cut_off_is_tried_where_it_has_pictures(tmp_path, caplog):
+    pictures = [texture(n, 64, 36) for n in range(150)]
+    whole = encode(tmp_path / "a.mp4", pictures, 10, container_options={"movflags": "faststart"})
+    content = whole.read_bytes()
+    whole.write_bytes(content[: len(content) // 10])
+    (tmp_path / "b.mp4").write_bytes(content[: content.index(b"mdat") + 8])
+    run = estimate(tmp_path, "--config", "model=dense")
+    assert re.search(r"1 video.*\nreport ", run.stdout, re.DOTALL)
+    assert [record.message.split(": ")[:2] for record in caplog.records] == [
+        ["Left out", str(tmp_path / "b.mp4")]
+    ]
 
 
 @pytest.mark.parametrize(

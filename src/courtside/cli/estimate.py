@@ -33,6 +33,7 @@ def estimate(
     from courtside.runner.estimate import try_out
     from courtside.runner.resources import busy_cores
     from courtside.settings.loading import load_settings
+    from courtside.video.clock import opening
     from courtside.video.decoder import BrokenVideo
     from courtside.video.length import stated_length
 
@@ -42,6 +43,7 @@ def estimate(
     for path in find_videos(videos.expanduser()).values():
         try:
             if (length := stated_length(path, settings.start, settings.end)).seconds:
+                opening(path)
                 lengths[path] = length
         except BrokenVideo as error:
             log.warning("Left out: %s", error)
@@ -55,7 +57,12 @@ def estimate(
     def shown(size: float) -> str:
         return tqdm.format_sizeof(size, "B")
 
-    costs = try_out(lengths, settings, cores)
+    # What the stages say of an excerpt need not hold for its video.
+    logging.disable(logging.WARNING)
+    try:
+        costs = try_out(lengths, settings, cores)
+    finally:
+        logging.disable(logging.NOTSET)
     print(f"\n{'target':<10}{f'on {cores} cores':>14}{'CPU time':>12}{'disk':>10}")
     for target, (cpu, size) in costs.items():
         wall, total = format_duration(cpu / busy_cores(cores, len(lengths))), format_duration(cpu)

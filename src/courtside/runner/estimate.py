@@ -14,6 +14,7 @@ from courtside.runner.extraction import extract
 from courtside.runner.trials import TRIAL_SECONDS, Costs, excerpt_of, rates, trial
 from courtside.settings.run import Settings
 from courtside.stages.breaks import LOOK_SECONDS, likely_breaks, load_look
+from courtside.video.decoder import BrokenVideo
 from courtside.video.length import Length
 from courtside.video.reader import SampledVideo
 
@@ -53,10 +54,13 @@ def try_out(videos: Mapping[Path, Length], settings: Settings, cores: int = 1) -
         for place in places:
             number = int(np.searchsorted(ends, place))
             video, length = paths[number], videos[paths[number]].seconds
-            surveyed, began = survey(video), time.monotonic()
-            trials.append(
-                _rates_near(video, settings, place - ends[number] + length, length, surveyed)
-            )
+            start, began = place - ends[number] + length, time.monotonic()
+            try:
+                surveyed, began = survey(video), time.monotonic()
+                trials.append(_rates_near(video, settings, start, length, surveyed))
+            except BrokenVideo:
+                # A download that was cut off still claims its whole length.
+                trials.append(rates(video, settings, 0, length))
             if (budget := budget - (time.monotonic() - began)) < 0:
                 break
 

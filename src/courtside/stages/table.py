@@ -324,7 +324,7 @@ STAGES: dict[str, Stage] = {
         Stage("caption", version=1, warm=True),
         Stage("score", version=2, warm=True),
         Stage("tables", version=1),
-        Stage("report", version=5),
+        Stage("report", version=6),
     )
 }
 WRITER = {stage.cache: stage for stage in VIDEO_STAGES if stage.cache}

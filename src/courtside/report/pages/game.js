@@ -105,7 +105,8 @@ function drawHeading() {
   game.teams.forEach(({ kit }, side) => document.body.style.setProperty(side ? "--second" : "--first", KIT_COLOURS[kit] ?? null));
   const result = game.box.filter(({ team, total }) => team !== "unknown" || total.points).map(({ team, total }) => element("span", { className: `team ${teamClass(team)}` }, `${teamTitle(team)} `, element("b", {}, figure(total, "points", `${teamTitle(team)}, points`))));
   $("#result")?.replaceChildren(...result);
-  if (game.line[0][1].some(Boolean)) $("#result")?.prepend(element("small", {}, "Scored in this footage"));
+  const isPart = game.line[0][1].some(Boolean) || game.videos.some(({ edits }) => edits.length);
+  if (isPart) $("#result")?.prepend(element("small", {}, "Scored in this footage"));
   const notes = game.videos.flatMap(({ name, notes }) => notes.map((note) => (game.videos.length > 1 ? `${name}: ${note}` : note)));
   $("#notes").hidden = !notes.length;
   $("#notes summary").textContent = counted(notes.length, "note");
