@@ -5,7 +5,7 @@ from threading import Thread
 
 import pytest
 from browsing import chromium, expect, needs_chromium
-from toy_games import remake
+from toy_games import FPS, MADE, board, remake, seen, write_run
 from werkzeug.serving import make_server
 
 from courtside.files import read_json, read_yaml
@@ -153,3 +153,13 @@ def test_edits_that_a_spreadsheets_older_copy_took_back_can_be_put_back(root, pa
         page.get_by_role("button", name="Put back").press("Enter")
         expect(result).to_contain_text("not known 5")
         expect(lost).to_be_hidden()
+
+
+@pytest.mark.parametrize("seconds_cut_out", [0, 60])
+def test_the_points_of_highlights_are_not_shown_as_the_result(tmp_path, page, seconds_cut_out):
+    scoreboard = board(30, {0: (0, 0), 6: (2, 0), 20: (9, 8)})
+    scoreboard.clock[20 * FPS :] -= seconds_cut_out
+    write_run(tmp_path, {"q1": [seen(3, "layup", MADE, 0)]}, scoreboards={"q1": scoreboard})
+    page.goto((tmp_path / "results/report/videos/q1.html").as_uri())
+    expect(page.locator("#result")).to_contain_text("White 2" if seconds_cut_out else "White 9")
+    expect(page.locator("#result small")).to_have_count(1 if seconds_cut_out else 0)
