@@ -13,9 +13,10 @@ from courtside.game.keys import anchor_of
 from courtside.game.live import live_plays, without_dead_shots
 from courtside.game.places import choose_courts, on_its_side_of_the_arc
 from courtside.game.possessions import without_rebounds_of_baskets
-from courtside.game.rises import find_rises, rising
+from courtside.game.rises import find_rises
 from courtside.game.score import audit, follow_scoreboard, link_sides
 from courtside.game.sightings import Narration
+from courtside.game.stretches import rising
 from courtside.game.timing import Timing
 from courtside.game.warm_ups import without_warm_ups
 

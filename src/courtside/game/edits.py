@@ -17,7 +17,7 @@ MAX_MISREAD_SECONDS = 90.0
 def find_edits(clock: np.ndarray, cuts: Sequence[int], fps: float) -> list[int]:
     """The first sample after each, from a clock that counts down.
 
-    A dissolve is no cut, so a running clock needs none. One that stood was set right by the table.
+    Not every dissolve is found, so a running clock needs no cut. One that stood was set right.
     """
     read, edits = np.flatnonzero(clock != NONE), list[int]()
     time, value = read / fps, clock[read]

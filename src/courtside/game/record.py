@@ -13,7 +13,7 @@ from courtside.corpus.captions import Captions
 from courtside.errors import CourtsideError
 from courtside.files import read_json, write_json
 from courtside.game.box_score import UNKNOWN, box_score
-from courtside.game.rises import is_across_an_edit, starts_again
+from courtside.game.stretches import is_across_an_edit, starts_again
 
 EDITED = (
     "The game clock jumps ahead, as in highlights. Points that were scored in what was cut out "

@@ -6,20 +6,15 @@ The table keys a basket in steps, gives it to the wrong side, takes it back or m
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
-from operator import attrgetter, itemgetter, sub
+from operator import attrgetter, sub
 
-from courtside.basketball.game import Game, GamePlay, GameVideo, Score, ScoreReading
+from courtside.basketball.game import Game, GamePlay, Score, ScoreReading
+from courtside.game.stretches import UNFILMED_SECONDS, stretches
 
 USUAL_LAG_SECONDS, MAX_LAG_SECONDS = 7.0, 20.0
 """From the middle of a shot until the graphic changes. The longer needs a basket that was seen."""
 MAX_HIDDEN_SECONDS = 10.0
 """While the graphic is off for longer, two points may be two free throws."""
-UNFILMED_SECONDS = 2.5
-"""What shows so soon after a video's beginning, or after an edit, was scored before it."""
-FADE_SECONDS = 0.5
-"""The next clip's score may show so long before the cut to it."""
-MAX_TAKEN_BACK = 3
-"""Points. A score that falls further has started again, as for the next game."""
 KEYING_SECONDS, REVIEW_SECONDS = 4.0, 300.0
 """Between the steps of one entry, and until officials change a basket's value."""
 
@@ -35,7 +30,7 @@ class Rise:
     is_filmed: bool
     """It was not scored before its video began."""
     last_edit: float
-    """No shot before this one of the game's seconds explains it."""
+    """In the game's seconds. No earlier shot explains it."""
 
     @property
     def is_one_basket(self) -> bool:
@@ -53,42 +48,6 @@ class Rise:
         """Whether this is a shot of its side, as far as is known, and at the right time."""
         is_due = play.is_shot and self.earliest(lag) <= play.time <= self.time
         return is_due and (None in (team := self.team(game), play.team) or play.team == team)
-
-
-def rising(readings: Sequence[ScoreReading]) -> list[ScoreReading]:
-    """Without the videos' scores that fall from one video to the next, by the most time shown.
-
-    A fall of one point is a three that was made a two in the break.
-    """
-    chains: list[tuple[float, list[ScoreReading]]] = [(0, [])]
-    for _, group in groupby(readings, key=lambda reading: reading.video):
-        video = list(group)
-        fitting = (
-            c for c in chains if not c[1] or min(map(sub, video[0].score, c[1][-1].score)) >= -1
-        )
-        seconds, chain = max(fitting, key=itemgetter(0))
-        chains.append((seconds + sum(r.until - r.time + 1 for r in video), chain + video))
-    return max(chains, key=itemgetter(0))[1]
-
-
-def starts_again(old: ScoreReading, new: ScoreReading) -> bool:
-    return min(map(sub, new.score, old.score)) < -MAX_TAKEN_BACK
-
-
-def is_across_an_edit(old: ScoreReading, new: ScoreReading, video: GameVideo) -> bool:
-    since = min(old.until, new.time - UNFILMED_SECONDS)
-    return old.video == new.video and video.last_edit(new.time + FADE_SECONDS) > since
-
-
-def stretches(game: Game) -> list[list[ScoreReading]]:
-    """Its scores, apart where it was edited or starts again. No play explains those changes."""
-    videos = {video.id: video for video in game.videos}
-    parts = [[*game.scores[:1]]] if game.scores else []
-    for old, new in pairwise(game.scores):
-        if is_across_an_edit(old, new, videos[new.video]) or starts_again(old, new):
-            parts.append([])
-        parts[-1].append(new)
-    return parts
 
 
 def find_rises(game: Game) -> list[Rise]:

@@ -13,8 +13,8 @@ from courtside.game.rises import (
     USUAL_LAG_SECONDS,
     Rise,
     score_lines,
-    stretches,
 )
+from courtside.game.stretches import stretches
 
 ADDED_SECONDS = -4.0, -1.0
 """From the change, to the start and end of a basket that the picture missed."""

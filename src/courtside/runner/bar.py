@@ -12,7 +12,6 @@ from courtside.progress import Progress
 from courtside.stages.table import VIDEO_STAGES, WRITER, VideoStage, stages_for
 
 LAYOUT = "{percentage:3.0f}%|{bar}| {elapsed} so far, {remaining} left"
-UNINDEXED = {"decode": True}
 
 
 class RunBar:
@@ -64,13 +63,14 @@ class RunBar:
             * self._seconds_of(video)
             * (1 - self._inherited.get((stage, video), 0))
             for video, planned in self._planned.items()
-            # The other jobs are planned only once the videos are indexed.
-            for stage, cost in due_costs(
-                self._expected if planned == UNINDEXED else planned
-            ).items()
+            for stage, cost in due_costs(self._or_expected(planned)).items()
         }
         self._total, self._is_outdated = sum(self._weights.values()), False
         self._done = sum(self._weights.get(job, 0) * share for job, share in self._shares.items())
+
+    def _or_expected(self, planned: dict[str, bool]) -> dict[str, bool]:
+        """The other jobs are planned only once the videos are indexed."""
+        return self._expected if planned == {"decode": True} else planned
 
     def _show(self, share: float) -> None:
         if self._shown is None:
