@@ -54,6 +54,14 @@ def test_only_the_far_view_is_distant(videos, tmp_path):
     assert [is_distant(sampled(v), Compute()) for v in (*videos, empty)] == [False, True, False]
 
 
+@pytest.mark.parametrize("far_part_is_a_break", [False, True])
+def test_a_break_has_no_say_in_whether_a_video_is_distant(videos, tmp_path, far_part_is_a_break):
+    near, far = (next(sampled(video).pictures()) for video in videos)
+    video = sampled(encode(tmp_path / "a.mp4", [near] * 4 + [far] * 8, 1, options={"g": "1"}))
+    video.is_break = far_part_is_a_break & (video.time >= 4)
+    assert is_distant(video, Compute()) != far_part_is_a_break
+
+
 @pytest.mark.parametrize("sample", [0, 3], ids=["in a survey", "between two"])
 def test_distant_players_are_found_where_a_near_view_has_them(
     videos, tmp_path, monkeypatch, sample

@@ -1,4 +1,4 @@
-"""Whether a video is filmed from afar. Stages then read it in larger pictures."""
+"""Whether a video's play is filmed from afar. Stages then read it in larger pictures."""
 
 import math
 
@@ -18,9 +18,9 @@ GLANCE_SECONDS, MAX_GLANCES = 4.0, 15
 @kept_loaded
 def is_distant(source: SampledVideo, compute: Compute) -> bool:
     """By the shipped detector, so that no stage depends on another's settings. Two stages ask."""
-    detector, seconds = load_shipped_detector(compute), source.header.duration
-    count = min(math.ceil(seconds / GLANCE_SECONDS), MAX_GLANCES)
-    times = seconds * (np.arange(count) + 0.5) / count
+    detector, live = load_shipped_detector(compute), source.time[~source.is_break]
+    count = min(math.ceil(len(live) / source.header.fps / GLANCE_SECONDS), MAX_GLANCES)
+    times = live[(len(live) * (np.arange(count) + 0.5) / count).astype(int)]
     heights = np.array(
         [
             usual_height(detector.find_people([picture])[0], source.header.aspect)

@@ -118,7 +118,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "segment",
-        version=16,
+        version=17,
         video=True,
         caches=("frames", "breaks"),
         cache="detections",
