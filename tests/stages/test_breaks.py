@@ -153,3 +153,16 @@ def test_a_job_resumes_before_in_and_after_a_break(recording, tmp_path, monkeypa
             make_pass(one_row(stage.plan(recording, index.path, tmp_path / "a.h5", breaks=breaks)))
     stage(recording, index.path, tmp_path / "a.h5", breaks=breaks)
     np.testing.assert_equal(contents(tmp_path / "a.h5"), contents(tmp_path / "whole.h5"))
+
+
+def test_a_break_is_little_of_a_jobs_progress(tmp_path, monkeypatch):
+    video = encode(tmp_path / "a.mp4", [texture(0)] * 40, 10)
+    decode(video, frames := tmp_path / "frames.h5")
+    index = store.Cache(frames)
+    with write_cache(breaks := tmp_path / "breaks.h5", index.header, index.time) as cache:
+        cache.extend(Breaks(index.time >= 1))
+    monkeypatch.setattr("courtside.progress.LISTENER_INTERVAL", 0)
+    monkeypatch.setattr(Progress, "listener", (shares := []).append)
+    camera(video, frames, tmp_path / "camera.h5", breaks=breaks)
+    assert shares == sorted(shares)
+    assert shares[10] > 0.9

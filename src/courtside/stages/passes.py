@@ -4,7 +4,7 @@ import heapq
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import update_wrapper
+from functools import partial, update_wrapper
 from itertools import islice, tee
 from typing import Generic, ParamSpec
 
@@ -19,6 +19,8 @@ from courtside.video.reader import Pictures, SampledVideo, View
 log = logging.getLogger(__name__)
 
 Arguments = ParamSpec("Arguments")
+BREAK_EFFORT = 0.03
+"""For the time left: the cost of a sample in a break, over that of one in play."""
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,12 @@ def make_pass(leader: Work, followers: Sequence[Work] = ()) -> None:
         works = [work for work in (leader, *followers) if work.parts.done < len(work.parts.time)]
         views = [work.view(work.parts.done) for work in works]
         main, *others = map(_times, works, leader.source.share(views, leader.threads))
-        progress = Progress(name, leader.source.time[-1], parts.time[done])
+        effort = np.cumsum(np.where(leader.source.is_break, BREAK_EFFORT, 1))
+        effort_by = partial(np.interp, xp=leader.source.time, fp=effort - effort[0])
+        progress = Progress(name, effort_by(np.inf), effort_by(parts.time[done]))
         # Whichever is furthest behind goes next, so few pictures wait for any of them.
         for time in heapq.merge(main, *map(_until_failure, others)):
-            progress.reach(time - leader.ahead_seconds)
+            progress.reach(effort_by(time - leader.ahead_seconds))
     leader.finish(parts)
 
 
