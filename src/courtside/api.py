@@ -29,7 +29,6 @@ def narrate(video: File, caches: File | None = None, **settings: Any) -> Caption
     from courtside.runner.resources import threads_each
     from courtside.settings.loading import load_settings
     from courtside.stages.game import corrected, read_footage
-    from courtside.stages.predict import caption_video, narrate_video
 
     if not (path := Path(video).expanduser()).is_file():
         raise CourtsideError(f"{path} is not a file. For a folder, use `courtside run`.")
@@ -41,6 +40,9 @@ def narrate(video: File, caches: File | None = None, **settings: Any) -> Caption
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(caches or Path(scratch, path.name)).absolute()
         extract(path, folder, stated, () if caches else narration_caches(stated))
+        # It brings torch, whose memory would come on top of the detector's.
+        from courtside.stages.predict import caption_video, narrate_video
+
         arguments = folder, stated.checkpoint, stated.captions, stated.compute, stated.model
         if not stated.spec.game_caches:
             return replace(caption_video(*arguments), video=path.stem)
