@@ -63,7 +63,7 @@ def make_pass(leader: Work, followers: Sequence[Work] = ()) -> None:
         works = [work for work in (leader, *followers) if work.parts.done < len(work.parts.time)]
         views = [work.view(work.parts.done) for work in works]
         main, *others = map(_times, works, leader.source.share(views, leader.threads))
-        effort = np.cumsum(np.where(leader.source.is_break, BREAK_EFFORT, 1))
+        effort = np.cumsum(np.where(leader.source.is_break, BREAK_EFFORT, 1)) / parts.header.fps
         effort_by = partial(np.interp, xp=leader.source.time, fp=effort - effort[0])
         progress = Progress(name, effort_by(np.inf), effort_by(parts.time[done]))
         # Whichever is furthest behind goes next, so few pictures wait for any of them.
