@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from courtside.basketball.actions import Action, Outcome
-from courtside.basketball.game import Disagreement, Game, GamePlay, Score
+from courtside.basketball.game import Disagreement, Game, GamePlay, Score, ScoreReading
 from courtside.game.matching import SURE_LAG_SECONDS, Shots, worth
 from courtside.game.rises import (
     MAX_HIDDEN_SECONDS,
@@ -63,9 +63,9 @@ def follow_scoreboard(game: Game) -> Game:
             if left[rise] >= (1 if plays[number].is_free_throw else 2):
                 points = min(worth(plays[number]), left[rise])
                 confirm(rise, number, points, is_known=points == left[rise])
-    unexplained = [rise for rise in several if left[rise]]
+    unexplained, scores = [rise for rise in several if left[rise]], stretches(game)
     for number, play in enumerate(plays):
-        if play.is_shot and number not in shots.taken and _is_denied(play, game, unexplained):
+        if play.is_shot and number not in shots.taken and _is_denied(play, scores, unexplained):
             plays[number] = replace(play, outcome=Outcome.MISSED, outcome_probability=None)
     added = [_basket_of(rise, game) for rise in whole if left[rise]]
     return replace(game, plays=sorted([*plays, *added], key=lambda play: play.time))
@@ -127,10 +127,12 @@ def _basket_of(rise: Rise, game: Game) -> GamePlay:
     )
 
 
-def _is_denied(shot: GamePlay, game: Game, unexplained: Iterable[Rise]) -> bool:
+def _is_denied(
+    shot: GamePlay, scores: Iterable[list[ScoreReading]], unexplained: Iterable[Rise]
+) -> bool:
     """Whether the scoreboard showed for long enough round a shot, and has no points for it."""
     lag = SURE_LAG_SECONDS if shot.is_basket else USUAL_LAG_SECONDS
-    parts = [[each for each in part if each.video == shot.video] for part in stretches(game)]
+    parts = [[each for each in part if each.video == shot.video] for part in scores]
     is_shown = any(
         part[0].time <= shot.start and shot.middle + lag <= part[-1].until for part in parts if part
     )
@@ -145,7 +147,7 @@ def _is_denied(shot: GamePlay, game: Game, unexplained: Iterable[Rise]) -> bool:
 def audit(game: Game) -> Game:
     """With the score after each basket, and where the plays and the scoreboard differ."""
     plays = [replace(play, standing=None) if play.standing else play for play in game.plays]
-    shots, disagreements = Shots(game), []
+    shots, scores, disagreements = Shots(game), stretches(game), []
     for rise in shots.rises:
         reading = rise.reading
         shots.taken.update(baskets := shots.trip(rise) or shots.baskets_for(rise))
@@ -160,7 +162,7 @@ def audit(game: Game) -> Game:
     disagreements += [
         Disagreement(play.video, play.start, play.team, -worth(play))
         for number, play in enumerate(plays)
-        if play.is_basket and number not in shots.taken and _is_denied(play, game, ())
+        if play.is_basket and number not in shots.taken and _is_denied(play, scores, ())
     ]
     return replace(game, plays=plays, disagreements=disagreements)
 
