@@ -9,7 +9,7 @@ from courtside.video.length import Length
 THOROUGH_FACTOR = 2.1
 """How many times as long that preset takes, over all stages."""
 FP32_FACTOR = 2.5
-"""The same without int8, which a node may lack. The other backends' costs are without it."""
+"""An allowance for a node without int8. The other backends' costs are already those of fp32."""
 OVERHEAD_MB = 1500
 """For Snakemake, the models of a group's earlier jobs, and converting a network."""
 MB_PER_HOUR = 400

@@ -9,7 +9,7 @@ import numpy as np
 REACHES = 4, 8, 15, 30
 """In frames, from the middle of a dissolve to each of its ends."""
 MAX_RESIDUAL = 0.4
-"""Of the middle frame from the mean of the ends, over their difference. A pan leaves about 0.8."""
+"""Of the middle frame from the mean of the ends, over their difference. A pan leaves more."""
 MAX_EDGE_ENERGY, MAX_EDGE_CORRELATION = 0.7, 0.5
 """Mixing halves the energy of unlike edges. A change of light leaves them alike."""
 
