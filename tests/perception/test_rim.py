@@ -44,6 +44,30 @@ def test_a_rim_follows_a_pan_and_a_zoom_between_the_looks_and_loses_their_jitter
     assert rim.hoop_ring[:, 0, 2] == pytest.approx(0.03 * grown, rel=0.01)
 
 
+def detected(x, y):
+    return (x - 0.02, y - 0.01, x + 0.02, y + 0.01), Kind.RIM, 0.5, (0, 0, 0)
+
+
+def rare_looks(rings_at):
+    """Those of a camera that is taken to stand still: three seconds apart."""
+    candidates = looks(35, lambda n: [rings_at(n)] if n in (2, 32) else [])
+    return RimCandidates(candidates.ring_score.any(1), candidates.rings, candidates.ring_score)
+
+
+def test_the_detector_does_not_pull_a_still_ring_from_where_the_finder_saw_it():
+    things = [[PLAYER, detected(0.525, 0.29)]] * 35
+    rim = found(rare_looks(lambda _: (0.5, 0.3, 0.04, 0.6)), things=things)
+    assert rim.hoop_ring[:, 0] == pytest.approx(np.tile([0.5, 0.3, 0.04], (35, 1)), abs=0.002)
+
+
+def test_far_along_a_pan_the_detector_mends_the_drift_of_the_cameras_motion():
+    truth = 0.9 - 0.02 * np.arange(35) + 0.02 * np.sin(np.linspace(0, np.pi, 35)) ** 2
+    things = [[PLAYER, detected(x, 0.3)] for x in truth]
+    camera = np.array([[0, 0, -0.2], [0, 0, 0]])
+    rim = found(rare_looks(lambda n: (truth[n], 0.3, 0.04, 0.6)), camera=camera, things=things)
+    assert rim.hoop_ring[:, 0, 0] == pytest.approx(truth, abs=0.008)
+
+
 def test_a_rim_that_is_hidden_for_a_while_is_kept_and_one_that_flickers_up_is_not():
     def rings(sample):
         return [(0.1, 0.5, 0.08, 0.6)] if sample == 42 else [(0.7, 0.2, 0.03, 0.7)]

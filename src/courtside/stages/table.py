@@ -185,7 +185,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "track",
-        version=10,
+        version=11,
         caches=("frames", "detections", "camera", "rims", "calibration"),
         cache="entities",
         records={"entities": records.Entities, "hoops": records.Hoops},

@@ -9,6 +9,7 @@ from courtside.cache.labels import NONE, Kind
 from courtside.cache.records import Detections, Hoops, RimCandidates
 from courtside.perception.ball.path import BallPath
 from courtside.perception.geometry import body_heights, centres, distance, sizes
+from courtside.perception.tracking.ring_path import DETECTOR_WEIGHT, around, ring_motion, ring_path
 
 HOOPS = 2
 SAME_RIM_WIDTHS = 0.9
@@ -19,9 +20,7 @@ EVIDENCE_SECONDS = 1.5
 """Sightings this near in time vouch for each other."""
 MIN_CONFIDENCE, MIN_DETECTOR_CONFIDENCE = 0.2, 0.3
 """The least mean score. Something that flickers up once is no rim."""
-DETECTOR_WEIGHT = 0.1
-"""Of the court detector's sighting for a ring's place, against the rim finder's sharper one."""
-SMOOTHING_SECONDS, LOW_RING_COST = 0.4, 3.0
+LOW_RING_COST = 3.0
 RING_WIDTH_HEIGHTS = 0.25
 """Of a player who stands under it."""
 
@@ -119,7 +118,7 @@ def _follow(
                 live.append(hoop)
             hoop.sightings.append((sample, *ring, *scores))
         for hoop in live:
-            hoop.ring = hoop.ring + _motion(steps[sample], hoop.ring)
+            hoop.ring = hoop.ring + ring_motion(steps[sample], hoop.ring)
         live = [
             hoop
             for hoop in live
@@ -143,12 +142,6 @@ def _sightings(
     return [(np.array([x, y, np.log(width)]), (a, b)) for x, y, width, a, b in rows if width > 0]
 
 
-def _motion(step: np.ndarray, ring: np.ndarray) -> np.ndarray:
-    """How the camera changes (..., 3) rings in one sample, given its (..., 2, 3) step."""
-    shift = (step[..., :2] @ ring[..., :2, None])[..., 0] + step[..., 2]
-    return np.concatenate([shift, (step[..., 0, :1] + step[..., 1, 1:2]) / 2], -1)
-
-
 def _settle(
     hoop: _Hoop, steps: np.ndarray, looked: np.ndarray, fps: float
 ) -> tuple[slice, np.ndarray, np.ndarray]:
@@ -159,36 +152,12 @@ def _settle(
     span = slice(max(at[0] - reach, 0), min(at[-1] + reach + 1, len(steps)))
     at, samples = at - span.start, np.arange(span.stop - span.start)
 
-    def between(values: np.ndarray) -> np.ndarray:
-        return np.column_stack([np.interp(samples, at, column) for column in values.T])
-
-    def around(values: np.ndarray, seconds: float) -> np.ndarray:
-        return gaussian_filter1d(values.astype(float), seconds * fps, axis=0, mode="constant")
-
-    # The camera's motion is smooth but drifts, and sightings jitter but do not.
-    moves = _motion(steps[span], between(rings))
-    carried = moves.cumsum(0) - moves
-    weights, drift, best = (
-        np.zeros((len(samples), 1)),
-        np.zeros(carried.shape),
-        np.zeros((len(samples), 2)),
-    )
-    weight = scores**2 @ [[1], [DETECTOR_WEIGHT]]
-    np.add.at(weights, at, weight)
-    np.add.at(drift, at, weight * (rings - carried[at]))
+    path, best = ring_path(steps[span], at, rings, scores, fps), np.zeros((len(samples), 2))
     np.maximum.at(best, at, scores)
-    place, width = (
-        between(around(drift, seconds)[at] / around(weights, seconds)[at])
-        for seconds in (SMOOTHING_SECONDS, EVIDENCE_SECONDS)
-    )
-    path = carried + np.column_stack([place[:, :2], width[:, 2]])
-    path[:, 2] = np.exp(path[:, 2])
 
     in_view = ((path[:, :2] > -0.02) & (path[:, :2] < 1.02)).all(1)
     tries = np.column_stack([looked[span], np.ones(len(samples))]) * in_view[:, None]
-    finder, detector = (
-        around(best, EVIDENCE_SECONDS) / around(tries, EVIDENCE_SECONDS).clip(0.02)
-    ).T
+    finder, detector = (around(best, reach) / around(tries, reach).clip(0.02)).T
     is_sure = (finder >= MIN_CONFIDENCE) | (detector >= MIN_DETECTOR_CONFIDENCE)
     is_sure |= best.any(1) & maximum_filter1d(is_sure, reach)
     return span, path, np.maximum(finder, detector).clip(max=1) * is_sure * in_view
