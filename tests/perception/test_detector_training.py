@@ -15,7 +15,7 @@ from courtside.corpus.boxes import read_boxes
 from courtside.errors import CourtsideError
 from courtside.perception.detector.ball_places import PATCH, cut_patches, read_places
 from courtside.perception.detector.grid import KINDS, STRIDE
-from courtside.perception.detector.network import CourtHead
+from courtside.perception.detector.network import CourtNetwork
 from courtside.perception.detector.scoring import coco_map, score_ball_path, score_boxes
 from courtside.perception.detector.training import (
     augment,
@@ -35,6 +35,8 @@ from courtside.perception.detector.training.stills import Still, simulated_still
 from courtside.perception.detector.weights import CourtWeights, Part
 from courtside.perception.geometry import box_iou
 from courtside.perception.interfaces import Boxes
+from courtside.perception.pruning.groups import channel_groups
+from courtside.perception.pruning.subjects import SUBJECTS
 from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
 from courtside.training import loop
@@ -220,6 +222,26 @@ def test_an_interrupted_fit_ends_with_the_same_detector(pictures, tmp_path, monk
 
 
 @pytest.mark.usefixtures("small_steps")
+@pytest.mark.parametrize("further", [True, False])
+def test_a_pruned_base_stays_pruned_only_if_it_is_trained_further(pictures, tmp_path, further):
+    base, subject = CourtWeights.read(SHIPPED_COURT_HEAD), SUBJECTS["boxes"]
+    network = CourtNetwork(base)
+    for group in channel_groups(network.backbone, subject.readers(network)):
+        group.keep(torch.arange(16))
+    base.put({"resnet": network.backbone.resnet} | subject.heads(network))
+    base.write(pruned := tmp_path / "pruned.safetensors")
+
+    output, steps = tmp_path / "trained.safetensors", {Part.BOXES: 2, Part.MAP: 1}
+    fit_detector(pictures, steps, pruned, output, "cpu", 0, 1, 1, further=further)
+    trained = CourtNetwork(CourtWeights.read(output)).backbone
+    assert trained.channels == ([16] * 4 if further else [64, 128, 256, 512])
+    weight = "layer2.0.conv1.weight"
+    assert not torch.equal(
+        trained.resnet.state_dict()[weight], base.state("resnet")[weight].float()
+    )
+
+
+@pytest.mark.usefixtures("small_steps")
 def test_a_part_is_trained_further_and_checked_on_a_simulated_sequence(tmp_path):
     play, images, labels = simulate_play(4, fps=10), [], []
     frames = [0, 1, 2, 4, 7]
@@ -269,7 +291,7 @@ def test_a_file_that_is_no_head_is_named(tmp_path):
     weights = CourtWeights.read(SHIPPED_COURT_HEAD)
     del weights.tensors["boxes.heat.bias"]
     with pytest.raises(CourtsideError, match=r"court\.safetensors .*`boxes` does not fit"):
-        weights.load("boxes", CourtHead())
+        CourtNetwork(weights)
 
 
 @pytest.mark.usefixtures("small_steps")

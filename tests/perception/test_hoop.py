@@ -18,6 +18,7 @@ from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.hoop import crops, watching
 from courtside.perception.hoop.judge import STILL_ODDS, Judge
 from courtside.perception.hoop.rim_finder import RimFinder
+from courtside.perception.hoop.rim_network import RimNetwork
 from courtside.perception.hoop.training import rim_collages
 from courtside.perception.hoop.training.drawn_rims import draw_hoop
 from courtside.perception.hoop.training.fit_judge import train_judge
@@ -212,6 +213,18 @@ def test_a_drawn_hoop_is_labelled_as_a_box_round_its_ring_would_be(width, monkey
     assert (np.median(np.abs(errors), 0) < 0.1 * width).all()
 
 
+@pytest.mark.parametrize("further", [True, False])
+def test_a_rim_finder_that_goes_on_from_the_shipped_one_is_pruned_like_it(
+    pictures, tmp_path, further
+):
+    train_rim_finder(pictures, tmp_path / "rims.safetensors", 1, "cpu", 0, further=further)
+    shipped, trained = (
+        RimNetwork(CourtWeights.read(folder / "rims.safetensors")) for folder in (SHIPPED, tmp_path)
+    )
+    assert trained.backbone.channels == (shipped.backbone.channels if further else [128, 256])
+    assert not trained.head.heat.weight.equal(shipped.head.heat.weight)
+
+
 def test_both_networks_train_into_files_that_run(pictures, tmp_path):
     train_rim_finder(pictures, tmp_path / "rims.safetensors", 1, "cpu", 0)
     real = [RealHoop(np.stack([texture(n, 64, 64) for n in range(20)]), True, False, "park")]
@@ -219,8 +232,7 @@ def test_both_networks_train_into_files_that_run(pictures, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {"rims.safetensors", "hoop.safetensors"}
     assert CourtWeights.read(tmp_path / "hoop.safetensors").training["judge"]["groups"] == ["park"]
     assert Judge(tmp_path / "hoop.safetensors")(real[0].crops).shape == (20, 2)
-    shipped, trained = (CourtWeights.read(f / "rims.safetensors") for f in (SHIPPED, tmp_path))
-    assert shipped.tensors.keys() == trained.tensors.keys()
+    assert RimFinder(tmp_path / "rims.safetensors", Compute(precision="fp32"))(plain(0)).looked
     with pytest.raises(CourtsideError, match=r"hoop\.safetensors.*`middle` does not fit"):
         RimFinder(tmp_path / "hoop.safetensors", Compute())
 

@@ -87,6 +87,21 @@ def test_of_two_hoops_the_one_that_the_ball_goes_to_is_in_play_and_else_the_larg
     )
 
 
+@pytest.mark.parametrize(
+    ("height", "width", "score", "is_watched"),
+    [
+        (0.75, 0.06, 0.3, False),
+        (0.75, 0.06, 0.6, True),
+        (0.75, 0.03, 0.3, True),
+        (0.4, 0.06, 0.3, True),
+    ],
+    ids=["the centre circle", "sure", "seen from the stands", "near"],
+)
+def test_a_faint_wide_ring_at_the_players_feet_is_no_hoop(height, width, score, is_watched):
+    rim = found(looks(40, lambda _: [(0.2, 0.3, 0.03, 0.7), (0.6, height, width, score)]))
+    assert ((rim.hoop_track != NONE).sum(1) == 1 + is_watched).all()
+
+
 def test_a_rim_that_a_pan_takes_out_of_the_picture_is_no_longer_seen():
     def box(x):
         return (x - 0.02, 0.2, x + 0.02, 0.22), Kind.RIM, 0.8, (0, 0, 0)

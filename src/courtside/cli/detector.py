@@ -1,4 +1,4 @@
-"""Commands that fit and measure the court detector."""
+"""Commands that fit, prune and measure the court detector."""
 
 import json
 import logging
@@ -20,11 +20,21 @@ log = logging.getLogger(__name__)
 
 STEPS = {"boxes": 2000, "map": 600, "ball": 5000}
 
+
+def _weights_file(output: Path) -> Path:
+    if output.suffix != ".safetensors":
+        raise CourtsideError(f"{output}: the output's name must end in .safetensors.")
+    return output
+
+
 BoxFiles = Annotated[
     list[Path],
     typer.Argument(help="COCO .json or YOLO data.yaml files: player, referee, ball, rim."),
 ]
-Output = Annotated[Path, typer.Option("--output", "-o", help="The .safetensors to write.")]
+Output = Annotated[
+    Path, typer.Option("--output", "-o", help="The .safetensors to write.", callback=_weights_file)
+]
+LeaveOut = Annotated[list[str] | None, typer.Option(help="A group not to train on.")]
 SquareAspect = Annotated[
     float,
     typer.Option(min=0.1, help="Width over height to restore, for pictures squeezed to squares."),
@@ -39,7 +49,7 @@ class Recipe(StrEnum):
 def train(
     boxes: BoxFiles,
     output: Output,
-    leave_out: Annotated[list[str] | None, typer.Option(help="A group not to train on.")] = None,
+    leave_out: LeaveOut = None,
     part: Annotated[
         list[str] | None, typer.Option(help="boxes, map or ball. Default: all three.")
     ] = None,
@@ -73,8 +83,6 @@ def train(
     """Train the court detector, or some parts of it. Run it again to resume."""
     if unknown := set(part or []) - set(STEPS):
         raise CourtsideError(f"There is no part `{min(unknown)}`. Parts: {', '.join(STEPS)}.")
-    if output.suffix != ".safetensors":
-        raise CourtsideError(f"{output}: the output's name must end in .safetensors.")
     from courtside.corpus.boxes import read_boxes, select_groups
     from courtside.perception.detector.training.fit import fit_detector
     from courtside.perception.detector.training.fit_map import paper_steps
@@ -116,6 +124,27 @@ def _labelled_frames(labels: Path, folder: Path) -> list["Still"]:
             decode(video, index, settings=DecodeSettings(crop_bars=False))
             frames += video_stills(SampledVideo(video, index), balls)
     return frames
+
+
+def prune(
+    weights: Annotated[Path, typer.Argument(help="A court detector or a rim finder.")],
+    boxes: BoxFiles,
+    output: Output,
+    work: Annotated[
+        float, typer.Option(min=0.1, max=1, help="The share of its multiplications to keep.")
+    ] = 0.5,
+    leave_out: LeaveOut = None,
+    square_aspect: SquareAspect = 1.0,
+    steps: Annotated[int, typer.Option(min=1)] = 3000,
+    device: str = "auto",
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Make a quicker network that imitates this one. Run it again to resume."""
+    from courtside.corpus.boxes import read_boxes, select_groups
+    from courtside.perception.pruning.prune import prune
+
+    _, kept = select_groups(read_boxes(boxes, square_aspect), leave_out or [])
+    prune(weights, kept, output, work, steps, device, seed)
 
 
 def check(

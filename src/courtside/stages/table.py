@@ -107,7 +107,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "breaks",
-        version=1,
+        version=2,
         video=True,
         caches=("frames",),
         cache="breaks",
@@ -153,7 +153,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "rims",
-        version=6,
+        version=7,
         video=True,
         caches=("frames", "breaks"),
         cache="rims",

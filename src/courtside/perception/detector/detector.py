@@ -25,7 +25,6 @@ from courtside.perception.interfaces import Boxes
 from courtside.settings.perception import SegmentSettings
 from courtside.settings.section import Compute
 from courtside.video.picture import resized
-from courtside.weights.catalog import RESNET18
 
 if TYPE_CHECKING:
     from torch import nn
@@ -38,15 +37,15 @@ ROWS_STEP, COLUMNS_STEP = 64, 128
 
 class CourtDetector:
     def __init__(self, head: Path, settings: SegmentSettings, compute: Compute) -> None:
-        backbone, weights = RESNET18.checked(), CourtWeights.read(head)
+        weights = CourtWeights.read(head)
 
         def make_module() -> "nn.Module":
             from courtside.perception.detector.network import CourtNetwork
 
-            return CourtNetwork(backbone, weights)
+            return CourtNetwork(weights)
 
         examples = probes(*PROBE_SIZE)
-        self._network = load_network("court", make_module, [backbone, head], compute, examples)
+        self._network = load_network("court", make_module, weights.files, compute, examples)
         self._find_balls, self._settings = BallFinder(weights, compute), settings
         self._people_size = min(settings.people_size, settings.size)
         self.batch_size = 1 if self._network.batch_size == 1 else settings.batch_size

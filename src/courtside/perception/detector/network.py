@@ -1,6 +1,6 @@
 """The court detector's network: a backbone, a head for boxes and a head for the four-class map."""
 
-from pathlib import Path
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -9,17 +9,17 @@ from torch.nn.functional import avg_pool2d, interpolate
 
 from courtside.cache.labels import MapClass
 from courtside.perception.detector.grid import KINDS, STRIDE, TYPICAL_SIZE
+from courtside.perception.detector.trained_backbone import load_backbone
 from courtside.perception.detector.weights import CourtWeights
-from courtside.perception.features.backbone import Backbone
 from courtside.perception.layers import conv
 
 
 class CourtHead(nn.Module):
     """A top-down pyramid with CenterNet outputs."""
 
-    def __init__(self, coarse: int = 96, fine: int = 64) -> None:
+    def __init__(self, channels: Sequence[int], coarse: int = 96, fine: int = 64) -> None:
         super().__init__()
-        c4, c8, c16, c32 = Backbone.CHANNELS
+        c4, c8, c16, c32 = channels
         self.at32 = nn.Sequential(conv(c32, coarse, 1), conv(coarse, coarse), conv(coarse, coarse))
         self.from16 = conv(c16, coarse, 1)
         self.at16 = nn.Sequential(conv(coarse, coarse), conv(coarse, coarse), conv(coarse, fine, 1))
@@ -65,9 +65,9 @@ class MapInputs(NamedTuple):
 class Segmenter(nn.Module):
     """The four-class segmenter of Yu et al., section 3.1."""
 
-    def __init__(self, width: int = 40) -> None:
+    def __init__(self, channels: Sequence[int], width: int = 40) -> None:
         super().__init__()
-        self.from_fine = conv(Backbone.CHANNELS[0], 24, 2, stride=2)
+        self.from_fine = conv(channels[0], 24, 2, stride=2)
         self.mix = conv(24 + 64 + 3, width, 1)
         self.others = nn.Conv2d(width, width, 1)
         self.spread = nn.ModuleList(conv(width, width, reach=reach) for reach in (1, 4, 2))
@@ -86,12 +86,11 @@ class Segmenter(nn.Module):
 
 
 class CourtNetwork(nn.Module):
-    def __init__(self, backbone: Path, weights: CourtWeights) -> None:
+    def __init__(self, weights: CourtWeights) -> None:
         super().__init__()
-        self.backbone = Backbone(backbone)
-        weights.load("middle", self.backbone.middle)
-        self.head = weights.load("boxes", CourtHead())
-        self.segmenter = weights.load("map", Segmenter())
+        self.backbone = load_backbone(weights)
+        self.head = weights.load("boxes", CourtHead(self.backbone.channels))
+        self.segmenter = weights.load("map", Segmenter(self.backbone.channels))
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """RGB bytes -> the heat maps of centres, the boxes' offsets and the four-class map."""

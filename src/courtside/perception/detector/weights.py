@@ -1,8 +1,8 @@
 """The court detector's file: the networks of its three parts, and what each was trained on."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,11 +13,14 @@ from safetensors.numpy import save
 
 from courtside.errors import CourtsideError
 from courtside.files import atomic
+from courtside.weights.catalog import RESNET18
 
 if TYPE_CHECKING:
-    from torch import nn
+    from torch import Tensor, nn
 
 FORMAT = {"format": "courtside court head", "format_version": "2"}
+BACKBONES = "resnet", "middle"
+"""A file holds a whole pruned ResNet-18, or else the layers that replace ImageNet's."""
 Network = TypeVar("Network", bound="nn.Module")
 
 
@@ -50,21 +53,43 @@ class CourtWeights:
         except (OSError, SafetensorError, KeyError, ValueError) as error:
             raise _not_a_head(path, error) from error
 
-    def load(self, name: str, network: Network) -> Network:
+    @property
+    def is_pruned(self) -> bool:
+        return any(name.startswith("resnet.") for name in self.tensors)
+
+    @property
+    def files(self) -> list[Path]:
+        """All that its backbone is made from."""
+        return [self.path] if self.is_pruned else [RESNET18.checked(), self.path]
+
+    def state(self, name: str) -> dict[str, "Tensor"]:
         import torch
 
-        state = {
+        return {
             key.removeprefix(f"{name}."): torch.tensor(value)
             for key, value in self.tensors.items()
             if key.startswith(f"{name}.")
         }
+
+    def only(self, name: str, keys: Iterable[str]) -> "CourtWeights":
+        """With nothing but these tensors of one network."""
+        kept = self.tensors.keys() & {f"{name}.{key}" for key in keys}
+        return replace(self, tensors={key: self.tensors[key] for key in kept})
+
+    def load(self, name: str, network: Network) -> Network:
         try:
-            network.load_state_dict(state)
+            network.load_state_dict(self.state(name))
         except RuntimeError as error:
             raise _not_a_head(self.path, f"its network `{name}` does not fit") from error
         return network.eval()
 
     def put(self, networks: Mapping[str, "nn.Module"]) -> None:
+        if networks.keys() & BACKBONES:
+            self.tensors = {
+                key: value
+                for key, value in self.tensors.items()
+                if key.partition(".")[0] not in BACKBONES
+            }
         for name, network in networks.items():
             for key, value in network.state_dict().items():
                 stored = value.half() if value.ndim > 1 else value

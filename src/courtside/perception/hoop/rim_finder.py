@@ -21,7 +21,6 @@ from courtside.perception.inference.probes import probes
 from courtside.perception.inference.runtime import load_network
 from courtside.settings.section import Compute
 from courtside.video.picture import resized, zoomed
-from courtside.weights.catalog import RESNET18
 
 if TYPE_CHECKING:
     from torch import nn
@@ -36,14 +35,14 @@ NOT_LOOKED = RimCandidates(np.array(False), np.zeros((CANDIDATES, 3)), np.zeros(
 
 class RimFinder:
     def __init__(self, path: Path, compute: Compute) -> None:
-        backbone, weights = RESNET18.checked(), CourtWeights.read(path)
+        weights = CourtWeights.read(path)
 
         def make_module() -> "nn.Module":
             from courtside.perception.hoop.rim_network import RimNetwork
 
-            return RimNetwork(backbone, weights)
+            return RimNetwork(weights)
 
-        self._network = load_network("rims", make_module, [backbone, path], compute, probes())
+        self._network = load_network("rims", make_module, weights.files, compute, probes())
 
     def __str__(self) -> str:
         return str(self._network)

@@ -1,21 +1,24 @@
 """The rim finder's network. Hoops do not move, so it can afford a larger picture than players'."""
 
-from pathlib import Path
+from collections.abc import Sequence
 
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
+from courtside.perception.detector.trained_backbone import load_backbone
 from courtside.perception.detector.weights import CourtWeights
-from courtside.perception.features.backbone import Backbone
 from courtside.perception.layers import conv
+
+LAYERS = 2, 3
+"""Of the backbone, which the head reads."""
 
 
 class RimHead(nn.Module):
     """CenterNet outputs at stride 8. The coarse layers see the board, which tells a ring apart."""
 
-    def __init__(self, coarse: int = 96, fine: int = 48) -> None:
+    def __init__(self, channels: Sequence[int], coarse: int = 96, fine: int = 48) -> None:
         super().__init__()
-        _, c8, c16, _ = Backbone.CHANNELS
+        c8, c16 = channels
         self.at16 = nn.Sequential(
             conv(c16, coarse, 1), conv(coarse, coarse, reach=2), conv(coarse, fine, 1)
         )
@@ -33,11 +36,10 @@ class RimHead(nn.Module):
 
 
 class RimNetwork(nn.Module):
-    def __init__(self, backbone: Path, weights: CourtWeights) -> None:
+    def __init__(self, weights: CourtWeights) -> None:
         super().__init__()
-        self.backbone = Backbone(backbone, layers=(2, 3))
-        weights.load("middle", self.backbone.middle)
-        self.head = weights.load("rims", RimHead())
+        self.backbone = load_backbone(weights, LAYERS)
+        self.head = weights.load("rims", RimHead(self.backbone.channels))
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         """RGB bytes -> the heat map of rings' centres, and their offsets."""

@@ -21,6 +21,8 @@ EVIDENCE_SECONDS = 1.5
 MIN_CONFIDENCE, MIN_DETECTOR_CONFIDENCE = 0.2, 0.3
 """The least mean score. Something that flickers up once is no rim."""
 LOW_RING_COST = 3.0
+PAINTED_RING_WIDTHS, MIN_LOW_RING_CONFIDENCE = 1.5, 0.4
+"""A low ring so much wider than usual must be surer. A ball can seem to drop through a circle."""
 RING_WIDTH_HEIGHTS = 0.25
 """Of a player who stands under it."""
 
@@ -54,8 +56,10 @@ def find_hoops(
         widths = distance(ball.position[span], path[:, :2], aspect) / (path[:, 2] * aspect)
         visits = maximum_filter1d(ball.seen[span] / (1 + (widths / 3) ** 2), round(3 * fps) + 1)
         merit = 3 * visits + 2 * np.log(confidence.clip(0.1))
-        merit += _plausibility(path, detections[span], aspect)
-        merit = np.where(confidence > 0, gaussian_filter1d(merit, fps, mode="nearest"), -np.inf)
+        plausibility, may_be_painted = _plausibility(path, detections[span], aspect)
+        merit += plausibility
+        is_kept = confidence > MIN_LOW_RING_CONFIDENCE * may_be_painted
+        merit = np.where(is_kept, gaussian_filter1d(merit, fps, mode="nearest"), -np.inf)
         rows = np.column_stack([merit, path, confidence, np.full(len(path), number)])
         rivals = np.concatenate([table[span], rows[:, None]], 1)
         order = np.argsort(-rivals[..., :1], 1, kind="stable")[:, :HOOPS]
@@ -63,14 +67,19 @@ def find_hoops(
     return Hoops(table[..., 1:4], table[..., 4], table[..., 5].astype(int))
 
 
-def _plausibility(rings: np.ndarray, detections: Detections, aspect: float) -> np.ndarray:
-    """A nearer hoop is likelier in play. A large ring at the players' feet is a floor logo."""
+def _plausibility(
+    rings: np.ndarray, detections: Detections, aspect: float
+) -> tuple[np.ndarray, bool]:
+    """A nearer hoop is likelier in play. A large ring at the players' feet is a floor logo.
+
+    Also returns whether it mostly lies so, and could be one.
+    """
     middles = np.ma.array(centres(detections.boxes)[..., 1], mask=detections.kind != Kind.PLAYER)
     is_low = np.ma.filled(rings[:, 1] > np.ma.median(middles, 1), False)
-    widest = 2 * RING_WIDTH_HEIGHTS * body_heights(detections) / aspect
-    return np.log(np.minimum(rings[:, 2], widest)) - LOW_RING_COST * (
-        is_low & (rings[:, 2] > widest)
-    )
+    usual, widths = RING_WIDTH_HEIGHTS * body_heights(detections) / aspect, rings[:, 2]
+    cost = LOW_RING_COST * (is_low & (widths > 2 * usual))
+    may_be_painted = np.mean(is_low & (widths > PAINTED_RING_WIDTHS * usual)) > 0.5
+    return np.log(np.minimum(widths, 2 * usual)) - cost, bool(may_be_painted)
 
 
 def given_hoop(

@@ -13,6 +13,7 @@ from torch.utils.data import DataLoader, default_collate
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.perception.detector.grid import STRIDE
 from courtside.perception.detector.network import CourtHead
+from courtside.perception.detector.trained_backbone import load_backbone, stored_part
 from courtside.perception.detector.training.augment import CROP_HEIGHT, CROP_WIDTH
 from courtside.perception.detector.training.crowding import cut_out_people
 from courtside.perception.detector.training.loss import Targets, head_loss, make_targets
@@ -33,13 +34,13 @@ def fit_boxes(pictures: Sequence[LabelledPicture], run: Run) -> dict[str, nn.Mod
     torch.manual_seed(run.seed)
     silhouettes = Silhouettes()
     people = [person for picture in pictures for person in cut_out_people(picture, silhouettes)]
-    backbone, sampler = Backbone(RESNET18.fetch()), CropSampler(pictures, people)
-    middle, head = run.start("middle", backbone.middle), run.start("boxes", CourtHead())
+    backbone = load_backbone(run.weights) if run.further else Backbone(RESNET18.fetch())
+    head, sampler = run.start("boxes", CourtHead(backbone.channels)), CropSampler(pictures, people)
     run.place(backbone)
     if not run.further:
         _fit_head(backbone, head, sampler, run)
     _fit_together(backbone, head, sampler, run)
-    return {"middle": middle, "boxes": head}
+    return stored_part(backbone, is_pruned=run.further and run.weights.is_pruned) | {"boxes": head}
 
 
 def _fit_head(backbone: Backbone, head: CourtHead, sampler: CropSampler, run: Run) -> None:

@@ -13,7 +13,8 @@ from tqdm import trange
 from courtside.cache.labels import MapClass
 from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.perception.detector.grid import STRIDE
-from courtside.perception.detector.network import CourtNetwork, MapInputs, Segmenter
+from courtside.perception.detector.network import CourtHead, MapInputs, Segmenter
+from courtside.perception.detector.trained_backbone import load_backbone
 from courtside.perception.detector.training.augment import degrade, picture_probabilities, recolour
 from courtside.perception.detector.training.map_loss import EITHER_TEAM, TEAMS, UNKNOWN, map_loss
 from courtside.perception.detector.training.masks import Silhouettes, derive_mask
@@ -25,9 +26,9 @@ from courtside.perception.detector.training.stills import (
     simulated_moment,
     simulated_still,
 )
+from courtside.perception.features.backbone import Backbone
 from courtside.settings.models import TrainingSettings
 from courtside.simulation.render import render_classes
-from courtside.weights.catalog import RESNET18
 
 WIDTH, HEIGHT = 704, 384
 BATCH = 4
@@ -49,15 +50,17 @@ def paper_steps(pictures: int) -> int:
 
 
 def fit_map(pictures: Sequence[LabelledPicture], run: Run) -> dict[str, nn.Module]:
+    backbone = load_backbone(run.weights)
+    head = run.weights.load("boxes", CourtHead(backbone.channels))
     torch.manual_seed(run.seed)
-    segmenter = run.start("map", Segmenter())
+    segmenter = run.start("map", Segmenter(backbone.channels))
     # A close picture shows too few players to tell two teams by.
     pictures = [p for p in pictures if player_height(p) <= CLOSE_HEIGHT] or pictures
     total = len(pictures) if run.paper else math.ceil(run.steps / STEPS_PER_PICTURE)
     total = min(total, MAX_PICTURES, run.steps * PAPER_BATCH)
 
     def losses(start: int) -> Iterator[Tensor]:
-        bank = list(_examples(pictures, total, run))
+        bank = list(_examples(backbone, head, pictures, total, run))
         for step in count(start):
             inputs, labels = zip(*(bank[index] for index in _drawn(total, step, run)), strict=True)
             batch = MapInputs(*(torch.cat(part).float() for part in zip(*inputs, strict=True)))
@@ -86,10 +89,10 @@ def _drawn(total: int, step: int, run: Run) -> np.ndarray:
 
 
 def _examples(
-    pictures: Sequence[LabelledPicture], total: int, run: Run
+    backbone: Backbone, head: CourtHead, pictures: Sequence[LabelledPicture], total: int, run: Run
 ) -> Iterator[tuple[MapInputs, Tensor]]:
-    network, silhouettes = CourtNetwork(RESNET18.fetch(), run.weights), Silhouettes()
-    run.place(network)
+    silhouettes = Silhouettes()
+    run.place(nn.ModuleList([backbone, head]))
     probabilities = picture_probabilities([picture.group for picture in pictures])
     for number in trange(total, desc="masks", mininterval=5):
         rng = np.random.default_rng([run.seed, 6, number])
@@ -102,8 +105,8 @@ def _examples(
         pixels, mask = _vary(still, mask, rng)
         batch = torch.from_numpy(pixels)[None].to(run.device)
         with torch.no_grad(), run.autocast():
-            maps = network.backbone(batch)
-            inputs = MapInputs.of(batch, maps[0], network.head.cells(maps), network.head)
+            maps = backbone(batch)
+            inputs = MapInputs.of(batch, maps[0], head.cells(maps), head)
         labels = torch.from_numpy(cell_labels(mask)).to(run.device)
         yield MapInputs(*(part.half() for part in inputs)), labels
 

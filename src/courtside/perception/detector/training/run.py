@@ -10,7 +10,6 @@ import torch
 from torch import Tensor, nn
 
 from courtside.devices import half_precision, torch_device
-from courtside.errors import CourtsideError
 from courtside.perception.detector.weights import CourtWeights, Network
 from courtside.settings.models import TrainingSettings
 from courtside.settings.section import Compute
@@ -88,8 +87,6 @@ def training_run(
     further: bool,
 ) -> Iterator[Run]:
     """For a file with one `part`. What the block puts in the run's weights is saved to `output`."""
-    if output.suffix != ".safetensors":
-        raise CourtsideError(f"{output}: the output's name must end in .safetensors.")
     weights = CourtWeights.read(start) if start else CourtWeights(output, {}, {})
     record = {"seed": seed, "steps": steps, **data, "after": weights.training.get(part)}
     folder, earlier = output.with_suffix(".resume"), dict(weights.tensors)

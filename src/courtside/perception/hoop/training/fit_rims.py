@@ -1,4 +1,4 @@
-"""Fitting the rim finder, from the court detector's middle layers."""
+"""Fitting the rim finder, from the court detector's backbone."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -9,17 +9,15 @@ import numpy as np
 from torch import Tensor, nn
 from torch.utils.data import default_collate
 
-from courtside.cache.labels import Kind
 from courtside.corpus.labelled_pictures import LabelledPicture
-from courtside.errors import CourtsideError
 from courtside.perception.detector.grid import STRIDE
+from courtside.perception.detector.trained_backbone import load_backbone, stored_part
 from courtside.perception.detector.training.loss import focal_loss
 from courtside.perception.detector.training.run import Run, training_run
-from courtside.perception.features.backbone import Backbone
 from courtside.perception.hoop.rim_finder import TYPICAL_RIM_PIXELS
-from courtside.perception.hoop.rim_network import RimHead
+from courtside.perception.hoop.rim_network import LAYERS, RimHead
 from courtside.perception.hoop.training.rim_collages import SIDE, CollageSampler
-from courtside.weights.catalog import RESNET18, SHIPPED_COURT_HEAD, SHIPPED_RIM_FINDER
+from courtside.weights.catalog import SHIPPED_COURT_HEAD, SHIPPED_RIM_FINDER
 
 
 def train_rim_finder(
@@ -32,8 +30,6 @@ def train_rim_finder(
     further: bool = False,
 ) -> None:
     """Afresh, or `further` from the shipped rim finder."""
-    if not any(Kind.RIM in picture.kinds for picture in pictures):
-        raise CourtsideError("No picture to train on has a rim. Label some.")
     labels = hashlib.sha256(b"".join(picture.boxes_xyxy.tobytes() for picture in pictures))
     data = {"labels": labels.hexdigest(), "pictures": len(pictures)}
     start = SHIPPED_RIM_FINDER if further else SHIPPED_COURT_HEAD
@@ -42,8 +38,8 @@ def train_rim_finder(
 
 
 def _fit(pictures: Sequence[LabelledPicture], run: Run) -> dict[str, nn.Module]:
-    backbone, sampler = Backbone(RESNET18.fetch(), layers=(2, 3)), CollageSampler(pictures)
-    middle, head = run.weights.load("middle", backbone.middle), run.start("rims", RimHead())
+    backbone, sampler = load_backbone(run.weights, LAYERS), CollageSampler(pictures)
+    head = run.start("rims", RimHead(backbone.channels))
     run.place(backbone)
 
     def losses(start: int) -> Iterator[Tensor]:
@@ -60,9 +56,9 @@ def _fit(pictures: Sequence[LabelledPicture], run: Run) -> dict[str, nn.Module]:
             total += ((offsets.float() - wanted).abs() * weight).sum()
             yield total / (heat == 1).sum().clamp(min=1)
 
-    trained = nn.ModuleDict({"middle": middle.requires_grad_(), "head": head})
+    trained = nn.ModuleDict({"middle": backbone.middle.requires_grad_(), "head": head})
     run.fit("rims", trained, losses, run.steps, 1.5e-3, lr_multipliers={"middle": 2})
-    return {"middle": middle, "rims": head}
+    return stored_part(backbone, is_pruned=run.weights.is_pruned) | {"rims": head}
 
 
 def ring_targets(rings: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

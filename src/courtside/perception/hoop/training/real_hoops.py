@@ -26,7 +26,7 @@ from courtside.settings.section import Compute
 from courtside.video.decoder import Decoder
 from courtside.video.picture import PictureMaker, fit, upright_size
 from courtside.video.reader import SampledVideo
-from courtside.weights.catalog import RESNET18, SHIPPED_RIM_FINDER
+from courtside.weights.catalog import SHIPPED_RIM_FINDER
 
 CLOSE_VIEW_PIXELS, LOOK_EVERY = 192, 3
 SHOT_SECONDS, QUIET_FRAMES = (-1.2, 0.5), 36
@@ -47,7 +47,6 @@ def read_hoop_clips(folders: Sequence[Path]) -> list[RealHoop]:
         raise CourtsideError(f"{odd[0]}: start its name with `made` or `missed`.")
     if not paths:
         return []
-    RESNET18.fetch()
     finder = RimFinder(SHIPPED_RIM_FINDER, Compute())
     return [
         RealHoop(_crops(path, finder), True, path.name.lower().startswith("made"), group)

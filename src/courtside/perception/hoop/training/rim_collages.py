@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 
 from courtside.cache.labels import Kind
 from courtside.corpus.labelled_pictures import LabelledPicture
+from courtside.errors import CourtsideError
 from courtside.perception.detector.training.augment import degrade
 from courtside.perception.geometry import centres, sizes
 from courtside.perception.hoop.training.drawn_rims import draw_clutter, draw_hoop
@@ -41,6 +42,8 @@ def diverse_probabilities(pictures: Sequence[LabelledPicture]) -> np.ndarray:
 
 class CollageSampler:
     def __init__(self, pictures: Sequence[LabelledPicture]) -> None:
+        if not any(Kind.RIM in picture.kinds for picture in pictures):
+            raise CourtsideError("No picture to train on has a rim. Label some.")
         # A close photo shows little of what surrounds a hoop, or of what could be taken for one.
         largest = np.array([sizes(p.boxes_xyxy)[:, 0].max(initial=0.01) for p in pictures])
         weights = diverse_probabilities(pictures) * (CLOSE_WIDTH / largest).clip(0.15, 1)

@@ -1,0 +1,1 @@
+"""Making a trained network thinner, so that it gives nearly the same outputs for less work."""

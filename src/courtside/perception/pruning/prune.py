@@ -1,0 +1,119 @@
+"""Pruning a file's network: choose the channels, refit each layer, and distil the whole."""
+
+import hashlib
+import logging
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from courtside.corpus.labelled_pictures import LabelledPicture
+from courtside.devices import torch_device
+from courtside.errors import CourtsideError
+from courtside.files import sha256
+from courtside.perception.detector.trained_backbone import stored_part
+from courtside.perception.detector.training.run import Run
+from courtside.perception.detector.weights import CourtWeights
+from courtside.perception.pruning.choice import choose_channels
+from courtside.perception.pruning.groups import channel_groups
+from courtside.perception.pruning.refit import refit
+from courtside.perception.pruning.subjects import SUBJECTS, Outputs, Subject
+from courtside.perception.pruning.whitening import whitened
+from courtside.settings.models import TrainingSettings
+
+log = logging.getLogger(__name__)
+
+BATCH, MAX_MEASURED_BATCHES = 4, 32
+FEATURE_WEIGHT = 0.02
+"""Most cells show nothing, and there the head's last features teach more than its outputs."""
+TRAINING = TrainingSettings(
+    learning_rate=0.003, schedule="linear", weight_decay=0, gradient_clip=0.001
+)
+
+
+def prune(
+    base: Path,
+    pictures: Sequence[LabelledPicture],
+    output: Path,
+    work: float,
+    steps: int,
+    device: str,
+    seed: int,
+) -> None:
+    """To this share of its `work`. The labels only place the crops: `base` is the teacher."""
+    if not pictures:
+        raise CourtsideError("No pictures are left to train on.")
+    weights = CourtWeights.read(base)
+    if not (part := next((part for part in SUBJECTS if part in weights.training), None)):
+        raise CourtsideError(f"{base} is neither a court detector nor a rim finder.")
+    subject, labels = SUBJECTS[part], b"".join(p.boxes_xyxy.tobytes() for p in pictures)
+    source = {"labels": hashlib.sha256(labels).hexdigest(), "teacher": sha256(base)}
+    record = {"work": work, "steps": steps, "seed": seed, "pictures": len(pictures), **source}
+    folder = output.with_suffix(".resume")
+    run = Run(folder, str(record), torch_device(device), seed, steps, weights, further=True)
+    draw = subject.crops(pictures)
+
+    def batch(*key: int) -> Tensor:
+        rng = np.random.default_rng([seed, *key])
+        return torch.from_numpy(np.stack([draw(rng) for _ in range(BATCH)])).to(run.device)
+
+    torch.manual_seed(seed)
+    student = _pruned(subject, batch, work, run)
+    weights.put(stored_part(student.backbone, is_pruned=True) | subject.heads(student))
+    groups = sorted({p.group for p in pictures}.union(weights.training[part].get("groups", ())))
+    weights.training[part] |= {"groups": groups, "pruned": record}
+    weights.write(output)
+    shutil.rmtree(folder)
+
+
+def _pruned(subject: Subject, batch: Callable[..., Tensor], work: float, run: Run) -> Any:
+    teacher = subject.network(run.weights).requires_grad_(False).eval()
+    run.place(teacher)
+    student, measured = deepcopy(teacher), min(run.steps, MAX_MEASURED_BATCHES)
+    groups = channel_groups(student.backbone, subject.readers(student))
+    batches = [batch(0, number) for number in range(measured)]
+
+    def scaled_outputs(pixels: Tensor) -> Tensor:
+        outputs = student(pixels)
+        return subject.scaled(outputs, outputs[0].detach())
+
+    chosen = choose_channels(student, groups, scaled_outputs, batches, work)
+    log.info("Keeping %s channels, and refitting the layers.", [len(kept) for kept in chosen])
+    names, kept = {layer: name for name, layer in student.named_modules()}, dict[str, Tensor]()
+    for group, channels in zip(groups, chosen, strict=True):
+        group.keep(channels)
+        kept |= {names[layer]: channels for layer in group.writers}
+    run.place(student)
+
+    def losses(start: int) -> Iterator[Tensor]:
+        student.eval()
+        for step in count(start):
+            yield _loss(subject, student, teacher, batch(1, step))
+
+    # Another CPU may choose other channels, and must then start afresh.
+    resume = replace(run, recipe=run.recipe + str([c.tolist() for c in chosen])).resume("pruned")
+    with whitened(refit(student, teacher, kept, batches)):
+        run.trainer(student, TRAINING).fit_steps(losses, run.steps, resume, "distilling")
+    return student
+
+
+def _loss(subject: Subject, student: nn.Module, teacher: nn.Module, pixels: Tensor) -> Tensor:
+    (outputs, features), (truth, wanted) = (_run(net, pixels) for net in (student, teacher))
+    error = subject.scaled(outputs, truth[0]) - subject.scaled(truth, truth[0])
+    unexplained = (features - wanted).square().mean() / wanted.var()
+    return error.square().sum(1).mean() + FEATURE_WEIGHT * unexplained
+
+
+def _run(network: nn.Module, pixels: Tensor) -> tuple[Outputs, Tensor]:
+    """Its outputs, and the features that its heat maps are made from."""
+    seen: list[Tensor] = []
+    heat = network.get_submodule("head.heat")
+    with heat.register_forward_pre_hook(lambda _, inputs: seen.extend(inputs)):
+        return network(pixels), seen[0]
