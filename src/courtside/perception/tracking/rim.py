@@ -159,13 +159,12 @@ def _settle(
     at, rings, scores = table[:, 0].astype(int), table[:, 1:4], table[:, 4:]
     reach = round(EVIDENCE_SECONDS * fps)
     span = slice(max(at[0] - reach, 0), min(at[-1] + reach + 1, len(steps)))
-    at, samples = at - span.start, np.arange(span.stop - span.start)
-
-    path, best = ring_path(steps[span], at, rings, scores, fps), np.zeros((len(samples), 2))
+    path = ring_path(steps[span], at := at - span.start, rings, scores, fps)
+    best = np.zeros((len(path), 2))
     np.maximum.at(best, at, scores)
 
-    in_view = ((path[:, :2] > -0.02) & (path[:, :2] < 1.02)).all(1)
-    tries = np.column_stack([looked[span], np.ones(len(samples))]) * in_view[:, None]
+    in_view = np.abs(path[:, :2] - 0.5).max(1) < 0.52
+    tries = np.column_stack([looked[span], np.ones(len(path))]) * in_view[:, None]
     finder, detector = (around(best, reach) / around(tries, reach).clip(0.02)).T
     is_sure = (finder >= MIN_CONFIDENCE) | (detector >= MIN_DETECTOR_CONFIDENCE)
     is_sure |= best.any(1) & maximum_filter1d(is_sure, reach)
