@@ -122,7 +122,8 @@ def test_a_pruned_file_does_less_work_for_much_the_same_maps(part, work, labels,
     networks = [SUBJECTS[part].network(weights) for weights in (before, after)]
     pixels = torch.from_numpy(probes(576, 320)[0][None])
     whole, left = (multiplications(network, pixels) for network in networks)
-    assert work - 0.1 < left / whole <= work
+    # One step of channels can be a fifth of a thin network's work.
+    assert work - 0.25 < left / whole <= work
     wanted, heat = (network(pixels)[0] for network in networks)
     assert (heat - wanted).norm() < 0.4 * wanted.norm()
     assert "gym" in after.training[part]["groups"]

@@ -131,7 +131,7 @@ def prune(
     boxes: BoxFiles,
     output: Output,
     work: Annotated[
-        float, typer.Option(min=0.1, max=1, help="The share of its multiplications to keep.")
+        float, typer.Option(min=0.1, max=1, help="The most of its multiplications to keep.")
     ] = 0.5,
     leave_out: LeaveOut = None,
     square_aspect: SquareAspect = 1.0,

@@ -161,7 +161,7 @@ VIDEO_STAGES = (
         weights=lambda _: ["resnet18"],
         shipped=SHIPPED_RIM_FINDER,
         gpu=True,
-        cost=Cost(500, 0.35),
+        cost=Cost(500, 0.23),
     ),
     VideoStage(
         "scoreboard",
