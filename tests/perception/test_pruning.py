@@ -1,5 +1,7 @@
 import json
+import pickle
 from copy import deepcopy
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,10 +13,11 @@ from typer.testing import CliRunner
 from courtside.cli import app
 from courtside.corpus.boxes import read_boxes
 from courtside.errors import CourtsideError
+from courtside.perception.detector.training.run import Run
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.inference.probes import probes
 from courtside.perception.layers import conv
-from courtside.perception.pruning import choice, prune
+from courtside.perception.pruning import choice, prune, views
 from courtside.perception.pruning.choice import Reading, choose_channels, removal_order
 from courtside.perception.pruning.groups import Group, channel_groups
 from courtside.perception.pruning.refit import refit
@@ -110,6 +113,31 @@ def test_what_a_whitened_layer_learns_stays_in_its_plain_weights():
     torch.testing.assert_close(layer(values), learned)
 
 
+def test_a_view_is_the_same_scene_nearly_in_its_place():
+    spot = cv2.circle(np.full((96, 128, 3), 100, np.uint8), (80, 40), 5, (200, 200, 200), -1)
+    seen = views.varied(torch.from_numpy(spot).expand(40, -1, -1, -1), np.random.default_rng(0))
+    assert seen.shape == (40, 96, 128, 3)
+    places = np.array(
+        [np.argwhere(view > 1.5 * np.median(view)).mean(0) for view in seen[..., 0].numpy()]
+    )
+    is_mirrored = places[:, 1] < 64
+    assert 10 < is_mirrored.sum() < 30
+    places[is_mirrored, 1] = 127 - places[is_mirrored, 1]
+    assert np.abs(places - [40, 80]).max() < 15
+    assert places.std(0).min() > 2
+
+
+def test_batches_are_the_same_from_any_step_and_with_any_workers(labels, tmp_path, monkeypatch):
+    monkeypatch.setattr(views, "RING_STEPS", 2)
+    draw = SUBJECTS["rims"].crops(read_boxes([labels], 1))
+    run = Run(tmp_path, "", torch.device("cpu"), 0, 6, None, True, batch=9)
+    whole = list(views.varied_batches(draw, run, 0))
+    assert [len(batch) for batch in whole] == [9] * 6
+    # Off Linux, workers are given their work pickled.
+    resumed = views.varied_batches(pickle.loads(pickle.dumps(draw)), replace(run, workers=1), 4)
+    torch.testing.assert_close(list(resumed), whole[4:], atol=0, rtol=0)
+
+
 @pytest.mark.parametrize(("part", "work"), [("boxes", 0.6), ("rims", 0.85)])
 def test_a_pruned_file_does_less_work_for_much_the_same_maps(part, work, labels, tmp_path):
     output = tmp_path / "pruned.safetensors"
@@ -136,11 +164,10 @@ def test_a_pruned_file_does_less_work_for_much_the_same_maps(part, work, labels,
 
 def test_interrupted_pruning_ends_with_the_same_network(labels, tmp_path, monkeypatch):
     monkeypatch.setitem(loop.SAVE_EVERY, "step", 2)
-    monkeypatch.setattr(prune, "BATCH", 1)
     pictures, loss, calls = read_boxes([labels], 1), prune._loss, []
 
     def pruned(name):
-        prune.prune(SHIPPED_RIM_FINDER, pictures, tmp_path / name, 0.8, 3, "cpu", 0)
+        prune.prune(SHIPPED_RIM_FINDER, pictures, tmp_path / name, 0.8, 3, 1, 1, "cpu", 0)
         return CourtWeights.read(tmp_path / name).tensors
 
     def stopping(*arguments):
@@ -160,11 +187,11 @@ def test_interrupted_pruning_ends_with_the_same_network(labels, tmp_path, monkey
 def test_what_cannot_be_pruned_is_refused_at_once(labels, tmp_path):
     pictures, output = read_boxes([labels], 1), tmp_path / "pruned.safetensors"
     with pytest.raises(CourtsideError, match=r"hoop\.safetensors is neither a court detector"):
-        prune.prune(SHIPPED_HOOP_JUDGE, pictures, output, 0.5, 1, "cpu", 0)
+        prune.prune(SHIPPED_HOOP_JUDGE, pictures, output, 0.5, 1, 1, 1, "cpu", 0)
     with pytest.raises(CourtsideError, match="No pictures are left"):
-        prune.prune(SHIPPED_COURT_HEAD, [], output, 0.5, 1, "cpu", 0)
+        prune.prune(SHIPPED_COURT_HEAD, [], output, 0.5, 1, 1, 1, "cpu", 0)
     labels.write_text(labels.read_text().replace('"rim"', '"ball"'))
     with pytest.raises(CourtsideError, match="has a rim"):
-        prune.prune(SHIPPED_RIM_FINDER, read_boxes([labels], 1), output, 0.5, 1, "cpu", 0)
+        prune.prune(SHIPPED_RIM_FINDER, read_boxes([labels], 1), output, 0.5, 1, 1, 1, "cpu", 0)
     result = CliRunner().invoke(app, ["prune", str(SHIPPED_RIM_FINDER), str(labels), "-o", "a.pt"])
     assert "must end in .safetensors" in str(result.exception)

@@ -35,6 +35,7 @@ Output = Annotated[
     Path, typer.Option("--output", "-o", help="The .safetensors to write.", callback=_weights_file)
 ]
 LeaveOut = Annotated[list[str] | None, typer.Option(help="A group not to train on.")]
+Threads = Annotated[int, typer.Option(min=1, help="More than one keep a GPU fed.")]
 SquareAspect = Annotated[
     float,
     typer.Option(min=0.1, help="Width over height to restore, for pictures squeezed to squares."),
@@ -76,7 +77,7 @@ def train(
         int | None, typer.Option(min=1, help=f"For each part. Default: {STEPS}.")
     ] = None,
     batch: Annotated[int, typer.Option(min=1, help="Crops in a step of the boxes.")] = 4,
-    threads: Annotated[int, typer.Option(min=1, help="More than one keep a GPU fed.")] = 1,
+    threads: Threads = 1,
     device: str = "auto",
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
@@ -136,6 +137,8 @@ def prune(
     leave_out: LeaveOut = None,
     square_aspect: SquareAspect = 1.0,
     steps: Annotated[int, typer.Option(min=1)] = 3000,
+    batch: Annotated[int, typer.Option(min=1, help="Crops in a step.")] = 4,
+    threads: Threads = 1,
     device: str = "auto",
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
@@ -144,7 +147,7 @@ def prune(
     from courtside.perception.pruning.prune import prune
 
     _, kept = select_groups(read_boxes(boxes, square_aspect), leave_out or [])
-    prune(weights, kept, output, work, steps, device, seed)
+    prune(weights, kept, output, work, steps, batch, threads, device, seed)
 
 
 def check(

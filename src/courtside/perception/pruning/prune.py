@@ -3,14 +3,13 @@
 import hashlib
 import logging
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -25,17 +24,24 @@ from courtside.perception.pruning.choice import choose_channels
 from courtside.perception.pruning.groups import channel_groups
 from courtside.perception.pruning.refit import refit
 from courtside.perception.pruning.subjects import SUBJECTS, Outputs, Subject
+from courtside.perception.pruning.views import Draw, crops, varied_batches
 from courtside.perception.pruning.whitening import whitened
 from courtside.settings.models import TrainingSettings
 
 log = logging.getLogger(__name__)
 
-BATCH, MAX_MEASURED_BATCHES = 4, 32
+MEASURED_CROPS, MAX_MEASURED_BATCHES = 4, 32
 FEATURE_WEIGHT = 0.02
 """Most cells show nothing, and there the head's last features teach more than its outputs."""
 TRAINING = TrainingSettings(
     learning_rate=0.003, schedule="linear", weight_decay=0, gradient_clip=0.001
 )
+
+
+class Seen(NamedTuple):
+    outputs: Outputs
+    features: Tensor
+    """Those that the heat maps are made from."""
 
 
 def prune(
@@ -44,6 +50,8 @@ def prune(
     output: Path,
     work: float,
     steps: int,
+    batch: int,
+    threads: int,
     device: str,
     seed: int,
 ) -> None:
@@ -55,17 +63,12 @@ def prune(
         raise CourtsideError(f"{base} is neither a court detector nor a rim finder.")
     subject, labels = SUBJECTS[part], b"".join(p.boxes_xyxy.tobytes() for p in pictures)
     source = {"labels": hashlib.sha256(labels).hexdigest(), "teacher": sha256(base)}
-    record = {"work": work, "steps": steps, "seed": seed, "pictures": len(pictures), **source}
-    folder = output.with_suffix(".resume")
-    run = Run(folder, str(record), torch_device(device), seed, steps, weights, further=True)
-    draw = subject.crops(pictures)
-
-    def batch(*key: int) -> Tensor:
-        rng = np.random.default_rng([seed, *key])
-        return torch.from_numpy(np.stack([draw(rng) for _ in range(BATCH)])).to(run.device)
-
+    recipe = {"work": work, "steps": steps, "batch": batch, "seed": seed}
+    record = recipe | {"pictures": len(pictures)} | source
+    folder, place = output.with_suffix(".resume"), torch_device(device)
+    run = Run(folder, str(record), place, seed, steps, weights, True, batch, threads - 1)
     torch.manual_seed(seed)
-    student = _pruned(subject, batch, work, run)
+    student = _pruned(subject, subject.crops(pictures), work, run)
     weights.put(stored_part(student.backbone, is_pruned=True) | subject.heads(student))
     groups = sorted({p.group for p in pictures}.union(weights.training[part].get("groups", ())))
     weights.training[part] |= {"groups": groups, "pruned": record}
@@ -73,12 +76,12 @@ def prune(
     shutil.rmtree(folder)
 
 
-def _pruned(subject: Subject, batch: Callable[..., Tensor], work: float, run: Run) -> Any:
+def _pruned(subject: Subject, draw: Draw, work: float, run: Run) -> Any:
     teacher = subject.network(run.weights).requires_grad_(False).eval()
     run.place(teacher)
     student, measured = deepcopy(teacher), min(run.steps, MAX_MEASURED_BATCHES)
     groups = channel_groups(student.backbone, subject.readers(student))
-    batches = [batch(0, number) for number in range(measured)]
+    batches = [crops(draw, MEASURED_CROPS, run.seed, 0, n).to(run.device) for n in range(measured)]
 
     def scaled_outputs(pixels: Tensor) -> Tensor:
         outputs = student(pixels)
@@ -94,8 +97,11 @@ def _pruned(subject: Subject, batch: Callable[..., Tensor], work: float, run: Ru
 
     def losses(start: int) -> Iterator[Tensor]:
         student.eval()
-        for step in count(start):
-            yield _loss(subject, student, teacher, batch(1, step))
+        for pixels in varied_batches(draw, run, start):
+            # In bf16 on a CPU, the gradient of a dilated convolution can be NaN.
+            with run.autocast() if run.device.type == "cuda" else nullcontext():
+                seen = [_run(network, pixels) for network in (student, teacher)]
+            yield _loss(subject, *seen)
 
     # Another CPU may choose other channels, and must then start afresh.
     resume = replace(run, recipe=run.recipe + str([c.tolist() for c in chosen])).resume("pruned")
@@ -104,16 +110,15 @@ def _pruned(subject: Subject, batch: Callable[..., Tensor], work: float, run: Ru
     return student
 
 
-def _loss(subject: Subject, student: nn.Module, teacher: nn.Module, pixels: Tensor) -> Tensor:
-    (outputs, features), (truth, wanted) = (_run(net, pixels) for net in (student, teacher))
-    error = subject.scaled(outputs, truth[0]) - subject.scaled(truth, truth[0])
-    unexplained = (features - wanted).square().mean() / wanted.var()
+def _loss(subject: Subject, student: Seen, teacher: Seen) -> Tensor:
+    truth, wanted = teacher.outputs, teacher.features
+    error = subject.scaled(student.outputs, truth[0]) - subject.scaled(truth, truth[0])
+    unexplained = (student.features - wanted).square().mean() / wanted.var()
     return error.square().sum(1).mean() + FEATURE_WEIGHT * unexplained
 
 
-def _run(network: nn.Module, pixels: Tensor) -> tuple[Outputs, Tensor]:
-    """Its outputs, and the features that its heat maps are made from."""
-    seen: list[Tensor] = []
+def _run(network: nn.Module, pixels: Tensor) -> Seen:
+    features: list[Tensor] = []
     heat = network.get_submodule("head.heat")
-    with heat.register_forward_pre_hook(lambda _, inputs: seen.extend(inputs)):
-        return network(pixels), seen[0]
+    with heat.register_forward_pre_hook(lambda _, inputs: features.extend(inputs)):
+        return Seen([output.float() for output in network(pixels)], features[0].float())

@@ -1,6 +1,7 @@
 """What pruning must know of the court detector and of the rim finder."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +14,8 @@ from courtside.perception.detector.training.sampler import CropSampler
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.hoop.rim_network import RimNetwork
 from courtside.perception.hoop.training.rim_collages import CollageSampler
+from courtside.perception.pruning.views import Draw
 
-Draw = Callable[[np.random.Generator], np.ndarray]
 Outputs = Sequence[Tensor]
 
 COURT_HEAT_SCALES, MAP_SCALE = (1, 1, 0.3, 1), 0.15
@@ -36,8 +37,11 @@ class Subject(NamedTuple):
 
 
 def _court_crops(pictures: Sequence[LabelledPicture]) -> Draw:
-    sampler = CropSampler(pictures, [])
-    return lambda rng: sampler.sample(rng).pixels
+    return partial(_court_crop, CropSampler(pictures, []))
+
+
+def _court_crop(sampler: CropSampler, rng: np.random.Generator) -> np.ndarray:
+    return sampler.sample(rng).pixels
 
 
 def _court_readers(network: Any) -> list[list[nn.Conv2d]]:
@@ -55,8 +59,11 @@ def _court_scaled(outputs: Outputs, truth: Tensor) -> Tensor:
 
 
 def _rim_crops(pictures: Sequence[LabelledPicture]) -> Draw:
-    sampler = CollageSampler(pictures)
-    return lambda rng: sampler.sample(rng)[0]
+    return partial(_rim_crop, CollageSampler(pictures))
+
+
+def _rim_crop(sampler: CollageSampler, rng: np.random.Generator) -> np.ndarray:
+    return sampler.sample(rng)[0]
 
 
 def _rim_readers(network: Any) -> list[list[nn.Conv2d]]:
