@@ -1,6 +1,8 @@
 """What is far from any view of the court is skipped, and nothing else is."""
 
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
@@ -16,6 +18,8 @@ from courtside.runner.extraction import extract
 from courtside.settings.loading import load_settings
 from courtside.simulation.plays import simulate_play
 from courtside.simulation.render import render
+from courtside.stages import breaks as stage
+from courtside.stages import saved_looks
 from courtside.stages.breaks import find_breaks, likely_breaks
 from courtside.stages.camera import camera
 from courtside.stages.decode import decode
@@ -50,8 +54,13 @@ def look(picture):
     return list(LOOKS.values())[round((picture[40, 40, 0] - 40.0) / 30)]
 
 
+def found(video, look):
+    with TemporaryDirectory() as folder:
+        return find_breaks(video, look, saved_looks.SavedLooks(Path(folder, "looks.json")))
+
+
 def breaks_in(tmp_path, *camera_shots, options=None):
-    is_break = find_breaks(sampled(filmed(tmp_path, *camera_shots, options=options)), look)
+    is_break = found(sampled(filmed(tmp_path, *camera_shots, options=options)), look)
     return [(run.start / 10, run.stop / 10) for run in runs(is_break) if is_break[run.start]]
 
 
@@ -63,6 +72,34 @@ def breaks_in(tmp_path, *camera_shots, options=None):
 def test_a_break_keeps_four_seconds_from_the_court(tmp_path, options):
     shots = ("hoop", 10), ("studio", 9), ("soccer", 11), ("hoop", 10), ("studio", 7), ("hoop", 5)
     assert breaks_in(tmp_path, *shots, options=options) == [(14, 26)]
+
+
+@pytest.mark.parametrize("key_frames", [{"g": "5"}, {"g": "150"}, {"flags": "+ildct"}])
+@pytest.mark.parametrize("stop", [3, 7])
+def test_a_stopped_job_repeats_only_its_last_looks(tmp_path, monkeypatch, key_frames, stop):
+    shots = ("hoop", 10), ("studio", 19), ("soccer", 21), ("midcourt", 10), ("hoop", 5)
+    video, taken = filmed(tmp_path, *shots, options=key_frames), []
+    decode(video, frames := tmp_path / "frames.h5")
+
+    def run(name, most=None):
+        def counted(picture):
+            if len(taken) == most:
+                raise KeyboardInterrupt
+            taken.append(None)
+            return look(picture)
+
+        taken.clear()
+        monkeypatch.setattr(stage, "load_look", lambda _: counted)
+        stage.breaks(video, frames, tmp_path / name)
+        return len(taken), store.Cache(tmp_path / name).read(Breaks).is_break.tolist()
+
+    monkeypatch.setattr(saved_looks, "SAVE_EVERY", 2)
+    count, whole = run("whole.h5")
+    with pytest.raises(KeyboardInterrupt):
+        run("resumed.h5", stop)
+    assert run("resumed.h5") == (count - stop + 1, whole)
+    assert any(whole)
+    assert not list(tmp_path.glob(".partial-*"))
 
 
 def test_a_view_without_a_hoop_is_known_by_its_floor(tmp_path):
@@ -90,7 +127,7 @@ def test_the_progress_rises_while_the_looks_are_made(tmp_path, monkeypatch):
     video = sampled(filmed(tmp_path, ("hoop", 10), ("studio", 20), ("soccer", 20)))
     monkeypatch.setattr("courtside.progress.LISTENER_INTERVAL", 0)
     monkeypatch.setattr(Progress, "listener", (shares := []).append)
-    find_breaks(video, look)
+    found(video, look)
     assert shares == sorted(shares)
     assert shares[0] == 0 and 0.9 < shares[-1] < 1
 
@@ -99,7 +136,7 @@ def test_the_progress_rises_while_the_looks_are_made(tmp_path, monkeypatch):
 def test_key_frames_beyond_an_excerpt_tell_the_breaks_of_the_whole(tmp_path, hoop_seconds):
     shots = ("hoop", hoop_seconds), ("studio", 12), ("midcourt", 5), ("studio", 6), ("soccer", 12)
     video = filmed(tmp_path, *shots, options={"g": "5"})
-    whole = find_breaks(sampled(video), look)[5::10]
+    whole = found(sampled(video), look)[5::10]
     decode(video, frames := tmp_path / "excerpt.h5", start=20, end=21)
     guessed = likely_breaks(SampledVideo(video, frames), look, np.arange(len(whole)) + 0.7 - 20)
     np.testing.assert_array_equal(guessed, whole)

@@ -73,7 +73,8 @@ class Parts:
         self.discard()
 
     def discard(self) -> None:
-        shutil.rmtree(self._folder)
+        if self._folder.exists():
+            shutil.rmtree(self._folder)
 
 
 def provenance_of(parts: Sequence[Cache]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
+from courtside.cache.parts import Parts
 from courtside.cache.records import Breaks
 from courtside.cache.store import write_cache
 from courtside.cache.timeline import runs
@@ -17,6 +18,7 @@ from courtside.progress import Progress
 from courtside.settings.perception import BreakSettings, RimSettings
 from courtside.settings.section import Compute
 from courtside.stages.identity import derive
+from courtside.stages.saved_looks import SavedLooks
 from courtside.threads import in_threads
 from courtside.video.glances import glances
 from courtside.video.reader import SampledVideo
@@ -40,11 +42,14 @@ def breaks(
     """By the shipped networks, so that it depends on no other stage's settings."""
     source = SampledVideo(video, frames)
     is_break = np.zeros(len(source.time), bool)
-    if settings.skip and source.index.shot[-1] and source.header.duration > MARGIN_SECONDS:
-        is_break = find_breaks(source, load_look(compute), compute.threads)
     header = derive(source.header, "breaks", settings=settings)
+    parts = Parts(output, header, source.time, [frames, compute.precision])
+    if settings.skip and source.index.shot[-1] and source.header.duration > MARGIN_SECONDS:
+        saved = SavedLooks(parts.beside(".json"))
+        is_break = find_breaks(source, load_look(compute), saved, compute.threads)
     with write_cache(output, header, source.time) as cache:
         cache.extend(Breaks(is_break))
+    parts.discard()
 
 
 def load_look(compute: Compute) -> Callable[[np.ndarray], Look]:
@@ -53,20 +58,27 @@ def load_look(compute: Compute) -> Callable[[np.ndarray], Look]:
 
 
 def find_breaks(
-    source: SampledVideo, look: Callable[[np.ndarray], Look], threads: int = 1
+    source: SampledVideo, look: Callable[[np.ndarray], Look], saved: SavedLooks, threads: int = 1
 ) -> np.ndarray:
     """One look clears most camera shots of the court. Key frames are tried first, being cheap."""
     shot, fps, looks = source.index.shot, source.header.fps, dict[int, Look]()
     progress, passes = Progress(f"breaks of {source.path.name}", PASSES), count()
 
+    def look_once(pair: tuple[int, np.ndarray]) -> tuple[int, Look]:
+        sample, picture = pair
+        return sample, saved.by_sample.get(sample) or look(picture)
+
     def look_at(pictures: Iterable[tuple[int | None, np.ndarray]]) -> None:
         fresh = ((n, picture) for n, picture in pictures if n is not None and n not in looks)
         done = next(passes)
-        for sample, seen in in_threads(lambda pair: (pair[0], look(pair[1])), fresh, threads):
+        for sample, seen in in_threads(look_once, fresh, threads):
             looks[sample] = seen
+            saved.add(sample, seen)
             progress.reach(done + sample / len(shot))
 
     def decode(samples: np.ndarray) -> None:
+        looks.update({n: saved.by_sample[n] for n in samples.tolist() if n in saved.by_sample})
+        samples = samples[~np.isin(samples, list(looks))]
         [pictures] = source.share([source.view_of(samples, SIZE)], threads)
         look_at(zip(samples.tolist(), pictures, strict=True))
 
