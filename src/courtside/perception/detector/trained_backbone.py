@@ -18,5 +18,5 @@ def load_backbone(weights: CourtWeights, layers: tuple[int, ...] = ALL_LAYERS) -
     return backbone
 
 
-def stored_part(backbone: Backbone, *, is_pruned: bool) -> dict[str, nn.Module]:
-    return {"resnet": backbone.resnet} if is_pruned else {"middle": backbone.middle}
+def stored_part(backbone: Backbone) -> dict[str, nn.Module]:
+    return {"middle": backbone.middle} if backbone.is_pretrained else {"resnet": backbone.resnet}

@@ -19,6 +19,7 @@ class Backbone(nn.Module):
         """Without ImageNet's `weights`, it is only a shape to load others into."""
         super().__init__()
         self.resnet = timm.create_model("resnet18", features_only=True, out_indices=layers)
+        self.is_pretrained = weights is not None
         if weights:
             state = load_file(weights)
             self.resnet.load_state_dict({name: state[name] for name in self.resnet.state_dict()})

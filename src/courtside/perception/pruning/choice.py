@@ -39,7 +39,8 @@ def choose_channels(
 
     `scaled_outputs` runs it, and scales each output by how much an error in it matters.
     """
-    readings, uses = _measure(network, scaled_outputs, batches)
+    readers = [layer for group in groups for layer in group.readers]
+    readings, uses = _measure(network, readers, scaled_outputs, batches)
     orders, losses = zip(
         *(removal_order([readings[layer] for layer in group.readers]) for group in groups),
         strict=True,
@@ -86,11 +87,13 @@ def removal_order(readings: Sequence[Reading]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _measure(
-    network: nn.Module, scaled_outputs: Callable[[Tensor], Tensor], batches: Iterable[Tensor]
+    network: nn.Module,
+    readers: Sequence[nn.Conv2d],
+    scaled_outputs: Callable[[Tensor], Tensor],
+    batches: Iterable[Tensor],
 ) -> tuple[dict[nn.Conv2d, Reading], dict[nn.Conv2d, int]]:
     """And each convolution's multiplications."""
-    layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d)]
-    readings = {layer: Reading(*np.zeros((2, *[layer.in_channels] * 2))) for layer in layers}
+    readings = {layer: Reading(*np.zeros((2, *[layer.in_channels] * 2))) for layer in readers}
     uses = {}
 
     def add_gradient(reading: Reading, gradient: Tensor) -> None:
@@ -109,9 +112,11 @@ def _measure(
         uses[layer] = layer.weight.numel() * output[0, 0].numel()
 
     with ExitStack() as hooks:
-        for layer in layers:
+        for layer in readers:
             hooks.enter_context(layer.register_forward_pre_hook(before))
-            hooks.enter_context(layer.register_forward_hook(after))
+        for module in network.modules():
+            if isinstance(module, nn.Conv2d):
+                hooks.enter_context(module.register_forward_hook(after))
         for batch in batches:
             outputs = scaled_outputs(batch)
             outputs.backward(torch.randn_like(outputs))

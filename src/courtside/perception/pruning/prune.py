@@ -1,8 +1,6 @@
 """Pruning a file's network: choose the channels, refit each layer, and distil the whole."""
 
-import hashlib
 import logging
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from copy import deepcopy
@@ -17,8 +15,7 @@ from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.devices import torch_device
 from courtside.errors import CourtsideError
 from courtside.files import sha256
-from courtside.perception.detector.trained_backbone import stored_part
-from courtside.perception.detector.training.run import Run
+from courtside.perception.detector.training.run import Run, labels_hash, resume_folder
 from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.pruning.choice import choose_channels
 from courtside.perception.pruning.groups import channel_groups
@@ -56,24 +53,20 @@ def prune(
     seed: int,
 ) -> None:
     """To this share of its `work`. The labels only place the crops: `base` is the teacher."""
-    if not pictures:
-        raise CourtsideError("No pictures are left to train on.")
-    weights = CourtWeights.read(base)
+    labels, weights = labels_hash(pictures), CourtWeights.read(base)
     if not (part := next((part for part in SUBJECTS if part in weights.training), None)):
         raise CourtsideError(f"{base} is neither a court detector nor a rim finder.")
-    subject, labels = SUBJECTS[part], b"".join(p.boxes_xyxy.tobytes() for p in pictures)
-    source = {"labels": hashlib.sha256(labels).hexdigest(), "teacher": sha256(base)}
-    recipe = {"work": work, "steps": steps, "batch": batch, "seed": seed}
-    record = recipe | {"pictures": len(pictures)} | source
-    folder, place = output.with_suffix(".resume"), torch_device(device)
-    run = Run(folder, str(record), place, seed, steps, weights, True, batch, threads - 1)
-    torch.manual_seed(seed)
-    student = _pruned(subject, subject.crops(pictures), work, run)
-    weights.put(stored_part(student.backbone, is_pruned=True) | subject.heads(student))
-    groups = sorted({p.group for p in pictures}.union(weights.training[part].get("groups", ())))
-    weights.training[part] |= {"groups": groups, "pruned": record}
-    weights.write(output)
-    shutil.rmtree(folder)
+    subject, place, training = SUBJECTS[part], torch_device(device), weights.training[part]
+    record: dict[str, object] = {"work": work, "steps": steps, "batch": batch, "seed": seed}
+    record |= {"pictures": len(pictures), "labels": labels, "teacher": sha256(base)}
+    with resume_folder(output) as folder:
+        run = Run(folder, str(record), place, seed, steps, weights, True, batch, threads - 1)
+        torch.manual_seed(seed)
+        student = _pruned(subject, subject.crops(pictures), work, run)
+        weights.put({"resnet": student.backbone.resnet} | subject.heads(student))
+        groups = sorted({picture.group for picture in pictures}.union(training.get("groups", ())))
+        training |= {"groups": groups, "pruned": record}
+        weights.write(output)
 
 
 def _pruned(subject: Subject, draw: Draw, work: float, run: Run) -> Any:

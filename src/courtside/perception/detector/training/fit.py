@@ -16,7 +16,7 @@ from courtside.errors import CourtsideError
 from courtside.perception.detector.training.fit_ball import fit_ball
 from courtside.perception.detector.training.fit_boxes import fit_boxes
 from courtside.perception.detector.training.fit_map import fit_map
-from courtside.perception.detector.training.run import Run
+from courtside.perception.detector.training.run import Run, labels_hash
 from courtside.perception.detector.training.stills import Still
 from courtside.perception.detector.weights import CourtWeights, Part
 
@@ -47,10 +47,9 @@ def fit_detector(
         )
     if keep and not further:
         raise CourtsideError("Only weights that go on from the base can keep it. Add `--further`.")
+    source = {"seed": seed, "labels": labels_hash(pictures)}
     _check(pictures, steps)
     weights, place = CourtWeights.read(base), torch_device(device)
-    labels = b"".join(p.boxes_xyxy.tobytes() + p.kinds.tobytes() for p in pictures)
-    source = {"seed": seed, "labels": hashlib.sha256(labels).hexdigest()}
     groups = {picture.group for picture in pictures}
     folder = output.with_suffix(".resume")
     fits: dict[Part, Callable[[Sequence[LabelledPicture], Run], dict[str, nn.Module]]] = {
@@ -85,8 +84,6 @@ def fit_detector(
 
 
 def _check(pictures: Sequence[LabelledPicture], steps: Mapping[Part, int]) -> None:
-    if not pictures:
-        raise CourtsideError("No pictures are left to train on.")
     if Part.BOXES in steps and Part.MAP not in steps:
         raise CourtsideError("The map is made from the features of the boxes. Add `--part map`.")
     for part in steps:

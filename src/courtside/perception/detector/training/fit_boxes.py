@@ -40,7 +40,7 @@ def fit_boxes(pictures: Sequence[LabelledPicture], run: Run) -> dict[str, nn.Mod
     if not run.further:
         _fit_head(backbone, head, sampler, run)
     _fit_together(backbone, head, sampler, run)
-    return stored_part(backbone, is_pruned=run.further and run.weights.is_pruned) | {"boxes": head}
+    return stored_part(backbone) | {"boxes": head}
 
 
 def _fit_head(backbone: Backbone, head: CourtHead, sampler: CropSampler, run: Run) -> None:

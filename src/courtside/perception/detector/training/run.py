@@ -1,7 +1,8 @@
 """What the fits of the networks that look at pictures share."""
 
+import hashlib
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,9 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
+from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.devices import half_precision, torch_device
+from courtside.errors import CourtsideError
 from courtside.perception.detector.weights import CourtWeights, Network
 from courtside.settings.models import TrainingSettings
 from courtside.settings.section import Compute
@@ -89,9 +92,24 @@ def training_run(
     """For a file with one `part`. What the block puts in the run's weights is saved to `output`."""
     weights = CourtWeights.read(start) if start else CourtWeights(output, {}, {})
     record = {"seed": seed, "steps": steps, **data, "after": weights.training.get(part)}
-    folder, earlier = output.with_suffix(".resume"), dict(weights.tensors)
-    torch.manual_seed(seed)
-    yield Run(folder, str(record), torch_device(device), seed, steps, weights, further)
-    trained = {name: new for name, new in weights.tensors.items() if new is not earlier.get(name)}
-    CourtWeights(output, trained, {part: record}).write(output)
+    earlier = dict(weights.tensors)
+    with resume_folder(output) as folder:
+        torch.manual_seed(seed)
+        yield Run(folder, str(record), torch_device(device), seed, steps, weights, further)
+        trained = {key: new for key, new in weights.tensors.items() if new is not earlier.get(key)}
+        CourtWeights(output, trained, {part: record}).write(output)
+
+
+@contextmanager
+def resume_folder(output: Path) -> Iterator[Path]:
+    """It stays unless the block ends well."""
+    yield (folder := output.with_suffix(".resume"))
     shutil.rmtree(folder)
+
+
+def labels_hash(pictures: Sequence[LabelledPicture]) -> str:
+    """For the record of a run, which needs some pictures."""
+    if not pictures:
+        raise CourtsideError("No pictures are left to train on.")
+    labels = b"".join(p.boxes_xyxy.tobytes() + p.kinds.tobytes() for p in pictures)
+    return hashlib.sha256(labels).hexdigest()

@@ -1,6 +1,5 @@
 """Fitting the rim finder, from the court detector's backbone."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
@@ -13,7 +12,7 @@ from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.perception.detector.grid import STRIDE
 from courtside.perception.detector.trained_backbone import load_backbone, stored_part
 from courtside.perception.detector.training.loss import focal_loss
-from courtside.perception.detector.training.run import Run, training_run
+from courtside.perception.detector.training.run import Run, labels_hash, training_run
 from courtside.perception.hoop.rim_finder import TYPICAL_RIM_PIXELS
 from courtside.perception.hoop.rim_network import LAYERS, RimHead
 from courtside.perception.hoop.training.rim_collages import SIDE, CollageSampler
@@ -30,8 +29,7 @@ def train_rim_finder(
     further: bool = False,
 ) -> None:
     """Afresh, or `further` from the shipped rim finder."""
-    labels = hashlib.sha256(b"".join(picture.boxes_xyxy.tobytes() for picture in pictures))
-    data = {"labels": labels.hexdigest(), "pictures": len(pictures)}
+    data = {"labels": labels_hash(pictures), "pictures": len(pictures)}
     start = SHIPPED_RIM_FINDER if further else SHIPPED_COURT_HEAD
     with training_run("rims", output, data, steps, device, seed, start, further=further) as run:
         run.weights.put(_fit(pictures, run))
@@ -58,7 +56,7 @@ def _fit(pictures: Sequence[LabelledPicture], run: Run) -> dict[str, nn.Module]:
 
     trained = nn.ModuleDict({"middle": backbone.middle.requires_grad_(), "head": head})
     run.fit("rims", trained, losses, run.steps, 1.5e-3, lr_multipliers={"middle": 2})
-    return stored_part(backbone, is_pruned=run.weights.is_pruned) | {"rims": head}
+    return stored_part(backbone) | {"rims": head}
 
 
 def ring_targets(rings: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
