@@ -33,7 +33,7 @@ def kit_colours(picture: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:
     """(N, 3): the main CIELAB colour of each box's torso, which floor and skin hardly tint."""
     if not len(boxes_xyxy):
         return np.zeros((0, 3))
-    torso, beside = _lab(picture, boxes_xyxy, TORSO), _lab(picture, boxes_xyxy, BESIDE)
+    torso, beside = (_lab(picture, boxes_xyxy, places) for places in (TORSO, _beside(boxes_xyxy)))
     # A crouching player leaves much of the torso's area to whatever is beside the box too.
     apart = np.sort(list(map(cdist, torso * LAB_WEIGHT, beside * LAB_WEIGHT)))
     is_floor = _bell(apart[..., len(BESIDE) // 5] / FLOOR_SPREAD)
@@ -44,6 +44,13 @@ def kit_colours(picture: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:
     # Numbers and trim lie far from the first mean, and count for less in the second.
     weights /= 1 + (colour_distance(torso, _mean(torso, weights)[:, None]) / KIT_SPREAD) ** 2
     return _mean(torso, weights)
+
+
+def _beside(boxes: np.ndarray) -> np.ndarray:
+    """(N, points, 2). Where the picture's edge cuts a player, only the other side is not theirs."""
+    across = boxes[:, :1] + BESIDE[:, 0] * sizes(boxes)[:, :1]
+    is_inside = (across >= 0) & (across <= 1)
+    return np.where(is_inside[..., None], BESIDE, BESIDE * [-1, 1] + [1, 0])
 
 
 def _mean(colours: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -57,8 +64,8 @@ def _bell(deviations: np.ndarray) -> np.ndarray:
 def _lab(picture: np.ndarray, boxes: np.ndarray, places: np.ndarray) -> np.ndarray:
     size = sizes(boxes)[:, None]
     whole = whole_heights(boxes, picture.shape[1] / len(picture))[:, None]
-    down = np.minimum(places[:, 1] * whole, LOWEST_SHARE * size[..., 1])
-    across = places[:, 0] * size[..., 0]
+    down = np.minimum(places[..., 1] * whole, LOWEST_SHARE * size[..., 1])
+    across = places[..., 0] * size[..., 0]
     return to_lab(look_up(picture, boxes[:, None, :2] + np.dstack([across, down])))
 
 
