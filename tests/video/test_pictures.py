@@ -1,6 +1,7 @@
 from fractions import Fraction
 
 import av
+import cv2
 import numpy as np
 import pytest
 from disks import full_disk
@@ -76,6 +77,24 @@ def test_colours_are_read_with_the_matrix_that_a_player_takes(tmp_path, width, t
         frame = frame.reformat(format="yuv420p", dst_colorspace=matrix, dst_color_range="MPEG")
         file.mux([*stream.encode(frame), *stream.encode()])
     assert_shows_quarters(tmp_path / "a.mp4", width)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "tag", "longest"),
+    [("yuv420p", 2, 960), ("yuv420p", 6, 640), ("yuvj420p", 6, 960), ("yuv420p", 2, 853)],
+)
+def test_a_smaller_picture_is_the_whole_one_shrunk(tmp_path, pixels, tag, longest):
+    scene = cv2.resize(
+        np.random.default_rng(0).integers(40, 216, (9, 16, 3), np.uint8), (1280, 720)
+    )
+    with av.open(tmp_path / "a.mp4", "w") as file:
+        stream = file.add_stream("libx264", 25, width=1280, height=720, pix_fmt=pixels)
+        stream.codec_context.colorspace = tag
+        file.mux([*stream.encode(av.VideoFrame.from_ndarray(scene)), *stream.encode()])
+    video = sampled(tmp_path / "a.mp4")
+    whole, small = next(video.pictures()), next(video.pictures(longest))
+    assert small.shape[1::-1] == video.size(longest)
+    assert np.abs(small - cv2.resize(whole, video.size(longest)).astype(int)).mean() < 1
 
 
 def test_odd_sizes_are_kept(tmp_path):

@@ -9,6 +9,7 @@ from typing import Any, cast
 import av
 import cv2
 import numpy as np
+from av.video.plane import VideoPlane
 from av.video.reformatter import Colorspace, VideoReformatter
 from PIL import Image, ImageOps
 
@@ -16,6 +17,7 @@ PQ, HLG = 16, 18
 BT2020_CONSTANT_LUMINANCE = 10
 KNOWN_MATRICES = frozenset(range(18)) - {2, 3}
 """HDR's transfer curves and the colour matrices, as numbered in ITU-T H.273."""
+PLAIN_FORMATS = "yuv420p", "yuvj420p"
 MAX_STRETCH = 0.01
 WHITE_LEVEL = 2**14
 """In linear light. It leaves room for the highlights, which take part in the change of gamut."""
@@ -102,6 +104,8 @@ class PictureMaker:
             source = self._reducer.reformat(
                 frame, *size, "yuv420p", dst_colorspace=matrix, **options
             )
+        elif full_size and width < frame.width and _has_plain_planes(frame, width, height):
+            source, size = _shrunk_planes(frame, width, height), (width, height)
         pixels: np.ndarray = self._scaler.reformat(source, *size, "rgb24", **options).to_ndarray()
         # The two fields were filmed at different moments, so one is kept.
         pixels = stretched(pixels[::2] if frame.interlaced_frame else pixels, (width, height))
@@ -116,6 +120,26 @@ class PictureMaker:
         if math.dist(fit(width, height, max(self.size)), self.size) < MAX_STRETCH * max(self.size):
             return self(frame)
         return letterboxed(PictureMaker(width, height)(frame), self.size)
+
+
+def _has_plain_planes(frame: av.VideoFrame, width: int, height: int) -> bool:
+    """Whether it is of bytes, with a colour for each four pixels, and can stay so at this size."""
+    are_even = not any(side % 2 for side in (frame.width, frame.height, width, height))
+    return frame.format.name in PLAIN_FORMATS and are_even and not frame.interlaced_frame
+
+
+def _shrunk_planes(frame: av.VideoFrame, width: int, height: int) -> av.VideoFrame:
+    """They hold half as many bytes as the RGB picture, and fewer pixels are then converted."""
+    shrunk = av.VideoFrame(width, height, frame.format.name)
+    shrunk.colorspace, shrunk.color_range = frame.colorspace, frame.color_range
+    for source, target in zip(frame.planes, shrunk.planes, strict=True):
+        cv2.resize(_levels(source), (target.width, target.height), _levels(target))
+    return shrunk
+
+
+def _levels(plane: VideoPlane) -> np.ndarray:
+    rows = np.frombuffer(cast(bytes, plane), np.uint8).reshape(-1, plane.line_size)
+    return rows[: plane.height, : plane.width]
 
 
 def colour_matrix(frame: av.VideoFrame) -> Colorspace | None:
