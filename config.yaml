@@ -52,6 +52,7 @@ breaks:
 segment:
   # backend: court # Our own detector. Or ultralytics.
   # weights: null # From `courtside train-detector`, or YOLO's .pt. null: the shipped one, or YOLO11n-seg.
+  # pruned: true # court: of the two shipped detectors, the thinner and quicker one. thorough: false.
   # size: 960
   # people_size: 576 # court: the size for all but the ball. thorough: 960. Distant players get at least 1440 and 1280.
   # interval: 0.3 # court: seconds between looks for people, who are interpolated in between. thorough: 0.

@@ -3,6 +3,7 @@
 import os
 import time
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -10,14 +11,18 @@ from torch import nn
 
 import courtside
 from courtside.cache.labels import Kind
+from courtside.corpus.labelled_pictures import LabelledPicture
 from courtside.devices import torch_device
 from courtside.perception import backends
+from courtside.perception.detector.weights import CourtWeights
 from courtside.perception.features.encoders.c3d import C3D
 from courtside.perception.features.encoders.loading import load_encoder
 from courtside.perception.features.encoders.p3d import P3D
 from courtside.perception.geometry import box_iou
 from courtside.perception.hoop.rim_finder import RimFinder
+from courtside.perception.hoop.rim_network import RimNetwork
 from courtside.perception.inference import runtime
+from courtside.perception.pruning.prune import prune
 from courtside.settings.clips import ClipSettings
 from courtside.settings.models import TrainingSettings
 from courtside.settings.perception import FlowSettings, PoseSettings, SegmentSettings
@@ -174,11 +179,35 @@ def test_training_in_mixed_precision_follows_the_same_curve(timed, tmp_path_fact
     np.testing.assert_allclose(losses, exact, rtol=0.1)
 
 
-def test_a_real_clip_gives_the_same_plays(timed, test_data):
-    def narrate(device):
-        video = test_data / "plays/videos/play_36.mp4"
-        captions = courtside.narrate(video, device=device, precision="fp32", threads=1)
-        return [(event.action, event.outcome) for event in captions.events]
+def test_pruning_keeps_the_heat_map(timed, pictures, tmp_path):
+    cv2.imwrite(str(path := tmp_path / "a.png"), pictures[0][..., ::-1])
+    rim = LabelledPicture(
+        path, "gym", 16 / 9, np.array([[0.4, 0.2, 0.43, 0.22]]), np.array([Kind.RIM])
+    )
 
-    plays, exact = timed("a video to captions in fp32, with loading", narrate, DEVICE, "cpu")
+    def heat(weights):
+        return RimNetwork(CourtWeights.read(weights))(torch.from_numpy(pictures[0][None, :528]))[0]
+
+    def pruned(device):
+        prune(SHIPPED_RIM_FINDER, [rim], tmp_path / "a.safetensors", 0.9, 6, 4, 1, device, 0)
+        return heat(tmp_path / "a.safetensors").detach()
+
+    for result in timed("pruning, with its set-up", pruned, DEVICE, "cpu"):
+        assert 0 < relative_error(result.numpy(), heat(SHIPPED_RIM_FINDER).detach().numpy()) < 0.4
+
+
+@pytest.mark.parametrize("precision", ["fp32", "half"])
+def test_a_real_clip_gives_the_same_plays(precision, timed, test_data):
+    def narrate(compute):
+        video = test_data / "plays/videos/play_36.mp4"
+        captions = courtside.narrate(video, threads=1, **compute)
+        return [(e.action, e.outcome, e.team) for e in captions.events]
+
+    on_device, on_cpu = (
+        {"device": DEVICE, "precision": precision},
+        {"device": "cpu", "precision": "fp32"},
+    )
+    plays, exact = timed(
+        f"a clip to captions, {precision}, with loading", narrate, on_device, on_cpu
+    )
     assert plays == exact != []

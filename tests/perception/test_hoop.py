@@ -154,13 +154,14 @@ def test_a_bare_picture_has_no_ring(size):
     assert not RimFinder(SHIPPED_RIM_FINDER, Compute())(plain(90, *size)).ring_score.any()
 
 
-@pytest.mark.parametrize(("basket", "told"), [(6, [7, 6]), (-4, [8, -5])])
+@pytest.mark.parametrize(("basket", "told"), [(6, [7, 6]), (-4, [8, -5]), (0.4, [8, 0])])
 def test_a_basket_at_one_hoop_outweighs_the_balls_fall_past_another(basket, told):
+    """An unsure one leaves the outcome open."""
     near, far = np.full((2, 120, 2), -8.0)
     near[50], far[60] = (7, basket), (8, -5)
     views = [watching.HoopView(0, odds) for odds in (near, far)]
     events = stack(_judged(views, np.arange(40) / 10, 10, lambda odds: odds))
-    assert [events.arrival.max(), events.basket.max()] == told
+    assert [events.arrival.max(), events.basket[events.arrival.argmax()]] == told
 
 
 def test_moving_a_crop_gives_what_a_misplaced_ring_would():

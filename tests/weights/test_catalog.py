@@ -6,10 +6,21 @@ from dataclasses import replace
 import pytest
 
 from courtside.errors import CourtsideError
+from courtside.files import sha256
 from courtside.perception.backends import find_pretrained, load_detector, load_pose_estimator
+from courtside.perception.detector.weights import CourtWeights
+from courtside.runner.extraction import fetch_weights
+from courtside.settings.loading import load_settings
 from courtside.settings.perception import PoseSettings, SegmentSettings
 from courtside.settings.section import Compute
-from courtside.weights.catalog import RESNET18, published
+from courtside.stages.table import narration_caches, stages_for
+from courtside.weights.catalog import (
+    RESNET18,
+    SHIPPED_COURT_HEAD,
+    SHIPPED_PRUNED_COURT_HEAD,
+    SHIPPED_RIM_FINDER,
+    published,
+)
 
 DIGEST = hashlib.sha256(b"weights").hexdigest()
 FILE = f"net-{DIGEST[:8]}_20230504.pth"
@@ -75,7 +86,22 @@ def test_blazepose_needs_no_download_and_no_other_program(hub, monkeypatch):
 
 def test_missing_weights_stop_a_backend_with_the_remedy(hub):
     with pytest.raises(CourtsideError, match=r"resnet18.* is missing.*courtside fetch"):
-        load_detector(SegmentSettings(), Compute())
+        load_detector(SegmentSettings(pruned=False), Compute())
+
+
+def test_narrating_needs_no_download(hub, tmp_path):
+    settings = load_settings({"videos": tmp_path})
+    needed = stages_for(narration_caches(settings))
+    assert {"segment", "rims", "numbers"} <= {stage.name for stage in needed}
+    fetch_weights(needed, settings)
+    assert not hub.agents
+    assert CourtWeights.read(settings.segment.court_weights).is_pruned
+    assert CourtWeights.read(SHIPPED_RIM_FINDER).is_pruned
+
+
+def test_the_pruned_detector_is_made_from_the_whole_one():
+    training = CourtWeights.read(SHIPPED_PRUNED_COURT_HEAD).training
+    assert training["boxes"]["pruned"]["teacher"] == sha256(SHIPPED_COURT_HEAD)
 
 
 def test_another_models_weights_are_refused_by_name():

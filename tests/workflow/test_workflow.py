@@ -138,7 +138,7 @@ def test_of_a_slow_video_only_the_scoreboard_is_read_and_a_game_file_redoes_no_c
     encode(folder / "q2.mp4", [graphic(score, 600 - n) for n, score in enumerate(scores)], 1)
     (folder / "game.yaml").write_text("teams: {Owls: , Foxes: }\nscoreboard: [Owls, Foxes]")
     project = Project(tmp_path, {"videos": "final"})
-    reading = {"fetch_weights", "decode", "breaks", "scoreboard"}
+    reading = {"decode", "breaks", "scoreboard"}
     assert project.jobs("games").keys() == reading | {"manifest", "game", "games"}
     game = json.loads((project / "results/games/final.json").read_text())
     change = {"video": "q2", "time": 4, "period": 3, "clock": 596, "score": [28, 35]}

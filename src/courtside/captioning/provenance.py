@@ -8,7 +8,11 @@ from courtside.errors import CourtsideError
 from courtside.files import sha256
 from courtside.settings.registry import spec_of
 from courtside.settings.section import shown
-from courtside.weights.catalog import EARLIER_COURT_HEADS, SHIPPED_COURT_HEAD
+from courtside.weights.catalog import (
+    EARLIER_COURT_HEADS,
+    SHIPPED_COURT_HEAD,
+    SHIPPED_PRUNED_COURT_HEAD,
+)
 
 if TYPE_CHECKING:
     from courtside.captioning.checkpoint import Checkpoint
@@ -31,9 +35,8 @@ def read_provenance(model: str, folder: Path) -> tuple[dict[str, Any], dict[str,
         if backend := settings.get("backend"):
             weights = settings["weights"]
             versions[name] += f" of {backend}" + (f" with weights {weights[:8]}" if weights else "")
-            stated = (
-                None if weights in (sha256(SHIPPED_COURT_HEAD), *EARLIER_COURT_HEADS) else weights
-            )
+            shipped = map(sha256, (SHIPPED_COURT_HEAD, SHIPPED_PRUNED_COURT_HEAD))
+            stated = None if weights in (*shipped, *EARLIER_COURT_HEADS) else weights
             settings = {"backend": backend, "weights": stated}
         layout["fps"] = header.fps
         if section := SECTIONS.get(name):

@@ -181,7 +181,7 @@ def check(
     scores = check_detector(detector, pictures, settings.segment, size, fps)
     if backend == "court":
         groups = {picture.group for picture in pictures}
-        training = CourtWeights.read(weights or SHIPPED_COURT_HEAD).training
+        training = CourtWeights.read(settings.segment.court_weights).training
         seen = [part for part in training if groups & set(training[part]["groups"])]
         scores["parts_trained_on_these_groups"] = seen
         if seen:

@@ -18,8 +18,9 @@ NO_BASKETBALL = (
 )
 MIN_SKIPPED_SECONDS = 10
 """Less goes without a word, as round a clip's close-ups."""
-SURE_RIM_SCORE, SURE_SHOT_SCORE, SHOT_VOUCHES_SECONDS, MIN_BASKETBALL_SHARE = 0.55, 0.7, 10, 0.05
-"""So much of the play must have a sure hoop in view, or lie round a sure shot at one."""
+SURE_RIM_SCORE, SURE_SHOT_SCORE, SHOT_VOUCHES_SECONDS, MIN_BASKETBALL_SHARE = 0.5, 0.7, 10, 0.05
+"""So much of the play must have a sure hoop in view, or lie round a sure shot at one. What passes
+for a hoop in other sports scores up to 0.42, and a real one across a hall from 0.53."""
 ARRIVING_SHOT_SCORE = 0.5
 """Less will do where the judge is sure, as when a clip begins with the ball in the air."""
 SURE_RIM_SECONDS = 2.0

@@ -10,7 +10,7 @@ from courtside.perception.interfaces import Detector, FlowEstimator, PoseEstimat
 from courtside.settings.loading import load_settings
 from courtside.settings.perception import FlowSettings, PoseSettings, SegmentSettings
 from courtside.settings.section import Compute
-from courtside.weights.catalog import PRETRAINED, SHIPPED_COURT_HEAD, SHIPPED_RIM_FINDER, Pretrained
+from courtside.weights.catalog import PRETRAINED, SHIPPED_RIM_FINDER, Pretrained
 
 if TYPE_CHECKING:
     from courtside.perception.detector.detector import CourtDetector
@@ -31,7 +31,7 @@ def load_detector(settings: SegmentSettings, compute: Compute) -> Detector:
 
     from courtside.perception.detector.detector import CourtDetector
 
-    return CourtDetector(settings.weights or SHIPPED_COURT_HEAD, settings, compute)
+    return CourtDetector(settings.court_weights, settings, compute)
 
 
 def load_shipped_detector(compute: Compute) -> "CourtDetector":
@@ -98,6 +98,8 @@ def downloads(settings: SegmentSettings | FlowSettings | PoseSettings) -> list[s
     match settings:
         case SegmentSettings(backend="ultralytics", weights=None):
             return ["resnet18", "yolo11n-seg"]
+        case SegmentSettings(weights=None, pruned=True):
+            return []
         case SegmentSettings():
             return ["resnet18"]
         case PoseSettings(backend="mmpose", weights=None):
@@ -110,9 +112,10 @@ def downloads(settings: SegmentSettings | FlowSettings | PoseSettings) -> list[s
 
 
 def stack_downloads(stack: str) -> list[str]:
-    """ResNet-18, which region and clip features need too, is among those of every detector."""
+    """With ResNet-18, which region and clip features need."""
     settings = load_settings({"stack": stack})
-    return [*downloads(settings.segment), *downloads(settings.flow), *downloads(settings.pose)]
+    names = "resnet18", *downloads(settings.segment), *downloads(settings.flow)
+    return list(dict.fromkeys([*names, *downloads(settings.pose)]))
 
 
 def find_pretrained(name: str) -> Pretrained:

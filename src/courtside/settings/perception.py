@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
 from courtside.settings.section import ExistingPath, Section, Side
+from courtside.weights.catalog import SHIPPED_COURT_HEAD, SHIPPED_PRUNED_COURT_HEAD
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.+-]+$")]
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -52,12 +54,13 @@ class BreakSettings(Section):
 
 class SegmentSettings(BackendSection):
     ONLY_FOR: ClassVar = {
-        "court": ("people_size", "interval"),
+        "court": ("pruned", "people_size", "interval"),
         "ultralytics": ("classes", "drop_spectators"),
     }
 
     backend: Literal["court", "ultralytics"] = "court"
     weights: ExistingPath | None = None
+    pruned: bool = True
     size: Side = 960
     people_size: Side = 576
     interval: Annotated[float, Field(ge=0, le=1)] = 0.3
@@ -65,6 +68,10 @@ class SegmentSettings(BackendSection):
     classes: dict[str, Role] | None = None
     drop_spectators: bool = True
     batch_size: PositiveInt = 8
+
+    @property
+    def court_weights(self) -> Path:
+        return self.weights or (SHIPPED_PRUNED_COURT_HEAD if self.pruned else SHIPPED_COURT_HEAD)
 
     @property
     def key_interval(self) -> float:
@@ -187,7 +194,7 @@ STACKS: dict[str, dict[str, dict[str, Any]]] = {
 Preset = Literal["fast", "thorough"]
 THOROUGH: dict[tuple[str, str | None], dict[str, Any]] = {
     ("breaks", None): {"skip": False},
-    ("segment", "court"): {"people_size": 960, "interval": 0},
+    ("segment", "court"): {"pruned": False, "people_size": 960, "interval": 0},
     ("flow", "dis"): {"model": "medium"},
     ("pose", None): {"interval": 0},
     ("regions", None): {"size": 512},

@@ -65,6 +65,7 @@ def _judged(
 ) -> Iterator[HoopEvents]:
     frames = np.rint(time * FPS).astype(int)
     surest, odds = np.full(len(frames), -np.inf), np.zeros((len(frames), 2))
+    at_any, at_the_surest = np.zeros((2, len(frames)), bool)
     for view in views:
         peaks = maximum_filter1d(judge(view.crops), int(np.ceil(FPS / fps)), axis=0)
         # Of two hoops, the one at which most happens is in play. A ball that has dropped through
@@ -72,6 +73,13 @@ def _judged(
         arrival, basket = maximum_filter1d(peaks, 2 * FPS + 1, axis=0).T
         activity = np.maximum(arrival, basket) + basket.clip(0)
         at = (frames - view.first).clip(0, len(peaks) - 1)
-        wins = (at == frames - view.first) & (activity[at] > surest)
+        is_seen = at == frames - view.first
+        wins = is_seen & (activity[at] > surest)
         surest[wins], odds[wins] = activity[at[wins]], peaks[at[wins]]
+        goes_in = is_seen & (np.minimum(arrival, basket)[at] > 0)
+        at_any |= goes_in
+        at_the_surest[wins] = goes_in[wins]
+    # Where that hoop saw a miss and the other a basket, it says nothing of the outcome.
+    is_disputed = at_any & ~at_the_surest & (odds[:, 0] > 0)
+    odds[is_disputed, 1] = odds[is_disputed, 1].clip(0)
     return map(HoopEvents, surest > -np.inf, *odds.T)

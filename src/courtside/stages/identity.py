@@ -18,10 +18,8 @@ def identity(stage: str, **settings: Any) -> dict[str, Any]:
     row = STAGES[stage]
     values = {name: _plain(value) for name, value in {"version": row.version, **settings}.items()}
     section = settings.get("settings")
-    if isinstance(row, VideoStage) and row.shipped:
-        is_default = getattr(section, "backend", None) not in row.backends
-        if is_default and not values["settings"]["weights"]:
-            values["settings"]["weights"] = _plain(row.shipped)
+    if isinstance(row, VideoStage) and row.shipped and not values["settings"]["weights"]:
+        values["settings"]["weights"] = _plain(row.shipped)
     # An index that was made with its bars still fits its caches, and is not worth all their cost.
     if isinstance(section, DecodeSettings) and section.crop_bars:
         del values["settings"]["crop_bars"]
@@ -31,9 +29,14 @@ def identity(stage: str, **settings: Any) -> dict[str, Any]:
         del values["settings"]["batch_size"]
         if backend := row.backends.get(section.backend):
             values["version"] = backend.version or row.version
-        if isinstance(section, SegmentSettings) and not section.key_interval:
+    if isinstance(section, SegmentSettings):
+        # It only chooses the weights.
+        del values["settings"]["pruned"]
+        if not section.key_interval:
             del values["settings"]["interval"]
-        if section.backend == "ultralytics":
+        if section.backend == "court":
+            values["settings"]["weights"] = _plain(section.court_weights)
+        else:
             values["court_weights"] = _plain(SHIPPED_COURT_HEAD)
     return values
 

@@ -14,7 +14,6 @@ from courtside.cache.records import Record
 from courtside.perception.backends import downloads
 from courtside.settings.run import Settings
 from courtside.weights.catalog import (
-    SHIPPED_COURT_HEAD,
     SHIPPED_HOOP_JUDGE,
     SHIPPED_LINE_FINDER,
     SHIPPED_NUMBER_READER,
@@ -69,7 +68,7 @@ class VideoStage(Stage):
     weights: Callable[[Settings], list[str]] = lambda _: []
     """The downloads that it needs."""
     shipped: Path | None = None
-    """What its default backend runs where its settings name no `weights`."""
+    """What it runs where its settings name no `weights`."""
     settings: Callable[[Settings], dict[str, Any]] | None = None
     """The arguments that decide its output. None: the section of its name, as `settings`."""
     backends: Mapping[str, Backend] = field(default_factory=dict)
@@ -107,27 +106,25 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "breaks",
-        version=2,
+        version=3,
         video=True,
         caches=("frames",),
         cache="breaks",
         records={"breaks": records.Breaks},
-        weights=lambda _: ["resnet18"],
         gpu=True,
         cost=Cost(630, 0.05),
     ),
     VideoStage(
         "segment",
-        version=17,
+        version=18,
         video=True,
         caches=("frames", "breaks"),
         cache="detections",
         records={"detections": records.Detections, "class_map": records.ClassMap},
         weights=lambda run: downloads(run.segment),
-        shipped=SHIPPED_COURT_HEAD,
         gpu=True,
         cost=Cost(500, 0.63),
-        backends={"ultralytics": Backend(Cost(1950, 7.9), version=15)},
+        backends={"ultralytics": Backend(Cost(1950, 7.9), version=16)},
         shares_decoding=("clips", "camera", "flow", "rims", "scoreboard", "calibration"),
     ),
     VideoStage(
@@ -153,12 +150,12 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "rims",
-        version=7,
+        version=8,
         video=True,
         caches=("frames", "breaks"),
         cache="rims",
         records={"rim_candidates": records.RimCandidates},
-        weights=lambda _: ["resnet18"],
+        weights=lambda run: ["resnet18"] if run.rims.weights else [],
         shipped=SHIPPED_RIM_FINDER,
         gpu=True,
         cost=Cost(500, 0.23),
@@ -204,7 +201,7 @@ VIDEO_STAGES = (
     ),
     VideoStage(
         "hoop",
-        version=6,
+        version=7,
         video=True,
         caches=("frames", "entities"),
         cache="hoop",
@@ -319,7 +316,7 @@ STAGES: dict[str, Stage] = {
         Stage("import_features", version=1),
         Stage("splits", version=2),
         Stage("train", version=3, gpu=True, warm=True),
-        Stage("predict", version=15, gpu=True, warm=True, cost=Cost(900, 0.03)),
+        Stage("predict", version=16, gpu=True, warm=True, cost=Cost(900, 0.03)),
         Stage("game", version=11, warm=True),
         Stage("caption", version=1, warm=True),
         Stage("score", version=2, warm=True),

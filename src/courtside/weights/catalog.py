@@ -17,6 +17,7 @@ from courtside.files import atomic, sha256
 
 SHIPPED = Path(__file__).parent
 SHIPPED_COURT_HEAD = SHIPPED / "court.safetensors"
+SHIPPED_PRUNED_COURT_HEAD = SHIPPED / "court-pruned.safetensors"
 EARLIER_COURT_HEADS = ("f2834dc1e8a1b503d88c2b8e9d7a40ac9977e2d80e5ae57d32e60df4538bf791",)
 """The SHA-256 by which the caches of earlier releases name their default weights."""
 SHIPPED_RIM_FINDER = SHIPPED / "rims.safetensors"
