@@ -154,14 +154,21 @@ def test_a_bare_picture_has_no_ring(size):
     assert not RimFinder(SHIPPED_RIM_FINDER, Compute())(plain(90, *size)).ring_score.any()
 
 
-@pytest.mark.parametrize(("basket", "told"), [(6, [7, 6]), (-4, [8, -5]), (0.4, [8, 0])])
+@pytest.mark.parametrize(("basket", "told"), [(6, [7, 6]), (-4, [8, -5])])
 def test_a_basket_at_one_hoop_outweighs_the_balls_fall_past_another(basket, told):
-    """An unsure one leaves the outcome open."""
     near, far = np.full((2, 120, 2), -8.0)
     near[50], far[60] = (7, basket), (8, -5)
     views = [watching.HoopView(0, odds) for odds in (near, far)]
     events = stack(_judged(views, np.arange(40) / 10, 10, lambda odds: odds))
-    assert [events.arrival.max(), events.basket[events.arrival.argmax()]] == told
+    assert [events.arrival.max(), events.basket.max()] == told
+
+
+def test_an_unsure_basket_at_one_hoop_leaves_a_miss_at_another_open():
+    near, far = np.full((2, 120, 2), -8.0)
+    near[50], far[60] = (7, 0.4), (8, -5)
+    views = [watching.HoopView(0, odds) for odds in (near, far)]
+    events = stack(_judged(views, np.arange(40) / 10, 10, lambda odds: odds))
+    assert [events.arrival.max(), events.basket[events.arrival.argmax()]] == [8, 0]
 
 
 def test_moving_a_crop_gives_what_a_misplaced_ring_would():
